@@ -1,0 +1,3 @@
+//! The SPIR-V module.
+
+pub mod text;

@@ -1,0 +1,1 @@
+//! SPIR-V opcodes, enumerants and operand layouts.
