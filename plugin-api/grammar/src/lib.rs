@@ -1,1 +1,30 @@
-//! SPIR-V opcodes, enumerants and operand layouts.
+//! SPIR-V opcodes, enumerants and operand layouts, generated from Khronos' grammar.
+//!
+//! To follow a newer grammar:
+//! `cargo run -p spvforge-grammar-generator -- include/spirv/unified1 plugin-api/grammar/src/generated`
+
+#[macro_use]
+mod newtype;
+
+mod cursor;
+mod extended;
+mod op;
+mod operand;
+mod string;
+mod table;
+
+#[rustfmt::skip]
+mod generated {
+    pub(crate) mod names;
+    pub(crate) mod tables;
+}
+
+pub use cursor::OperandCursor;
+pub use extended::ExtInst;
+pub use generated::names::*;
+pub use op::{Op, Rest, Shape};
+pub use operand::{Category, Enumerant, OperandSpec, Quantifier};
+pub use string::{decode_string, encode_string, string_words};
+
+/// The first word of a module.
+pub const MAGIC: u32 = 0x0723_0203;
