@@ -1,3 +1,29 @@
-//! The SPIR-V module.
+//! SPIR-V as spvforge holds it: the module, its reader, writer and text form, the verifier and the
+//! analyses.
+//!
+//! ```
+//! let text = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450";
+//! let words = spvforge_ir::text::assemble(text, None)?.words;
+//! let mut module = spvforge_ir::read(&words)?;
+//! spvforge_ir::verify(&mut module)?;
+//! assert_eq!(spvforge_ir::write(&mut module)?[5..], words[5..]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+pub mod analysis;
+mod effects;
+mod encode;
+mod error;
+mod module;
+mod read;
 pub mod text;
+mod verify;
+mod write;
+
+pub use error::{Error, Result};
+pub use module::{EditError, Inst, Module, OPAQUE_OP};
+pub use read::{is_binary, read, words_from_bytes};
+pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
+pub use spvforge_grammar as grammar;
+pub use verify::verify;
+pub use write::write;

@@ -1,0 +1,36 @@
+//! The capabilities that a module declares or implies.
+
+use rustc_hash::FxHashSet;
+use spvforge_abi::section;
+use spvforge_grammar::{Capability, Op};
+
+use crate::Module;
+
+#[derive(Clone)]
+pub(crate) struct Features {
+    capabilities: FxHashSet<Capability>,
+}
+
+impl Features {
+    fn build(module: &Module) -> Self {
+        let declared = module.children(section::CAPABILITIES).filter(|&id| module.op(id) == Op::Capability);
+        let mut pending: Vec<Capability> =
+            declared.filter_map(|id| module.literals(id).first().copied().map(Capability)).collect();
+        let mut capabilities = FxHashSet::default();
+        while let Some(capability) = pending.pop() {
+            if capabilities.insert(capability) {
+                pending.extend(capability.implies());
+            }
+        }
+        Self { capabilities }
+    }
+}
+
+impl Module {
+    pub fn has_capability(&mut self, capability: Capability) -> bool {
+        if self.features.is_none() {
+            self.features = Some(Features::build(self));
+        }
+        self.features.as_ref().is_some_and(|features| features.capabilities.contains(&capability))
+    }
+}

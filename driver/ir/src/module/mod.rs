@@ -1,0 +1,405 @@
+//! The module: one arena of instructions, with the analyses that are kept beside it.
+//!
+//! Everything is an instruction with a handle. Sections, functions and blocks hold their children in a
+//! linked list, and names and decorations hang from their target in another.
+
+mod describe;
+mod duplicate;
+mod edit;
+mod intern;
+mod notes;
+mod weak;
+
+use spvforge_abi::{Id, Location, flag, section};
+use spvforge_grammar::{ExtSet, Op};
+
+use crate::analysis::{DefUse, Features, FunctionAnalyses};
+use crate::effects;
+pub use edit::EditError;
+
+/// What an instruction that the grammar does not wholly know shows as its opcode.
+pub const OPAQUE_OP: Op = Op(0xFFFF);
+
+/// An instruction's contents, as given to an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Inst<'a> {
+    pub op: Op,
+    pub ty: Id,
+    pub args: &'a [Id],
+    pub literals: &'a [u32],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub flags: u16,
+    pub ty: Id,
+    pub parent: Id,
+    pub previous: Id,
+    pub next: Id,
+    pub first_child: Id,
+    pub last_child: Id,
+    /// Notes are linked backwards, so that adding one is quick.
+    pub last_note: Id,
+    pub args_start: u32,
+    pub literals_start: u32,
+    pub arg_count: u16,
+    pub literal_count: u16,
+    /// A function's index in `functions`, an import's in `import_sets`, or a block's in its function's CFG.
+    pub slot: u32,
+}
+
+impl Node {
+    pub const EMPTY: Self = Self {
+        op: Op::Nop,
+        flags: 0,
+        ty: Id::NONE,
+        parent: Id::NONE,
+        previous: Id::NONE,
+        next: Id::NONE,
+        first_child: Id::NONE,
+        last_child: Id::NONE,
+        last_note: Id::NONE,
+        args_start: 0,
+        literals_start: 0,
+        arg_count: 0,
+        literal_count: 0,
+        slot: 0,
+    };
+
+    #[inline]
+    pub fn has(&self, flags: u32) -> bool {
+        u32::from(self.flags) & flags != 0
+    }
+
+    #[inline]
+    pub fn arg_range(&self) -> std::ops::Range<usize> {
+        self.args_start as usize..self.args_start as usize + usize::from(self.arg_count)
+    }
+
+    #[inline]
+    pub fn literal_range(&self) -> std::ops::Range<usize> {
+        self.literals_start as usize..self.literals_start as usize + usize::from(self.literal_count)
+    }
+}
+
+/// Where an instruction stood in the input.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Origin {
+    pub id: u32,
+    pub word_offset: u32,
+}
+
+#[derive(Clone)]
+pub struct Module {
+    pub(crate) version: u32,
+    pub(crate) generator: u32,
+    /// The input's id bound, if an opaque instruction forces the writer to keep the input's ids.
+    pub(crate) kept_id_bound: Option<u32>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) args: Vec<Id>,
+    pub(crate) literals: Vec<u32>,
+    /// By handle; both may be shorter than `nodes`.
+    pub(crate) locations: Vec<Location>,
+    pub(crate) origins: Vec<Origin>,
+    pub(crate) import_sets: Vec<ExtSet>,
+    pub(crate) decorations_used: rustc_hash::FxHashSet<u32>,
+
+    pub(crate) def_use: Option<DefUse>,
+    pub(crate) interned: Option<hashbrown::HashTable<Id>>,
+    pub(crate) features: Option<Features>,
+    pub(crate) functions: Vec<FunctionAnalyses>,
+    pub(crate) clock: u64,
+    pub(crate) control_flow_clock: u64,
+    /// Empty between edits; by handle.
+    pub(crate) copies: Vec<Id>,
+    pub(crate) debug_none: Id,
+}
+
+impl Module {
+    /// A module with nothing in it. `version` is as in the header: `0x0001_0300` for 1.3.
+    pub fn new(version: u32) -> Self {
+        Self {
+            version,
+            generator: 0,
+            kept_id_bound: None,
+            nodes: vec![Node::EMPTY; section::LOCATIONS.index() + 1],
+            args: Vec::new(),
+            literals: Vec::new(),
+            locations: Vec::new(),
+            origins: Vec::new(),
+            import_sets: Vec::new(),
+            decorations_used: Default::default(),
+            def_use: None,
+            interned: None,
+            features: None,
+            functions: Vec::new(),
+            clock: 0,
+            control_flow_clock: 0,
+            copies: Vec::new(),
+            debug_none: Id::NONE,
+        }
+    }
+
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    /// Every handle is less than this.
+    #[inline]
+    pub fn id_bound(&self) -> u32 {
+        self.nodes.len() as u32
+    }
+
+    /// Counts edits, so equal readings mean that nothing changed in between. It is 0 after reading.
+    pub fn clock(&self) -> u64 {
+        self.clock
+    }
+
+    /// The clock at the last edit to any function's blocks, edges or merges.
+    pub fn control_flow_changed_at(&self) -> u64 {
+        self.control_flow_clock
+    }
+
+    /// The clock at the last edit to the function.
+    pub fn changed_at(&self, function: Id) -> u64 {
+        self.functions[self.node(function).slot as usize].changed_at
+    }
+
+    #[inline]
+    pub(crate) fn node(&self, id: Id) -> &Node {
+        &self.nodes[id.index()]
+    }
+
+    #[inline]
+    pub(crate) fn node_mut(&mut self, id: Id) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+
+    /// Whether the handle names an instruction or section that has not been removed.
+    #[inline]
+    pub fn is_live(&self, id: Id) -> bool {
+        !id.is_none() && self.nodes.get(id.index()).is_some_and(|node| !node.has(flag::REMOVED))
+    }
+
+    #[inline]
+    pub fn op(&self, id: Id) -> Op {
+        self.node(id).op
+    }
+
+    #[inline]
+    pub fn ty(&self, id: Id) -> Id {
+        self.node(id).ty
+    }
+
+    /// Bits of [`flag`].
+    #[inline]
+    pub fn flags(&self, id: Id) -> u32 {
+        self.node(id).flags.into()
+    }
+
+    #[inline]
+    pub fn has(&self, id: Id, flags: u32) -> bool {
+        self.node(id).has(flags)
+    }
+
+    #[inline]
+    pub fn args(&self, id: Id) -> &[Id] {
+        &self.args[self.node(id).arg_range()]
+    }
+
+    #[inline]
+    pub fn literals(&self, id: Id) -> &[u32] {
+        &self.literals[self.node(id).literal_range()]
+    }
+
+    #[inline]
+    pub fn inst(&self, id: Id) -> Inst<'_> {
+        let node = self.node(id);
+        Inst { op: node.op, ty: node.ty, args: self.args(id), literals: self.literals(id) }
+    }
+
+    #[inline]
+    pub fn parent(&self, id: Id) -> Id {
+        self.node(id).parent
+    }
+
+    #[inline]
+    pub fn previous(&self, id: Id) -> Id {
+        self.node(id).previous
+    }
+
+    #[inline]
+    pub fn next(&self, id: Id) -> Id {
+        self.node(id).next
+    }
+
+    #[inline]
+    pub fn first_child(&self, id: Id) -> Id {
+        self.node(id).first_child
+    }
+
+    #[inline]
+    pub fn last_child(&self, id: Id) -> Id {
+        self.node(id).last_child
+    }
+
+    pub fn children(&self, container: Id) -> impl Iterator<Item = Id> + '_ {
+        std::iter::successors(self.first_child(container).some(), |&id| self.next(id).some())
+    }
+
+    pub fn blocks(&self, function: Id) -> impl Iterator<Item = Id> + '_ {
+        self.children(function).filter(|&id| self.op(id) == Op::Label)
+    }
+
+    /// The function that the instruction is in, or is.
+    #[inline]
+    pub fn function_of(&self, mut id: Id) -> Option<Id> {
+        while !is_section(id) {
+            if self.op(id) == Op::Function {
+                return Some(id);
+            }
+            id = self.parent(id);
+        }
+        None
+    }
+
+    /// The block's `OpSelectionMerge` or `OpLoopMerge`.
+    #[inline]
+    pub fn merge_inst(&self, block: Id) -> Option<Id> {
+        let candidate = self.previous(self.last_child(block));
+        matches!(self.op(candidate), Op::SelectionMerge | Op::LoopMerge).then_some(candidate)
+    }
+
+    /// The blocks that a terminator names, repeats included.
+    #[inline]
+    pub fn targets(&self, terminator: Id) -> &[Id] {
+        match self.op(terminator) {
+            Op::Branch => self.args(terminator),
+            Op::BranchConditional | Op::Switch => self.args(terminator).get(1..).unwrap_or_default(),
+            _ => &[],
+        }
+    }
+
+    #[inline]
+    pub fn location(&self, id: Id) -> Location {
+        self.locations.get(id.index()).copied().unwrap_or_default()
+    }
+
+    /// The set that an `OpExtInstImport` names.
+    #[inline]
+    pub fn import_set(&self, import: Id) -> ExtSet {
+        match self.nodes.get(import.index()) {
+            Some(node) if node.op == Op::ExtInstImport => self.import_sets[node.slot as usize],
+            _ => ExtSet::Unknown,
+        }
+    }
+
+    /// Adds an instruction that is in no container yet, and has no flags.
+    #[inline]
+    pub(crate) fn allocate(&mut self, inst: Inst<'_>) -> Id {
+        let node = Node {
+            op: inst.op,
+            ty: inst.ty,
+            args_start: self.args.len() as u32,
+            literals_start: self.literals.len() as u32,
+            arg_count: inst.args.len() as u16,
+            literal_count: inst.literals.len() as u16,
+            ..Node::EMPTY
+        };
+        self.args.extend_from_slice(inst.args);
+        self.literals.extend_from_slice(inst.literals);
+        self.push_node(node)
+    }
+
+    #[inline]
+    pub(crate) fn push_node(&mut self, mut node: Node) -> Id {
+        match node.op {
+            Op::Function => {
+                node.slot = self.functions.len() as u32;
+                self.functions.push(FunctionAnalyses::default());
+            }
+            Op::ExtInstImport => {
+                node.slot = self.import_sets.len() as u32;
+                let name = literal_text(&self.literals[node.literal_range()]);
+                self.import_sets.push(ExtSet::from_import_name(&name));
+            }
+            _ => {}
+        }
+        self.nodes.push(node);
+        Id(self.nodes.len() as u32 - 1)
+    }
+
+    /// Sets the flags that follow from the opcode and operands.
+    #[inline]
+    pub(crate) fn classify(&mut self, id: Id) {
+        let Inst { op, args, literals, .. } = self.inst(id);
+        let flags = match (op, args.first(), literals.first()) {
+            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, Some(&set), Some(&number)) => {
+                effects::of_extended(self.import_set(set), number)
+            }
+            (Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull, ..) => flag::CONSTANT,
+            (Op::ConstantComposite, ..) if args.iter().all(|&part| self.has(part, flag::CONSTANT)) => {
+                flag::CONSTANT
+            }
+            _ => effects::of_core(op, literals),
+        };
+        let node = self.node_mut(id);
+        node.flags = node.flags & !(effects::MASK | flag::CONSTANT) as u16 | flags as u16;
+    }
+
+    /// Puts an unlinked instruction into `parent` after `previous`, or first.
+    #[inline]
+    pub(crate) fn link(&mut self, id: Id, parent: Id, previous: Id) {
+        let next = match previous.some() {
+            Some(previous) => std::mem::replace(&mut self.node_mut(previous).next, id),
+            None => std::mem::replace(&mut self.node_mut(parent).first_child, id),
+        };
+        match next.some() {
+            Some(next) => self.node_mut(next).previous = id,
+            None => self.node_mut(parent).last_child = id,
+        }
+        let node = self.node_mut(id);
+        (node.parent, node.previous, node.next) = (parent, previous, next);
+    }
+
+    #[inline]
+    pub(crate) fn append(&mut self, id: Id, parent: Id) {
+        self.link(id, parent, self.last_child(parent));
+    }
+
+    pub(crate) fn unlink(&mut self, id: Id) {
+        let Node { parent, previous, next, .. } = *self.node(id);
+        match previous.some() {
+            Some(previous) => self.node_mut(previous).next = next,
+            None => self.node_mut(parent).first_child = next,
+        }
+        match next.some() {
+            Some(next) => self.node_mut(next).previous = previous,
+            None => self.node_mut(parent).last_child = previous,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn store_location(&mut self, id: Id, location: Location) {
+        if id.index() >= self.locations.len() {
+            if location == Location::default() {
+                return;
+            }
+            self.locations.resize(id.index() + 1, Location::default());
+        }
+        self.locations[id.index()] = location;
+    }
+}
+
+/// True for none as well.
+#[inline]
+pub(crate) fn is_section(id: Id) -> bool {
+    id <= section::LOCATIONS
+}
+
+/// The string that the words start with.
+pub(crate) fn literal_text(words: &[u32]) -> String {
+    let bytes = spvforge_grammar::decode_string(words).map(|(bytes, _)| bytes).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).into_owned()
+}

@@ -1,0 +1,121 @@
+//! Names and decorations, which ride with their target.
+
+use spvforge_abi::{Id, flag};
+use spvforge_grammar::{Decoration, Op};
+
+use super::edit::{Edit, EditError};
+use super::{Inst, Module, Node, literal_text};
+
+const NOTE_FLAGS: u32 =
+    flag::NAMED | flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM | flag::OTHER_DECORATION;
+
+#[inline]
+pub(crate) fn is_note(op: Op) -> bool {
+    matches!(
+        op,
+        Op::Name
+            | Op::MemberName
+            | Op::Decorate
+            | Op::DecorateId
+            | Op::DecorateString
+            | Op::MemberDecorate
+            | Op::MemberDecorateString
+            | Op::MemberDecorateIdEXT
+    )
+}
+
+impl Module {
+    /// The names and decorations of `target`, the newest first.
+    pub fn notes_newest_first(&self, target: Id) -> impl Iterator<Item = Id> + '_ {
+        std::iter::successors(self.node(target).last_note.some(), |&note| self.previous(note).some())
+    }
+
+    /// The target's `OpName`.
+    pub fn name(&self, target: Id) -> Option<String> {
+        let note = self.notes_newest_first(target).find(|&note| self.op(note) == Op::Name)?;
+        Some(literal_text(self.literals(note)))
+    }
+
+    /// Whether anything in the module has the decoration, or once had it.
+    pub fn uses_decoration(&self, decoration: Decoration) -> bool {
+        self.decorations_used.contains(&decoration.0)
+    }
+
+    fn decoration_of(&self, note: Id) -> Option<Decoration> {
+        let at = match self.op(note) {
+            Op::Name | Op::MemberName => return None,
+            Op::Decorate | Op::DecorateId | Op::DecorateString => 0,
+            _ => 1,
+        };
+        self.literals(note).get(at).copied().map(Decoration)
+    }
+
+    fn flag_for(&self, note: Id) -> u16 {
+        (match (self.op(note), self.decoration_of(note)) {
+            (Op::Name | Op::MemberName, _) => flag::NAMED,
+            (Op::Decorate, Some(Decoration::RelaxedPrecision)) => flag::RELAXED_PRECISION,
+            (Op::Decorate, Some(Decoration::NoContraction)) => flag::NO_CONTRACTION,
+            (Op::Decorate, Some(Decoration::NonUniform)) => flag::NON_UNIFORM,
+            _ => flag::OTHER_DECORATION,
+        }) as u16
+    }
+
+    pub(crate) fn attach_note(&mut self, note: Id, target: Id) {
+        let previous = std::mem::replace(&mut self.node_mut(target).last_note, note);
+        if !previous.is_none() {
+            self.node_mut(previous).next = note;
+        }
+        let node = self.node_mut(note);
+        (node.parent, node.previous, node.next) = (target, previous, Id::NONE);
+        self.node_mut(target).flags |= self.flag_for(note);
+        if let Some(decoration) = self.decoration_of(note) {
+            self.decorations_used.insert(decoration.0);
+        }
+    }
+
+    pub(super) fn insert_note(&mut self, inst: Inst<'_>, target: Id) -> Edit<Id> {
+        self.check_inst(target)?;
+        if !is_note(inst.op) || !self.op(target).has_result() {
+            return Err(EditError::BadPosition(inst.op));
+        }
+        let note = self.allocate(inst);
+        self.record_uses(note);
+        self.forget_interned(target);
+        self.attach_note(note, target);
+        self.remember_interned(target);
+        self.edited_contents(target);
+        Ok(note)
+    }
+
+    pub(super) fn remove_note(&mut self, note: Id) {
+        let Node { parent: target, previous, next, .. } = *self.node(note);
+        if !previous.is_none() {
+            self.node_mut(previous).next = next;
+        }
+        match next.some() {
+            Some(next) => self.node_mut(next).previous = previous,
+            None => self.node_mut(target).last_note = previous,
+        }
+        self.discard(note);
+        let flags = self.notes_newest_first(target).fold(0, |flags, note| flags | self.flag_for(note));
+        let node = self.node_mut(target);
+        node.flags = node.flags & !NOTE_FLAGS as u16 | flags;
+        self.remember_interned(target);
+        self.edited_contents(target);
+    }
+
+    #[inline]
+    pub(super) fn destroy_notes(&mut self, target: Id) {
+        let mut note = std::mem::take(&mut self.node_mut(target).last_note);
+        while !note.is_none() {
+            let previous = self.previous(note);
+            self.discard(note);
+            note = previous;
+        }
+    }
+
+    fn discard(&mut self, note: Id) {
+        self.forget_uses(note);
+        *self.node_mut(note) = Node { flags: flag::REMOVED as u16, ..Node::EMPTY };
+    }
+}

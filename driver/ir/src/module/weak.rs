@@ -1,0 +1,65 @@
+//! Keeps entry points and debug information valid when something that they mention is removed.
+
+use spvforge_abi::{Id, section};
+use spvforge_grammar::{DebugOp, Op};
+
+use super::{Inst, Module};
+
+impl Module {
+    pub(super) fn repair_weak_users(&mut self, mut orphaned: Vec<Id>) {
+        while let Some(removed) = orphaned.pop() {
+            let users: Vec<Id> = self.uses(removed, true).map(|found| found.user).collect();
+            for user in users {
+                if !self.is_live(user) {
+                    continue;
+                }
+                if self.op(user) == Op::EntryPoint {
+                    self.drop_from_interface(user, removed);
+                } else if self.parent(user) == section::GLOBALS {
+                    self.replace_with_debug_none(user, removed);
+                } else {
+                    self.edited(user);
+                    self.unlink(user);
+                    self.destroy(user, &mut orphaned);
+                }
+            }
+        }
+    }
+
+    /// An entry point without its function is left for the verifier to report.
+    fn drop_from_interface(&mut self, entry_point: Id, variable: Id) {
+        let range = self.node(entry_point).arg_range();
+        while let Some(slot) = self.def_use().find_use(variable, range.start + 1..range.end) {
+            // The order of an interface means nothing, so the last one fills the gap.
+            let last_slot = self.node(entry_point).arg_range().end - 1;
+            let last = self.args[last_slot];
+            self.write_arg(entry_point, slot, last);
+            self.def_use().unlink(last_slot as u32, last, true);
+            self.node_mut(entry_point).arg_count -= 1;
+        }
+    }
+
+    fn replace_with_debug_none(&mut self, user: Id, removed: Id) {
+        let set = self.args(user)[0];
+        if set == removed {
+            return;
+        }
+        if !self.is_live(self.debug_none) || self.args(self.debug_none)[0] != set {
+            // Right after the void type it precedes all debug information.
+            let (ty, literals) = (self.ty(user), [DebugOp::DebugInfoNone.0]);
+            if !self.is_live(ty) || self.parent(ty) != section::GLOBALS {
+                return;
+            }
+            self.debug_none = self.create(
+                Inst { op: Op::ExtInst, ty, args: &[set], literals: &literals },
+                section::GLOBALS,
+                ty,
+            );
+        }
+        for slot in self.node(user).arg_range() {
+            if self.args[slot] == removed {
+                self.write_arg(user, slot as u32, self.debug_none);
+            }
+        }
+    }
+}

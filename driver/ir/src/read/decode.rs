@@ -1,0 +1,138 @@
+//! Splits one instruction's operands into ids and literals.
+
+use spvforge_abi::Id;
+use spvforge_grammar::{Category, Op, OperandKind, Rest, string_words};
+
+use super::Reader;
+use crate::module::{Node, OPAQUE_OP, Origin};
+
+pub(super) type Outcome<T> = Result<T, String>;
+
+#[derive(PartialEq)]
+enum Knowledge {
+    Whole,
+    Partial,
+}
+
+impl Reader<'_> {
+    /// Makes a node that is in no container.
+    #[inline]
+    pub(super) fn decode(&mut self, op: Op, words: &[u32], at: usize) -> Outcome<Id> {
+        let (has_type, has_result) = (usize::from(op.has_type()), usize::from(op.has_result()));
+        let Some(operands) = words.get(1 + has_type + has_result..) else {
+            return Err("it is too short to have a result".to_owned());
+        };
+        let (args_start, literals_start) = (self.module.args.len(), self.module.literals.len());
+        let mut node = Node { op, ty: Id(if has_type == 1 { words[1] } else { 0 }), ..Node::EMPTY };
+        if has_type == 1 && node.ty.is_none() {
+            return Err("its result type is %0".to_owned());
+        }
+        if self.split(op, node.ty.0, operands)? == Knowledge::Partial {
+            self.module.args.truncate(args_start);
+            self.module.literals.truncate(literals_start);
+            self.module.literals.extend_from_slice(words);
+            node.op = OPAQUE_OP;
+            self.opaque.push(Id(self.module.id_bound()));
+        }
+        (node.args_start, node.arg_count) = (args_start as u32, (self.module.args.len() - args_start) as u16);
+        node.literals_start = literals_start as u32;
+        node.literal_count = (self.module.literals.len() - literals_start) as u16;
+
+        let result = if has_result == 1 { words[1 + has_type] } else { 0 };
+        let handle = self.module.push_node(node);
+        self.module.origins.push(Origin { id: result, word_offset: at as u32 });
+        if has_result == 1 {
+            if result == 0 || result >= self.bound {
+                return Err(format!(
+                    "its result %{result} is not between 1 and the id bound, {}",
+                    self.bound
+                ));
+            }
+            if self.ids.get(result).is_some() {
+                return Err(format!("%{result} is already defined"));
+            }
+            self.ids.set(result, handle);
+        }
+        Ok(handle)
+    }
+
+    #[inline]
+    fn split(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
+        let Some(shape) = op.fixed_shape() else { return Ok(Knowledge::Partial) };
+        let (ids, fixed) = (usize::from(shape.ids), usize::from(shape.ids + shape.literals));
+        let ids = match shape.rest {
+            Rest::Ids if shape.literals == 0 && operands.len() >= fixed => operands.len(),
+            Rest::Literals if operands.len() >= fixed => ids,
+            Rest::None if operands.len() == fixed => ids,
+            // Without memory operands, as most are.
+            Rest::Grammar if operands.len() == fixed && matches!(op, Op::Load | Op::Store) => ids,
+            _ => return self.split_by_grammar(op, ty, operands),
+        };
+        self.module.args.extend(operands[..ids].iter().map(|&id| Id(id)));
+        self.module.literals.extend_from_slice(&operands[ids..]);
+        Ok(Knowledge::Whole)
+    }
+
+    fn split_by_grammar(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
+        self.cursor.start(op);
+        let mut rest = operands;
+        while let Some(&word) = rest.first() {
+            let Some(kind) = self.cursor.next_kind() else {
+                return Err(format!("it has {} words more than it takes", rest.len()));
+            };
+            if kind.is_id() {
+                self.module.args.push(Id(word));
+                rest = &rest[1..];
+                continue;
+            }
+            let (length, is_known) = match kind {
+                OperandKind::LiteralString => (string_words(rest).ok_or("a string has no end")?, true),
+                OperandKind::LiteralContextDependentNumber if op == Op::Switch => {
+                    match self
+                        .ids
+                        .get(operands[0])
+                        .and_then(|selector| self.number_words(self.module.ty(selector).0))
+                    {
+                        Some(length) => (length, true),
+                        None if self.opaque.is_empty() => return Err("its selector is no integer".to_owned()),
+                        None => (1, false),
+                    }
+                }
+                OperandKind::LiteralContextDependentNumber => {
+                    (self.number_words(ty).unwrap_or(rest.len()), true)
+                }
+                OperandKind::LiteralExtInstInteger => {
+                    let import =
+                        self.ids.get(operands[0]).filter(|&set| self.module.op(set) == Op::ExtInstImport);
+                    let set = self.module.import_set(import.ok_or("its set is no OpExtInstImport")?);
+                    (1, self.cursor.ext_inst(set, word))
+                }
+                OperandKind::LiteralSpecConstantOpInteger => {
+                    (1, u16::try_from(word).is_ok_and(|opcode| self.cursor.spec_op(Op(opcode))))
+                }
+                _ if kind.is_enum() => {
+                    let may_have_parameters = kind.category() == Category::BitEnum
+                        || matches!(kind, OperandKind::Decoration | OperandKind::ExecutionMode);
+                    (1, self.cursor.enumerant(kind, word) || !may_have_parameters || rest.len() == 1)
+                }
+                _ => (1, true),
+            };
+            if !is_known {
+                return Ok(Knowledge::Partial);
+            }
+            let (literal, after) = rest.split_at_checked(length).ok_or("its last number is cut short")?;
+            self.module.literals.extend_from_slice(literal);
+            rest = after;
+        }
+        match self.cursor.missing() {
+            Some(kind) => Err(format!("an operand is missing ({})", kind.name())),
+            None => Ok(Knowledge::Whole),
+        }
+    }
+
+    /// How many words a number of the type takes.
+    fn number_words(&self, ty: u32) -> Option<usize> {
+        let ty = self.ids.get(ty).filter(|&ty| matches!(self.module.op(ty), Op::TypeInt | Op::TypeFloat))?;
+        Some((self.module.literals(ty)[0] as usize).div_ceil(32).max(1))
+    }
+}

@@ -1,0 +1,200 @@
+//! The end of reading: the file's ids become handles, and notes join their targets.
+
+use spvforge_abi::{Id, flag, section};
+use spvforge_grammar::{Op, OpClass};
+
+use super::Reader;
+use crate::module::{Node, OPAQUE_OP, Origin, is_section};
+use crate::{Error, Module, Result, effects};
+
+/// Groups multiply decorations, so a small file could otherwise ask for billions.
+const MAX_GROUP_DECORATIONS: usize = 1 << 22;
+
+impl Reader<'_> {
+    pub(super) fn finish(mut self) -> Result<Module> {
+        if !self.opaque.is_empty() {
+            self.define_unknown_results();
+        }
+        self.drop_notes_on_locations();
+        self.resolve_ids()?;
+        self.attach_notes()?;
+        if !self.opaque.is_empty() {
+            self.pin_possible_uses();
+        }
+        if self.has_continuations {
+            let frozen: Vec<Id> =
+                self.module.children(section::FUNCTIONS).chain([section::GLOBALS]).collect();
+            frozen.into_iter().for_each(|id| self.module.node_mut(id).flags |= flag::FROZEN as u16);
+        }
+        Ok(self.module)
+    }
+
+    fn drop_notes_on_locations(&mut self) {
+        if self.location_results.is_empty() {
+            return;
+        }
+        self.location_results.sort_unstable();
+        let module = &mut self.module;
+        self.notes.retain(|&note| {
+            let target = module.args(note).first();
+            let stays = target.is_none_or(|target| self.location_results.binary_search(&target.0).is_err());
+            if !stays {
+                *module.node_mut(note) = Node { flags: flag::REMOVED as u16, ..Node::EMPTY };
+            }
+            stays
+        });
+    }
+
+    /// An unknown opcode may define its first or second operand. If nothing else does, a stand-in with no
+    /// words takes the id, right behind it.
+    fn define_unknown_results(&mut self) {
+        for &opaque in &self.opaque {
+            let words = self.module.literals(opaque).to_vec();
+            if Op(words[0] as u16).is_known() {
+                continue;
+            }
+            for &id in words.iter().skip(1).take(2) {
+                if id != 0 && id < self.bound && self.ids.get(id).is_none() {
+                    let stand_in = self.module.push_node(Node { op: OPAQUE_OP, ..Node::EMPTY });
+                    self.module.origins.push(Origin { id, ..self.module.origins[opaque.index()] });
+                    self.module.link(stand_in, self.module.parent(opaque), self.module.previous(opaque));
+                    self.ids.set(id, stand_in);
+                }
+            }
+        }
+    }
+
+    fn resolve_ids(&mut self) -> Result<()> {
+        let module = &mut self.module;
+        for id in (section::LOCATIONS.0 + 1..module.id_bound()).map(Id) {
+            let Node { op, ty, .. } = *module.node(id);
+            let at = module.origins[id.index()].word_offset as usize;
+            let resolve = |raw: Id| {
+                self.ids
+                    .get(raw.0)
+                    .ok_or_else(|| Error::at(at, format!("{op} uses %{}, which is never defined", raw.0)))
+            };
+            if !ty.is_none() {
+                module.node_mut(id).ty = resolve(ty)?;
+            }
+            for slot in module.node(id).arg_range() {
+                module.args[slot] = resolve(module.args[slot])?;
+            }
+            if op == OPAQUE_OP {
+                module.node_mut(id).flags |= (effects::WORST | flag::OPAQUE) as u16;
+            } else if !module.has(id, flag::REMOVED) {
+                module.classify(id);
+            }
+        }
+        Ok(())
+    }
+
+    fn attach_notes(&mut self) -> Result<()> {
+        let module = &mut self.module;
+        let is_group_use = |op| matches!(op, Op::GroupDecorate | Op::GroupMemberDecorate);
+        for &note in &self.notes {
+            if module.op(note) != Op::DecorationGroup && !is_group_use(module.op(note)) {
+                let target = module.args(note)[0];
+                let node = module.node_mut(note);
+                (node.args_start, node.arg_count) = (node.args_start + 1, node.arg_count - 1);
+                module.attach_note(note, target);
+            }
+        }
+        let mut room = MAX_GROUP_DECORATIONS;
+        for &application in &self.notes {
+            if is_group_use(module.op(application)) {
+                apply_group(module, application, &mut room)?;
+            }
+        }
+        for &note in &self.notes {
+            if module.op(note) == Op::DecorationGroup || is_group_use(module.op(note)) {
+                let held: Vec<Id> = module.notes_newest_first(note).chain([note]).collect();
+                held.into_iter().for_each(|id| {
+                    *module.node_mut(id) = Node { flags: flag::REMOVED as u16, ..Node::EMPTY }
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// Any word of an opaque instruction might be an id. What it might name becomes an argument, and a
+    /// function that it might reach into is frozen.
+    fn pin_possible_uses(&mut self) {
+        let module = &mut self.module;
+        module.kept_id_bound = Some(self.bound);
+        for &opaque in &self.opaque {
+            let home = module.function_of(opaque);
+            let words = module.literals(opaque).to_vec();
+            let op = Op(words[0] as u16);
+            let may_decorate = home.is_none() && (!op.is_known() || op.class() == OpClass::Annotation);
+            let start = module.args.len();
+            for used in words[1..].iter().filter_map(|&word| self.ids.get(word)) {
+                let is_local = !is_section(module.parent(used));
+                let owner = module.function_of(used).filter(|_| is_local);
+                if used == opaque
+                    || module.has(used, flag::REMOVED)
+                    || home.is_some() && is_local && owner != home
+                {
+                    continue;
+                }
+                module.args.push(used);
+                if may_decorate {
+                    module.node_mut(used).flags |= flag::OTHER_DECORATION as u16;
+                }
+                if let Some(owner) = owner {
+                    module.node_mut(owner).flags |= flag::FROZEN as u16;
+                }
+            }
+            let count = (module.args.len() - start) as u16;
+            let node = module.node_mut(opaque);
+            (node.args_start, node.arg_count) = (start as u32, count);
+            if let Some(home) = home {
+                module.node_mut(home).flags |= flag::FROZEN as u16;
+            }
+        }
+        let first = self.opaque[0];
+        log::warn!(
+            "{} not in the grammar, the first at byte {} ({}); the code around is left as it is",
+            if self.opaque.len() == 1 {
+                "1 instruction is".to_owned()
+            } else {
+                format!("{} instructions are", self.opaque.len())
+            },
+            module.origins[first.index()].word_offset as usize * 4,
+            Op(module.literals(first)[0] as u16),
+        );
+    }
+}
+
+/// Gives each target its own copy of the group's decorations.
+fn apply_group(module: &mut Module, application: Id, room: &mut usize) -> Result<()> {
+    let (targets, members) = (module.args(application).to_vec(), module.literals(application).to_vec());
+    let is_group = |id: &Id| module.op(*id) == Op::DecorationGroup;
+    if !is_group(&targets[0]) || targets[1..].iter().any(is_group) {
+        return Err(module.error_at(application, "it must apply one OpDecorationGroup to other things"));
+    }
+    let mut decorations: Vec<Id> = module.notes_newest_first(targets[0]).collect();
+    decorations.retain(|&note| matches!(module.op(note), Op::Decorate | Op::DecorateId | Op::DecorateString));
+    *room = room.checked_sub(decorations.len().max(1) * targets.len()).ok_or_else(|| {
+        module.error_at(
+            application,
+            format!("groups give more than the limit of {MAX_GROUP_DECORATIONS} decorations"),
+        )
+    })?;
+    for (at, &target) in targets[1..].iter().enumerate() {
+        for &decoration in decorations.iter().rev() {
+            let (args, mut literals) =
+                (module.args(decoration).to_vec(), module.literals(decoration).to_vec());
+            let op = match (members.get(at), module.op(decoration)) {
+                (None, op) => op,
+                (_, Op::Decorate) => Op::MemberDecorate,
+                (_, Op::DecorateString) => Op::MemberDecorateString,
+                _ => Op::MemberDecorateIdEXT,
+            };
+            literals.splice(0..0, members.get(at).copied());
+            let note = module.allocate(crate::Inst { op, ty: Id::NONE, args: &args, literals: &literals });
+            module.attach_note(note, target);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,210 @@
+//! A function's blocks, phis and dominance.
+
+use spvforge_abi::{Dominance, Id, flag};
+use spvforge_grammar::{Op, OpClass, StorageClass};
+
+use super::{Check, State, is_global, require, structure, typing};
+use crate::analysis::{Cfg, dominates};
+use crate::{Module, Result};
+
+pub(super) fn check(module: &mut Module, function: Id, state: &mut State) -> Result<()> {
+    check_parameters(module, function, state).map_err(|cause| module.error_at(function, cause))?;
+    for block in module.blocks(function) {
+        for id in std::iter::once(block).chain(module.children(block)) {
+            state.check_form(module, id).map_err(|cause| module.error_at(id, cause))?;
+        }
+        if !module.has(function, flag::FROZEN) {
+            check_ending(module, function, block)?;
+        }
+    }
+    if module.has(function, flag::FROZEN) {
+        return Ok(());
+    }
+
+    let (cfg, tree) = (module.cfg(function), module.dominators(function));
+    if cfg.blocks.first().is_some_and(|_| !cfg.predecessors(0).is_empty()) {
+        return Err(module.error_at(cfg.blocks[0].label, "the entry block is the target of a branch"));
+    }
+    let mut walk =
+        Walk { module, function, cfg: &cfg, tree: &tree, state, phi_of: vec![Id::NONE; cfg.blocks.len()] };
+    for block in cfg.written_order(module, function) {
+        walk.check_block(block)?;
+    }
+    if cfg.is_structured && cfg.blocks.len() > 1 {
+        let nesting = module.structure(function);
+        structure::check(module, &cfg, &nesting)?;
+    }
+    Ok(())
+}
+
+fn check_parameters(module: &Module, function: Id, state: &mut State) -> Check {
+    if module.has(function, flag::OPAQUE) {
+        return Ok(());
+    }
+    let mut expected = module.args(module.args(function)[0])[1..].iter();
+    for child in module.children(function).filter(|&child| module.op(child) == Op::FunctionParameter) {
+        state.check_form(module, child)?;
+        require(module.op(module.previous(child)) != Op::Label, "a parameter follows a block")?;
+        require(expected.next() == Some(&module.ty(child)), "its parameters are not those of its type")?;
+        state.is_defined[child.index()] = true;
+    }
+    require(expected.next().is_none(), "it has fewer parameters than its type")
+}
+
+/// The CFG is built on what this checks.
+fn check_ending(module: &Module, function: Id, block: Id) -> Result<()> {
+    let terminator = module.last_child(block);
+    if !module.has(terminator, flag::TERMINATOR) {
+        return Err(module.error_at(block, "the block has no terminator"));
+    }
+    let is_own_block = |&id: &Id| module.op(id) == Op::Label && module.parent(id) == function;
+    if !module.targets(terminator).iter().all(is_own_block) {
+        return Err(module.error_at(terminator, "a target is no block of this function"));
+    }
+    let Some(merge) = module.merge_inst(block) else { return Ok(()) };
+    let (named, fits) = match module.op(merge) {
+        Op::LoopMerge => (2, matches!(module.op(terminator), Op::Branch | Op::BranchConditional)),
+        _ => (1, matches!(module.op(terminator), Op::BranchConditional | Op::Switch)),
+    };
+    if !module.args(merge)[..named].iter().all(is_own_block) {
+        return Err(module.error_at(merge, "it names something that is no block of this function"));
+    }
+    if fits {
+        Ok(())
+    } else {
+        Err(module.error_at(merge, format!("it cannot precede {}", module.op(terminator))))
+    }
+}
+
+struct Walk<'a> {
+    module: &'a Module,
+    function: Id,
+    cfg: &'a Cfg,
+    tree: &'a [Dominance],
+    state: &'a mut State,
+    /// By block: the last phi that named it.
+    phi_of: Vec<Id>,
+}
+
+impl Walk<'_> {
+    fn number(&self, block: Id) -> u32 {
+        self.module.node(block).slot
+    }
+
+    fn check_block(&mut self, block: Id) -> Result<()> {
+        let module = self.module;
+        let mut is_in_head = true;
+        for id in module.children(block) {
+            self.check_place(id, block, is_in_head)
+                .and_then(|()| {
+                    if module.op(id) == Op::Phi {
+                        self.check_phi(id, block)
+                    } else {
+                        self.check_uses(id, block)
+                    }
+                })
+                .and_then(|()| typing::check(module, self.function, module.inst(id)))
+                .map_err(|cause| module.error_at(id, cause))?;
+            is_in_head &= matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
+                || module.has(id, flag::DEBUG);
+            self.state.is_defined[id.index()] = true;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn check_place(&self, id: Id, block: Id, is_in_head: bool) -> Check {
+        let module = self.module;
+        let is_last = |id: Id| module.next(id).is_none();
+        match module.op(id) {
+            Op::Phi => {
+                require(is_in_head && self.number(block) != 0, "phis must open a block other than the entry")
+            }
+            Op::Variable | Op::UntypedVariableKHR => {
+                require(is_in_head && self.number(block) == 0, "variables must open the entry block")?;
+                require(
+                    module.literals(id)[0] == StorageClass::Function.0,
+                    "its storage class must be Function",
+                )
+            }
+            Op::SelectionMerge | Op::LoopMerge => {
+                require(is_last(module.next(id)), "it must come directly before the terminator")
+            }
+            _ if module.has(id, flag::TERMINATOR) => require(is_last(id), "a terminator must end its block"),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Ok(()),
+            op => require(
+                !matches!(
+                    op.class(),
+                    OpClass::TypeDeclaration
+                        | OpClass::ConstantCreation
+                        | OpClass::Annotation
+                        | OpClass::ModeSetting
+                        | OpClass::Debug
+                        | OpClass::Extension
+                ) && op != Op::FunctionEnd,
+                "it cannot be inside a function",
+            ),
+        }
+    }
+
+    #[inline]
+    fn check_uses(&self, id: Id, block: Id) -> Check {
+        let module = self.module;
+        let may_name_blocks =
+            module.has(id, flag::TERMINATOR) || matches!(module.op(id), Op::SelectionMerge | Op::LoopMerge);
+        for &arg in module.args(id) {
+            if module.op(arg) == Op::Label {
+                require(may_name_blocks, "an operand is a block")?;
+            } else if !is_global(module, arg) {
+                self.check_available(arg, block)?;
+                if !self.state.is_defined[arg.index()] {
+                    return Err(format!("it uses {} before its definition", module.spell(arg)).into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the local value is there by the end of `block`.
+    #[inline]
+    fn check_available(&self, value: Id, block: Id) -> Check {
+        let home = self.module.parent(value);
+        if home == block || home == self.function {
+            return Ok(());
+        }
+        if self.module.parent(home) != self.function {
+            return Err(
+                format!("it uses {}, which belongs to another function", self.module.spell(value)).into()
+            );
+        }
+        let user = self.number(block);
+        if self.cfg.blocks[user as usize].reachable && !dominates(self.tree, self.number(home), user) {
+            return Err(format!(
+                "it uses {}, whose definition does not dominate it",
+                self.module.spell(value)
+            )
+            .into());
+        }
+        Ok(())
+    }
+
+    fn check_phi(&mut self, phi: Id, block: Id) -> Check {
+        let (module, predecessors) = (self.module, self.cfg.predecessors(self.number(block)));
+        let pairs = module.args(phi).as_chunks().0;
+        require(pairs.len() == predecessors.len(), "it must have one value for each predecessor")?;
+        for &[value, from] in pairs {
+            let is_block = module.op(from) == Op::Label && module.parent(from) == self.function;
+            require(
+                is_block && predecessors.binary_search(&self.number(from)).is_ok(),
+                "it names a block that is no predecessor",
+            )?;
+            let number = self.number(from) as usize;
+            require(std::mem::replace(&mut self.phi_of[number], phi) != phi, "it names a predecessor twice")?;
+            require(module.op(value) != Op::Label, "a value is a block")?;
+            if !is_global(module, value) {
+                self.check_available(value, from)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,203 @@
+//! The binary writer. Ids are handed out here, in order of first mention.
+
+use smallvec::SmallVec;
+use spvforge_abi::{Id, Location, flag, section};
+use spvforge_grammar::{DebugOp, MAGIC, Op, OperandCursor};
+
+use crate::encode::{Operands, interleave};
+use crate::{Error, Inst, Module, Result};
+
+/// The words of a module that [`verify`](crate::verify) accepts.
+pub fn write(module: &mut Module) -> Result<Vec<u32>> {
+    let functions: Vec<Id> = module.children(section::FUNCTIONS).collect();
+    let orders: Vec<Vec<Id>> = functions.iter().map(|&f| module.cfg(f).written_order(module, f)).collect();
+    let module = &*module;
+    let mut writer = Writer::new(module);
+
+    // Names and decorations come early in the file but are found last, so the body is written first.
+    for section in (section::CAPABILITIES.0..=section::SOURCES.0).map(Id) {
+        module.children(section).try_for_each(|id| writer.instruction(id))?;
+    }
+    let notes_at = writer.words.len();
+    module.children(section::GLOBALS).try_for_each(|id| writer.located(id))?;
+    // Declarations must precede definitions.
+    for wants_body in [false, true] {
+        for (&function, blocks) in
+            functions.iter().zip(&orders).filter(|(_, blocks)| blocks.is_empty() != wants_body)
+        {
+            writer.function(function, blocks)?;
+        }
+    }
+    module.children(section::TRAILER).try_for_each(|id| writer.located(id))?;
+
+    let body_end = writer.words.len();
+    let is_name = |note: Id| matches!(module.op(note), Op::Name | Op::MemberName);
+    let notes = std::mem::take(&mut writer.notes);
+    notes.iter().filter(|&&note| is_name(note)).try_for_each(|&note| writer.note(note))?;
+    module.children(section::PROCESSES).try_for_each(|id| writer.instruction(id))?;
+    notes.iter().filter(|&&note| !is_name(note)).try_for_each(|&note| writer.note(note))?;
+    writer.words[notes_at..].rotate_left(body_end - notes_at);
+
+    let bound = u32::try_from(writer.next_id).map_err(|_| Error::whole("the module has run out of ids"))?;
+    writer.words[3] = bound;
+    Ok(writer.words)
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    words: Vec<u32>,
+    /// By handle; 0 until first mentioned.
+    ids: Vec<u32>,
+    next_id: u64,
+    notes: Vec<Id>,
+    /// What the line and scope instructions written so far still say.
+    location: Location,
+    cursor: OperandCursor,
+}
+
+impl<'a> Writer<'a> {
+    fn new(module: &'a Module) -> Self {
+        let mut ids = vec![0; module.id_bound() as usize];
+        if module.kept_id_bound.is_some() {
+            ids.iter_mut().zip(&module.origins).for_each(|(id, origin)| *id = origin.id);
+        }
+        let mut words = Vec::with_capacity(module.args.len() + module.literals.len() + module.nodes.len());
+        words.extend([MAGIC, module.version, module.generator, 0, 0]);
+        let next_id = module.kept_id_bound.unwrap_or(1).into();
+        Self {
+            module,
+            words,
+            ids,
+            next_id,
+            notes: Vec::new(),
+            location: Location::default(),
+            cursor: Default::default(),
+        }
+    }
+
+    fn function(&mut self, function: Id, blocks: &[Id]) -> Result<()> {
+        let module = self.module;
+        self.located(function)?;
+        for parameter in module.children(function).take_while(|&id| module.op(id) == Op::FunctionParameter) {
+            self.instruction(parameter)?;
+        }
+        for &block in blocks {
+            self.instruction(block)?;
+            // Extended instructions cannot come before a phi or a variable, nor anything after a merge.
+            let mut is_past_head = false;
+            for id in module.children(block) {
+                is_past_head |= !matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR);
+                if !module.locations.is_empty() && !is_merge(module.op(module.previous(id))) {
+                    let speaker = if is_merge(module.op(id)) { module.next(id) } else { id };
+                    let wanted = Some(module.location(speaker)).filter(|own| *own != Location::default());
+                    self.move_to(
+                        wanted.unwrap_or(module.location(id)),
+                        is_past_head && !self.precedes_variable(id),
+                    )?;
+                }
+                self.instruction(id)?;
+            }
+            self.location = Location::default();
+        }
+        self.words.push(1 << 16 | u32::from(Op::FunctionEnd.0));
+        self.location = Location::default();
+        Ok(())
+    }
+
+    /// Kernels' debug information may stand between variables.
+    fn precedes_variable(&self, id: Id) -> bool {
+        self.module.op(self.module.next(id)) == Op::Variable
+    }
+
+    fn located(&mut self, id: Id) -> Result<()> {
+        self.move_to(self.module.location(id), false)?;
+        self.instruction(id)
+    }
+
+    fn move_to(&mut self, wanted: Location, with_extended: bool) -> Result<()> {
+        let live = |part: Id| if self.module.is_live(part) { part } else { Id::NONE };
+        let (line, debug_line, scope) = (live(wanted.line), live(wanted.debug_line), live(wanted.scope));
+        if with_extended {
+            let old = std::mem::replace(&mut self.location.scope, scope);
+            self.extended_location(old, scope, DebugOp::DebugNoScope)?;
+            let old = std::mem::replace(&mut self.location.debug_line, debug_line);
+            self.extended_location(old, debug_line, DebugOp::DebugNoLine)?;
+        }
+        if std::mem::replace(&mut self.location.line, line) != line {
+            match line.some() {
+                Some(line) => self.instruction(line)?,
+                None => self.words.push(1 << 16 | u32::from(Op::NoLine.0)),
+            }
+        }
+        Ok(())
+    }
+
+    fn extended_location(&mut self, old: Id, new: Id, ender: DebugOp) -> Result<()> {
+        if old == new {
+            return Ok(());
+        }
+        // Each time that it is written it needs an id of its own.
+        let model = new.some().unwrap_or(old);
+        self.ids[model.index()] = 0;
+        let (inst, literals) = (self.module.inst(model), [ender.0]);
+        self.encode(
+            model,
+            if new.is_none() { Inst { args: &inst.args[..1], literals: &literals, ..inst } } else { inst },
+        )
+    }
+
+    #[inline]
+    fn instruction(&mut self, id: Id) -> Result<()> {
+        let module = self.module;
+        if !module.node(id).last_note.is_none() {
+            let start = self.notes.len();
+            self.notes.extend(module.notes_newest_first(id));
+            self.notes[start..].reverse();
+        }
+        if module.has(id, flag::OPAQUE) {
+            self.words.extend_from_slice(module.literals(id));
+            return Ok(());
+        }
+        self.encode(id, module.inst(id))
+    }
+
+    fn note(&mut self, note: Id) -> Result<()> {
+        let inst = self.module.inst(note);
+        let args: SmallVec<[Id; 4]> = [self.module.parent(note)].iter().chain(inst.args).copied().collect();
+        self.encode(note, Inst { args: &args, ..inst })
+    }
+
+    #[inline]
+    fn encode(&mut self, id: Id, inst: Inst<'_>) -> Result<()> {
+        let Self { module, words, ids, next_id, cursor, .. } = self;
+        let mut number = |id: Id| {
+            let number = &mut ids[id.index()];
+            if *number == 0 {
+                *number = *next_id as u32;
+                *next_id += 1;
+            }
+            *number
+        };
+        let start = words.len();
+        words.push(inst.op.0.into());
+        if inst.op.has_type() {
+            words.push(number(inst.ty));
+        }
+        if inst.op.has_result() {
+            words.push(number(id));
+        }
+        interleave(module, inst, cursor, |operands| match operands {
+            Operands::Ids(args) => words.extend(args.iter().map(|&arg| number(arg))),
+            Operands::Literals(literals) => words.extend_from_slice(literals),
+        })
+        .map_err(|cause| module.error_at(id, cause))?;
+        let length = u16::try_from(words.len() - start);
+        words[start] |=
+            u32::from(length.map_err(|_| module.error_at(id, "it is longer than 65535 words"))?) << 16;
+        Ok(())
+    }
+}
+
+fn is_merge(op: Op) -> bool {
+    matches!(op, Op::SelectionMerge | Op::LoopMerge | Op::LoopControlINTEL)
+}
