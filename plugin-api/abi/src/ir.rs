@@ -183,7 +183,7 @@ pub struct Location {
 #[repr(C)]
 #[derive(StableAbi)]
 pub struct IrTable {
-    /// `(id, out) -> ok`. A removed instruction is an `OpNop` with [`flag::REMOVED`].
+    /// `(id, out) -> ok`. None is an empty `OpNop`; so is a removed instruction, with [`flag::REMOVED`].
     pub view: unsafe extern "C" fn(ModuleRef, Id, *mut InstView) -> bool,
     /// Every handle so far is less than this.
     pub id_bound: unsafe extern "C" fn(ModuleRef) -> u32,

@@ -10,7 +10,7 @@ mod intern;
 mod notes;
 mod weak;
 
-use spvforge_abi::{Id, Location, flag, section};
+use spvforge_abi::{Id, InstView, Location, Slice, flag, section};
 use spvforge_grammar::{ExtSet, Op};
 
 use crate::analysis::{DefUse, Features, FunctionAnalyses};
@@ -217,6 +217,25 @@ impl Module {
     pub fn inst(&self, id: Id) -> Inst<'_> {
         let node = self.node(id);
         Inst { op: node.op, ty: node.ty, args: self.args(id), literals: self.literals(id) }
+    }
+
+    /// The instruction as a plugin sees it. The arrays are valid until the next edit.
+    #[inline]
+    pub fn view(&self, id: Id) -> InstView {
+        let &Node { op, flags, ty, parent, previous, next, first_child, last_child, .. } = self.node(id);
+        let (args, literals) = (Slice::new(self.args(id)), Slice::new(self.literals(id)));
+        InstView {
+            args,
+            literals,
+            op: op.0.into(),
+            flags: flags.into(),
+            ty,
+            parent,
+            previous,
+            next,
+            first_child,
+            last_child,
+        }
     }
 
     #[inline]

@@ -1,0 +1,156 @@
+//! The tables that the host offers, and the running of one pass.
+
+mod cfg;
+mod ir;
+mod logging;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use spvforge_abi::{
+    CfgTable, Id, IdPair, IrTable, LogTable, ModuleRef, NamedTable, OptionValue, PassDescriptor, Slice, Str,
+    Table, Use, preserves, status,
+};
+use spvforge_ir::{EditError, Module};
+
+/// The names of the host's tables.
+pub(crate) const TABLES: [&str; 3] = [IrTable::NAME, CfgTable::NAME, LogTable::NAME];
+
+pub(crate) fn table(name: &str) -> Option<Table> {
+    match name {
+        IrTable::NAME => Some(Table::of(&ir::TABLE)),
+        CfgTable::NAME => Some(Table::of(&cfg::TABLE)),
+        LogTable::NAME => Some(Table::of(&logging::TABLE)),
+        _ => None,
+    }
+}
+
+/// The host's [`Query`](spvforge_abi::Query).
+pub(crate) unsafe extern "C" fn query(name: Str) -> Table {
+    // SAFETY: the plugin lends the name for the call.
+    table(&unsafe { name.to_text() }).unwrap_or(Table::ABSENT)
+}
+
+pub(crate) struct PassCall<'a> {
+    pub descriptor: &'static PassDescriptor,
+    /// One for each option of the descriptor. What they point to must outlive the call.
+    pub options: &'a [OptionValue],
+    /// `plugin/pass`, for log records.
+    pub label: &'a str,
+    /// A small number, the same for all steps that run this pass with these options.
+    pub key: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct PassFailure {
+    pub kind: FailureKind,
+    pub error: spvforge_ir::Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FailureKind {
+    /// The pass returned an error.
+    Failed,
+    Panicked,
+    /// The pass made a call that the tables forbid, or changed what it promised to preserve.
+    Misbehaved,
+}
+
+/// A module on its way through a pipeline. A [`ModuleRef`] points to one.
+pub(crate) struct Workpiece {
+    pub module: Module,
+    /// By [`PassCall::key`]: the module's clock when that pass last finished.
+    finished_at: Vec<Option<u64>>,
+    last_run: Option<u64>,
+    /// The first call that was refused.
+    fault: Option<String>,
+    failure: Option<spvforge_ir::Error>,
+    scratch: Scratch,
+}
+
+/// Holds the arrays that go in and out of calls.
+#[derive(Default)]
+struct Scratch {
+    ids: Vec<Id>,
+    args: Vec<Id>,
+    literals: Vec<u32>,
+    uses: Vec<Use>,
+    pairs: Vec<IdPair>,
+    substitutions: Vec<IdPair>,
+}
+
+impl Workpiece {
+    pub fn new(module: Module) -> Self {
+        Self {
+            module,
+            finished_at: Vec::new(),
+            last_run: None,
+            fault: None,
+            failure: None,
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Returns whether the pass changed the module. After a failure the module is of no use.
+    pub fn run(&mut self, call: &PassCall<'_>) -> Result<bool, PassFailure> {
+        if self.finished_at.len() <= call.key {
+            self.finished_at.resize(call.key + 1, None);
+        }
+        (self.last_run, self.failure) = (self.finished_at[call.key], None);
+        let (descriptor, started_at) = (call.descriptor, self.module.clock());
+        let handle = ModuleRef(std::ptr::from_mut(self).cast());
+        // SAFETY: the loader checked the descriptor's layout, and nothing else touches `self` meanwhile.
+        let ending = logging::within(call.label, || unsafe {
+            (descriptor.run)(descriptor.data, handle, Slice::new(call.options))
+        });
+
+        let whole = |message: &str| spvforge_ir::Error { word_offset: None, message: message.to_owned() };
+        let misbehaved =
+            |message: &str| Err(PassFailure { kind: FailureKind::Misbehaved, error: whole(message) });
+        if let Some(fault) = self.fault.take() {
+            return misbehaved(&fault);
+        }
+        if ending != status::DONE {
+            let kind = if ending == status::PANICKED { FailureKind::Panicked } else { FailureKind::Failed };
+            return Err(PassFailure {
+                kind,
+                error: self.failure.take().unwrap_or_else(|| whole("it gave no reason")),
+            });
+        }
+        let changed = self.module.clock() != started_at;
+        if changed && descriptor.preserves == preserves::EVERYTHING {
+            return misbehaved("it changed the module, though it declares that it preserves everything");
+        }
+        if descriptor.preserves & preserves::CONTROL_FLOW != 0
+            && self.module.control_flow_changed_at() > started_at
+        {
+            return misbehaved("it changed control flow, though it declares that it preserves it");
+        }
+        self.finished_at[call.key] = Some(self.module.clock());
+        Ok(changed)
+    }
+
+    #[cold]
+    fn refuse(&mut self, cause: &dyn std::fmt::Display) {
+        self.fault.get_or_insert_with(|| cause.to_string());
+    }
+}
+
+/// Runs the body of a table function. A refusal or a panic is recorded, and answered with `fallback`.
+///
+/// # Safety
+/// `module` must be what [`Workpiece::run`] gave the running pass.
+#[inline(always)]
+unsafe fn serve<T>(
+    module: ModuleRef,
+    fallback: T,
+    body: impl FnOnce(&mut Workpiece) -> Result<T, EditError>,
+) -> T {
+    // SAFETY: `run` lent out its exclusive reference, and calls do not nest.
+    let workpiece = unsafe { &mut *module.0.cast::<Workpiece>() };
+    match catch_unwind(AssertUnwindSafe(|| body(workpiece))) {
+        Ok(Ok(answer)) => return answer,
+        Ok(Err(refusal)) => workpiece.refuse(&refusal),
+        Err(_) => workpiece.refuse(&"it asked about a module that it had broken"),
+    }
+    fallback
+}

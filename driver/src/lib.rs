@@ -1,0 +1,3 @@
+//! The spvforge driver.
+
+mod boundary;
