@@ -1,0 +1,238 @@
+//! The host's tables as safe methods. Views borrow the module, so none can outlive an edit.
+
+use std::mem::MaybeUninit;
+
+use spvforge_abi::{CfgTable, Id, IdPair, InstData, IrTable, Location, ModuleRef, Slice, Str, Use};
+use spvforge_grammar::{Capability, Decoration, Op};
+
+use super::host_table;
+use crate::module::Memo;
+use crate::{At, Cfg, Dominators, Error, Inst, Structure};
+
+/// The module that a pass works on.
+///
+/// A method that is given a handle or a position that makes no sense ends the pass, and the user is told why.
+pub struct Module {
+    raw: ModuleRef,
+    ir: &'static IrTable,
+    cfg: &'static CfgTable,
+    pub(crate) memo: Memo,
+}
+
+/// The host has recorded the reason, so this only leaves the pass.
+#[cold]
+fn refused() -> ! {
+    std::panic::resume_unwind(Box::new("the host refused a call"))
+}
+
+#[inline]
+fn accept(ok: bool) {
+    if !ok {
+        refused();
+    }
+}
+
+#[inline]
+fn data(op: Op, ty: Id, args: &[Id], literals: &[u32]) -> InstData {
+    InstData { args: Slice::new(args), literals: Slice::new(literals), op: op.0.into(), ty }
+}
+
+/// Calls a table function on the module. The second form copies out the array that it returns.
+macro_rules! call {
+    ($module:ident.$table:ident.$function:ident($($arg:expr),*)) => {
+        // SAFETY: `raw` is valid while the module exists, and what the arguments point to outlives the call.
+        unsafe { ($module.$table.$function)($module.raw $(, $arg)*) }
+    };
+    (into $out:expr, $module:ident.$table:ident.$function:ident($($arg:expr),*)) => {{
+        let items = call!($module.$table.$function($($arg),*));
+        // SAFETY: the array is valid until the next call.
+        $out.extend_from_slice(unsafe { items.get() })
+    }};
+}
+
+/// Calls a table function that fills in a value.
+macro_rules! fetch {
+    ($module:ident.$table:ident.$function:ident($($arg:expr),*)) => {{
+        let mut out = MaybeUninit::uninit();
+        accept(call!($module.$table.$function($($arg,)* out.as_mut_ptr())));
+        // SAFETY: the host filled it in, since it answered true.
+        unsafe { out.assume_init() }
+    }};
+}
+
+impl Module {
+    /// # Safety
+    /// `raw` must stay valid, and be used by nothing else, while the result exists.
+    pub(super) unsafe fn new(raw: ModuleRef) -> Option<Self> {
+        Some(Self { raw, ir: host_table()?, cfg: host_table()?, memo: Memo::default() })
+    }
+
+    pub(super) fn report(&self, error: &Error) {
+        call!(self.ir.fail(error.instruction, Str::text(&error.message)));
+    }
+
+    /// [`Id::NONE`], and anything removed, look like an `OpNop` with no operands.
+    #[inline]
+    pub fn inst(&self, id: Id) -> Inst<'_> {
+        let view = fetch!(self.ir.view(id));
+        // SAFETY: the arrays are valid until the next edit, which needs `&mut self`.
+        let (args, literals) = unsafe { (view.args.get(), view.literals.get()) };
+        let spvforge_abi::InstView { op, flags, ty, parent, previous, next, first_child, last_child, .. } =
+            view;
+        Inst {
+            id,
+            op: Op(op as u16),
+            flags,
+            ty,
+            args,
+            literals,
+            parent,
+            previous,
+            next,
+            first_child,
+            last_child,
+        }
+    }
+
+    /// Every handle so far is less than this.
+    pub fn id_bound(&self) -> u32 {
+        call!(self.ir.id_bound())
+    }
+
+    /// Appends what a section, function or block holds.
+    #[inline]
+    pub fn children_into(&self, container: Id, out: &mut Vec<Id>) {
+        call!(into out, self.ir.children(container));
+    }
+
+    /// The names and decorations of `id`. Their operands leave the target out.
+    pub fn notes(&self, id: Id) -> Vec<Id> {
+        let mut notes = Vec::new();
+        call!(into notes, self.ir.notes(id));
+        notes
+    }
+
+    /// Appends where `id` is an argument, other than of entry points and debug information.
+    #[inline]
+    pub fn uses_into(&self, id: Id, out: &mut Vec<Use>) {
+        call!(into out, self.ir.uses(id, false));
+    }
+
+    /// Where entry points and debug information mention `id`.
+    pub fn weak_uses(&self, id: Id) -> Vec<Use> {
+        let mut uses = Vec::new();
+        call!(into uses, self.ir.uses(id, true));
+        uses
+    }
+
+    /// Counts in constant time. Entry points and debug information do not count.
+    #[inline]
+    pub fn use_count(&self, id: Id) -> u32 {
+        call!(self.ir.use_count(id))
+    }
+
+    pub fn location(&self, id: Id) -> Location {
+        call!(self.ir.location(id))
+    }
+
+    /// The SPIR-V version, as (major, minor).
+    pub fn version(&self) -> (u8, u8) {
+        let [_, major, minor, _] = call!(self.ir.version()).to_be_bytes();
+        (major, minor)
+    }
+
+    /// Whether it is declared or implied.
+    pub fn has_capability(&self, capability: Capability) -> bool {
+        call!(self.ir.has_capability(capability.0))
+    }
+
+    /// False if nothing in the module has the decoration.
+    pub fn uses_decoration(&self, decoration: Decoration) -> bool {
+        call!(self.ir.uses_decoration(decoration.0))
+    }
+
+    /// False if nothing has edited the function since this pass last finished with the same options. For
+    /// [`section::FUNCTIONS`](crate::section::FUNCTIONS), the same of the whole module.
+    pub fn changed_since_last_run(&self, function: Id) -> bool {
+        call!(self.ir.changed_since_last_run(function))
+    }
+
+    /// Makes an instruction with the source location of `origin`, which may be none. A
+    /// [`Builder`](crate::Builder) is usually handier.
+    #[inline]
+    pub fn insert(&mut self, at: At, origin: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
+        let data = data(op, ty, args, literals);
+        call!(self.ir.insert(&data, at.into(), origin)).some().unwrap_or_else(|| refused())
+    }
+
+    /// Finds or makes an undecorated type, constant, `OpUndef`, capability, extension, import or string.
+    #[inline]
+    pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
+        let data = data(op, ty, args, literals);
+        call!(self.ir.intern(&data)).some().unwrap_or_else(|| refused())
+    }
+
+    /// Turns the instruction into another, which keeps its uses, names, decorations and location.
+    #[inline]
+    pub fn update(&mut self, id: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) {
+        let data = data(op, ty, args, literals);
+        accept(call!(self.ir.update(id, &data)));
+    }
+
+    #[inline]
+    pub fn set_arg(&mut self, id: Id, index: u32, value: Id) {
+        accept(call!(self.ir.set_arg(id, index, value)));
+    }
+
+    /// Points the uses of `old` at `new`, and nothing more; see [`replace`](Self::replace).
+    #[inline]
+    pub fn replace_uses(&mut self, old: Id, new: Id) {
+        accept(call!(self.ir.replace_uses(old, new)));
+    }
+
+    /// Removes it with its names, decorations and whatever it holds. Its users must be gone when the pass
+    /// ends, but for entry points and debug information, which the host repairs.
+    #[inline]
+    pub fn remove(&mut self, id: Id) {
+        accept(call!(self.ir.remove(id)));
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, id: Id, at: At) {
+        accept(call!(self.ir.move_to(id, at.into())));
+    }
+
+    /// Copies instructions or blocks, and returns each original with its copy, in order. In the copies an
+    /// argument becomes its substitute, or else its own copy.
+    pub fn duplicate(&mut self, ids: &[Id], substitutions: &[IdPair], at: At) -> Vec<IdPair> {
+        let mut pairs = Vec::new();
+        call!(into pairs, self.ir.duplicate(Slice::new(ids), Slice::new(substitutions), at.into()));
+        accept(pairs.is_empty() == ids.is_empty());
+        pairs
+    }
+
+    pub fn set_location(&mut self, id: Id, location: Location) {
+        accept(call!(self.ir.set_location(id, location)));
+    }
+
+    /// The function's blocks and edges as they are now. Later edits do not change the result.
+    pub fn cfg(&self, function: Id) -> Cfg {
+        let view = fetch!(self.cfg.cfg(function));
+        // SAFETY: the arrays are valid until the next call.
+        unsafe { Cfg::new(view.blocks.get().to_vec(), view.edges.get().to_vec()) }
+    }
+
+    /// For the blocks of [`cfg`](Self::cfg) as it is now.
+    pub fn dominators(&self, function: Id) -> Dominators {
+        let tree = fetch!(self.cfg.dominators(function));
+        // SAFETY: the array is valid until the next call.
+        Dominators::new(unsafe { tree.get() }.to_vec())
+    }
+
+    /// For the blocks of [`cfg`](Self::cfg) as it is now.
+    pub fn structure(&self, function: Id) -> Structure {
+        let nesting = fetch!(self.cfg.structure(function));
+        // SAFETY: the array is valid until the next call.
+        Structure::new(unsafe { nesting.get() }.to_vec())
+    }
+}

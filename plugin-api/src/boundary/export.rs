@@ -1,0 +1,210 @@
+//! Offers passes to the host.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
+
+use spvforge_abi::{
+    CfgTable, IrTable, LogTable, ModuleRef, NamedTable, OptionDescriptor, OptionValue, PassDescriptor,
+    PluginTable, Query, Requirement, Slice, Str, Table, option_kind, preserves, status,
+};
+
+use super::{HOST, Module, reporting};
+use crate::{Error, OptionSpec, Pass, Preserves, Value};
+
+/// A named list of passes. [`plugin!`](crate::plugin) makes one.
+pub struct Plugin {
+    name: &'static str,
+    version: &'static str,
+    passes: &'static [Pass],
+    table: OnceLock<Frozen>,
+}
+
+struct Frozen(PluginTable);
+
+// SAFETY: the table points only to leaked or static data, which nothing changes.
+unsafe impl Send for Frozen {}
+// SAFETY: as above.
+unsafe impl Sync for Frozen {}
+
+/// What a [`PassDescriptor::data`] points to.
+struct Prepared {
+    pass: Pass,
+    options: Vec<OptionSpec>,
+}
+
+impl Plugin {
+    pub const fn new(name: &'static str, version: &'static str, passes: &'static [Pass]) -> Self {
+        Self { name, version, passes, table: OnceLock::new() }
+    }
+
+    /// # Safety
+    /// `host` must be the query function of a host that keeps the contract of [`spvforge_abi::Entry`].
+    #[doc(hidden)]
+    pub unsafe fn connect(host: Query, is_library: bool) {
+        HOST.get_or_init(|| host);
+        if is_library {
+            reporting::take_over();
+        }
+    }
+
+    /// # Safety
+    /// `name` must be readable.
+    #[doc(hidden)]
+    pub unsafe fn query(&'static self, name: Str) -> Table {
+        // SAFETY: the caller vouches for the name.
+        if unsafe { name.get() } != PluginTable::NAME.as_bytes() {
+            return Table::ABSENT;
+        }
+        let table = catch_unwind(AssertUnwindSafe(|| &self.table.get_or_init(|| Frozen(self.describe())).0));
+        table.map_or(Table::ABSENT, Table::of)
+    }
+
+    fn describe(&self) -> PluginTable {
+        PluginTable {
+            name: Str::text(self.name),
+            version: Str::text(self.version),
+            requires: leak([
+                Requirement::of::<IrTable>(),
+                Requirement::of::<CfgTable>(),
+                Requirement::of::<LogTable>(),
+            ]),
+            passes: leak(self.passes.iter().map(describe_pass)),
+        }
+    }
+}
+
+fn leak<T: 'static>(items: impl IntoIterator<Item = T>) -> Slice<T> {
+    Slice::new(Vec::from_iter(items).leak())
+}
+
+fn describe_pass(pass: &Pass) -> PassDescriptor {
+    let prepared: &'static Prepared =
+        Box::leak(Box::new(Prepared { pass: *pass, options: (pass.options)() }));
+    PassDescriptor {
+        name: Str::text(pass.name),
+        help: Str::text(pass.help),
+        options: leak(prepared.options.iter().map(describe_option)),
+        preserves: match pass.preserves {
+            Preserves::Nothing => preserves::NOTHING,
+            Preserves::ControlFlow => preserves::CONTROL_FLOW,
+            Preserves::Everything => preserves::EVERYTHING,
+        },
+        data: std::ptr::from_ref(prepared).cast(),
+        run,
+    }
+}
+
+fn describe_option(option: &'static OptionSpec) -> OptionDescriptor {
+    let zero = OptionValue::ZERO;
+    let (kind, default) = match &option.default {
+        &Value::Bool(value) => (option_kind::BOOL, OptionValue { integer: value.into(), ..zero }),
+        &Value::Integer(integer) => (option_kind::INTEGER, OptionValue { integer, ..zero }),
+        &Value::Float(float) => (option_kind::FLOAT, OptionValue { float, ..zero }),
+        Value::Text(text) => (option_kind::TEXT, OptionValue { text: Str::text(text), ..zero }),
+        Value::List(items) => (
+            option_kind::TEXT_LIST,
+            OptionValue { list: leak(items.iter().map(|item| Str::text(item))), ..zero },
+        ),
+    };
+    let ((min, max), choices) = (option.range, leak(option.choices.iter().map(|choice| Str::text(choice))));
+    OptionDescriptor {
+        name: Str::text(option.name),
+        help: Str::text(option.help),
+        kind,
+        default,
+        min,
+        max,
+        choices,
+    }
+}
+
+/// # Safety
+/// The value's text and list must be readable.
+unsafe fn copy_value(option: &OptionSpec, value: &OptionValue) -> Value {
+    // SAFETY: the caller vouches for them.
+    unsafe {
+        match option.default {
+            Value::Bool(_) => Value::Bool(value.integer != 0),
+            Value::Integer(_) => Value::Integer(value.integer),
+            Value::Float(_) => Value::Float(value.float),
+            Value::Text(_) => Value::Text(value.text.to_text().into_owned()),
+            Value::List(_) => {
+                Value::List(value.list.get().iter().map(|item| item.to_text().into_owned()).collect())
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn run(data: *const c_void, module: ModuleRef, values: Slice<OptionValue>) -> u32 {
+    // SAFETY: the host hands back our `data`, with a module and values that are valid until we return.
+    let (prepared, module, values) =
+        unsafe { (&*data.cast::<Prepared>(), Module::new(module), values.get()) };
+    let Some(mut module) = module else { return status::FAILED };
+    let outcome = catch_unwind(AssertUnwindSafe(|| {
+        reporting::follow_level();
+        // SAFETY: as above.
+        let values =
+            prepared.options.iter().zip(values).map(|(option, value)| unsafe { copy_value(option, value) });
+        (prepared.pass.run)(&mut module, &values.collect::<Vec<_>>())
+    }));
+    let (ending, error) = match outcome {
+        Ok(Ok(())) => return status::DONE,
+        Ok(Err(error)) => (status::FAILED, error),
+        Err(payload) => (status::PANICKED, Error::new(reporting::describe_panic(&*payload))),
+    };
+    module.report(&error);
+    ending
+}
+
+/// A [`Plugin`] with this name and these passes, for a `static`. Its version is the crate's.
+#[macro_export]
+macro_rules! plugin {
+    ($name:expr, [$($pass:path),* $(,)?]) => {
+        $crate::Plugin::new($name, env!("CARGO_PKG_VERSION"), &[$(<$pass as $crate::DescribesPass>::PASS),*])
+    };
+}
+
+/// Exports the library's one symbol: `export_plugin!("acme", [first_pass, second_pass])`, or
+/// `export_plugin!(PLUGIN)` for a static that [`plugin!`](crate::plugin) made in another crate.
+#[macro_export]
+macro_rules! export_plugin {
+    ($name:expr, [$($pass:path),* $(,)?]) => {
+        const _: () = {
+            static PLUGIN: $crate::Plugin = $crate::plugin!($name, [$($pass),*]);
+            $crate::export_plugin!(PLUGIN);
+        };
+    };
+    ($plugin:path) => {
+        $crate::entry_point!(#[unsafe(no_mangle)] spvforge_plugin_entry, $plugin, true);
+    };
+}
+
+/// Defines `linked_entry`, through which a host that links the plugin in reaches the same tables.
+#[macro_export]
+macro_rules! link_plugin {
+    ($plugin:path) => {
+        $crate::entry_point!(linked_entry, $plugin, false);
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! entry_point {
+    ($(#[$attribute:meta])* $name:ident, $plugin:path, $is_library:expr) => {
+        /// The plugin's entry point.
+        ///
+        /// # Safety
+        /// Only a host that keeps the contract of `spvforge_abi::Entry` may call it.
+        $(#[$attribute])*
+        pub unsafe extern "C" fn $name(host: $crate::abi::Query) -> $crate::abi::Query {
+            unsafe extern "C" fn query(name: $crate::abi::Str) -> $crate::abi::Table {
+                // SAFETY: the host lends the name for the call.
+                unsafe { $plugin.query(name) }
+            }
+            // SAFETY: the caller's contract.
+            unsafe { $crate::Plugin::connect(host, $is_library) };
+            query
+        }
+    };
+}

@@ -1,0 +1,20 @@
+//! The plugin's side of the boundary, and this crate's only `unsafe` code.
+#![allow(unsafe_code)]
+
+mod calls;
+mod export;
+mod reporting;
+
+use std::sync::OnceLock;
+
+pub use calls::Module;
+pub use export::Plugin;
+use spvforge_abi::{NamedTable, Query, Str};
+
+static HOST: OnceLock<Query> = OnceLock::new();
+
+/// One of the tables that the plugin requires, whose layout the host has checked.
+fn host_table<T: NamedTable>() -> Option<&'static T> {
+    // SAFETY: the entry point's contract: `HOST` is the host's query function, and its tables never die.
+    unsafe { HOST.get()?(Str::text(T::NAME)).data.cast::<T>().as_ref() }
+}

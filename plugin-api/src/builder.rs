@@ -1,0 +1,219 @@
+//! Making instructions in place of others.
+
+use std::ops::{Deref, DerefMut};
+
+use spvforge_grammar::{ExtSet, Op};
+
+use crate::{Args, At, Id, Kind, Math, Module, OwnedInst, Result, flag};
+
+/// Inserts instructions at one place, in order. They get the source location, `RelaxedPrecision`,
+/// `NoContraction` and `NonUniform` of the instruction that they stand in for. One whose operands are all
+/// constants is folded instead.
+pub struct Builder<'m> {
+    module: &'m mut Module,
+    at: At,
+    origin: Id,
+    decorations: u32,
+}
+
+/// What becomes of an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Rewrite {
+    Keep,
+    /// Its uses get this value, and it is removed.
+    Replace(Id),
+    Remove,
+}
+
+impl Module {
+    /// A builder just before `inst`, standing in for it.
+    #[inline]
+    pub fn before(&mut self, inst: Id) -> Builder<'_> {
+        self.builder(At::Before(inst), inst)
+    }
+
+    /// A builder that stands in for `origin`, which may be none.
+    #[inline]
+    pub fn builder(&mut self, at: At, origin: Id) -> Builder<'_> {
+        Builder { decorations: self.inst(origin).flags, module: self, at, origin }
+    }
+
+    /// Offers `decide` each instruction in a function that has one of these opcodes, with a builder just
+    /// before it. What `decide` makes is not offered.
+    pub fn rewrite(
+        &mut self,
+        ops: impl AsRef<[Op]>,
+        mut decide: impl FnMut(&mut Builder<'_>, &OwnedInst) -> Result<Rewrite>,
+    ) -> Result<()> {
+        let blocks = self.functions().into_iter().flat_map(|function| self.blocks(function));
+        let insts = blocks.flat_map(|block| self.insts(block));
+        let chosen: Vec<Id> =
+            insts.filter(|inst| ops.as_ref().contains(&inst.op)).map(|inst| inst.id).collect();
+        for id in chosen {
+            let inst = self.inst(id).to_owned();
+            if inst.has(flag::REMOVED) {
+                continue;
+            }
+            let at = match inst.op {
+                Op::Phi | Op::Variable => self.after_head(inst.parent),
+                _ if inst.has(flag::TERMINATOR) => self.before_exit(inst.parent),
+                _ => At::Before(id),
+            };
+            match decide(&mut self.builder(at, id), &inst)? {
+                Rewrite::Replace(value) if value != id => self.replace(id, value),
+                Rewrite::Remove => self.remove(id),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Deref for Builder<'_> {
+    type Target = Module;
+
+    #[inline]
+    fn deref(&self) -> &Module {
+        self.module
+    }
+}
+
+impl DerefMut for Builder<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Module {
+        self.module
+    }
+}
+
+impl Builder<'_> {
+    /// Takes the decorations to hand on from these [`flag`]s, not from the origin.
+    pub fn with_decorations(self, flags: u32) -> Self {
+        Self { decorations: flags, ..self }
+    }
+
+    /// Any instruction. `ty` is none if it has no result.
+    pub fn emit(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
+        if let Some(constant) = self.module.fold(op, ty, args, literals) {
+            return constant;
+        }
+        let id = self.module.insert(self.at, self.origin, op, ty, args, literals);
+        if matches!(self.at, At::After(_) | At::StartOf(_)) {
+            self.at = At::After(id);
+        }
+        if self.decorations & (flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM) != 0
+            && !ty.is_none()
+        {
+            let is_arithmetic = op == Op::ExtInst || op.class() == spvforge_grammar::OpClass::Arithmetic;
+            let unfit = if is_arithmetic { 0 } else { flag::NO_CONTRACTION };
+            self.module.inherit_decorations(id, self.decorations & !unfit);
+        }
+        id
+    }
+
+    /// An operation whose result has the type of its operand.
+    pub fn unary(&mut self, op: Op, value: Id) -> Id {
+        self.emit(op, self.ty(value), &[value], &[])
+    }
+
+    /// An operation whose result has the type of its first operand.
+    pub fn binary(&mut self, op: Op, a: Id, b: Id) -> Id {
+        self.emit(op, self.ty(a), &[a, b], &[])
+    }
+
+    /// A comparison, lane by lane.
+    pub fn compare(&mut self, op: Op, a: Id, b: Id) -> Id {
+        let (lanes, boolean) =
+            (self.numeric(self.ty(a)).map_or(1, |numeric| numeric.lanes), self.bool_type());
+        let ty = self.vector_type(boolean, lanes);
+        self.emit(op, ty, &[a, b], &[])
+    }
+
+    /// The value itself if it has that type.
+    pub fn bitcast(&mut self, ty: Id, value: Id) -> Id {
+        if self.ty(value) == ty { value } else { self.emit(Op::Bitcast, ty, &[value], &[]) }
+    }
+
+    /// A scalar in every lane of a vector.
+    pub fn broadcast(&mut self, value: Id, lanes: u32) -> Id {
+        let scalar = self.ty(value);
+        let ty = self.vector_type(scalar, lanes);
+        if lanes == 1 {
+            value
+        } else {
+            self.emit(Op::CompositeConstruct, ty, &Args::from_elem(value, lanes as usize), &[])
+        }
+    }
+
+    /// Before SPIR-V 1.4, a scalar condition is spread over a vector's lanes.
+    pub fn select(&mut self, mut condition: Id, if_true: Id, if_false: Id) -> Id {
+        let ty = self.ty(if_true);
+        if self.version() < (1, 4)
+            && self.op(ty) == Op::TypeVector
+            && self.op(self.ty(condition)) == Op::TypeBool
+        {
+            let decorations = std::mem::take(&mut self.decorations);
+            condition = self.broadcast(condition, self.literals(ty)[0]);
+            self.decorations = decorations;
+        }
+        self.emit(Op::Select, ty, &[condition, if_true, if_false], &[])
+    }
+
+    /// The part at `path`; with an empty path, the whole.
+    ///
+    /// # Panics
+    /// If the type has no such part.
+    pub fn extract(&mut self, composite: Id, path: &[u32]) -> Id {
+        let ty = self.type_at(self.ty(composite), path).expect("the path leads to no part of the composite");
+        if path.is_empty() { composite } else { self.emit(Op::CompositeExtract, ty, &[composite], path) }
+    }
+
+    /// The composite with `part` at `path`.
+    pub fn insert_part(&mut self, composite: Id, path: &[u32], part: Id) -> Id {
+        if path.is_empty() {
+            part
+        } else {
+            self.emit(Op::CompositeInsert, self.ty(composite), &[part, composite], path)
+        }
+    }
+
+    /// # Panics
+    /// If the pointer is untyped.
+    pub fn load(&mut self, pointer: Id) -> Id {
+        let ty = self.pointee(self.ty(pointer)).expect("only a typed pointer says what it loads");
+        self.emit(Op::Load, ty, &[pointer], &[])
+    }
+
+    pub fn store(&mut self, pointer: Id, value: Id) -> Id {
+        self.emit(Op::Store, Id::NONE, &[pointer, value], &[])
+    }
+
+    /// An extended instruction from the set that suits the module. `None` if that set lacks it.
+    pub fn call_math(&mut self, function: Math, ty: Id, operands: &[Id]) -> Option<Id> {
+        let set = if self.is_shader() { ExtSet::Glsl } else { ExtSet::OpenCl };
+        let number = function.number(set)?;
+        let args: Args = [self.import(set.import_name()?)].iter().chain(operands).copied().collect();
+        Some(self.emit(Op::ExtInst, ty, &args, &[number]))
+    }
+
+    fn in_both_sets(&mut self, function: Math, a: Id, b: Id) -> Id {
+        debug_assert!(self.numeric(self.ty(a)).is_some_and(|numeric| numeric.kind == Kind::Int));
+        self.call_math(function, self.ty(a), &[a, b]).expect("both sets have integer minima and maxima")
+    }
+
+    pub fn umin(&mut self, a: Id, b: Id) -> Id {
+        self.in_both_sets(Math::UMin, a, b)
+    }
+
+    pub fn umax(&mut self, a: Id, b: Id) -> Id {
+        self.in_both_sets(Math::UMax, a, b)
+    }
+
+    pub fn smin(&mut self, a: Id, b: Id) -> Id {
+        self.in_both_sets(Math::SMin, a, b)
+    }
+
+    pub fn smax(&mut self, a: Id, b: Id) -> Id {
+        self.in_both_sets(Math::SMax, a, b)
+    }
+}

@@ -1,0 +1,132 @@
+//! Side tables indexed by handle.
+//!
+//! A table is as large as the module, but clearing costs only what was stored. So make one for the whole pass
+//! and clear it between functions.
+
+use crate::Id;
+
+#[derive(Clone, Debug)]
+pub struct IdMap<T> {
+    /// By handle: one more than the place in `entries`, or 0.
+    places: Vec<u32>,
+    entries: Vec<(Id, T)>,
+}
+
+impl<T> Default for IdMap<T> {
+    fn default() -> Self {
+        Self { places: Vec::new(), entries: Vec::new() }
+    }
+}
+
+impl<T> IdMap<T> {
+    #[inline]
+    fn place(&self, id: Id) -> Option<usize> {
+        (*self.places.get(id.index())? as usize).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn contains(&self, id: Id) -> bool {
+        self.place(id).is_some()
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> Option<&T> {
+        self.place(id).map(|place| &self.entries[place].1)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
+        self.place(id).map(|place| &mut self.entries[place].1)
+    }
+
+    #[inline]
+    pub fn get_or_insert_with(&mut self, id: Id, make: impl FnOnce() -> T) -> &mut T {
+        let place = self.place(id).unwrap_or_else(|| self.push(id, make()));
+        &mut self.entries[place].1
+    }
+
+    /// Returns the value that it replaces.
+    #[inline]
+    pub fn insert(&mut self, id: Id, value: T) -> Option<T> {
+        match self.place(id) {
+            Some(place) => Some(std::mem::replace(&mut self.entries[place].1, value)),
+            None => {
+                self.push(id, value);
+                None
+            }
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, id: Id, value: T) -> usize {
+        if id.index() >= self.places.len() {
+            self.places.resize((id.index() + 1).next_multiple_of(256), 0);
+        }
+        self.entries.push((id, value));
+        self.places[id.index()] = self.entries.len() as u32;
+        self.entries.len() - 1
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// In the order of first insertion.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id, &T)> {
+        self.entries.iter().map(|(id, value)| (*id, value))
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.drain(..).for_each(|(id, _)| self.places[id.index()] = 0);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct IdSet {
+    words: Vec<u64>,
+    /// The words that may be non-zero.
+    touched: Vec<u32>,
+}
+
+impl IdSet {
+    #[inline]
+    pub fn contains(&self, id: Id) -> bool {
+        self.words.get(id.index() / 64).is_some_and(|word| word >> (id.0 % 64) & 1 != 0)
+    }
+
+    /// Returns whether it was absent.
+    #[inline]
+    pub fn insert(&mut self, id: Id) -> bool {
+        if id.index() / 64 >= self.words.len() {
+            self.words.resize((id.index() / 64 + 1).next_multiple_of(16), 0);
+        }
+        let (word, bit) = (&mut self.words[id.index() / 64], 1 << (id.0 % 64));
+        if *word == 0 {
+            self.touched.push(id.0 / 64);
+        }
+        let was_absent = *word & bit == 0;
+        *word |= bit;
+        was_absent
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: Id) {
+        if let Some(word) = self.words.get_mut(id.index() / 64) {
+            *word &= !(1 << (id.0 % 64));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.touched.drain(..).for_each(|word| self.words[word as usize] = 0);
+    }
+}
+
+impl Extend<Id> for IdSet {
+    fn extend<I: IntoIterator<Item = Id>>(&mut self, ids: I) {
+        ids.into_iter().for_each(|id| _ = self.insert(id));
+    }
+}

@@ -1,0 +1,142 @@
+//! Instructions as a pass sees them, and the places where they can go.
+
+use smallvec::SmallVec;
+use spvforge_abi::{Id, Position, flag, place};
+use spvforge_grammar::Op;
+
+pub type Args = SmallVec<[Id; 6]>;
+pub type Literals = SmallVec<[u32; 4]>;
+
+/// A view of an instruction, valid until the next edit.
+///
+/// Operands are split into ids and literal words, each in their order. `OpCompositeExtract` has one argument
+/// and its indices as literals; `OpExtInst` has its set and operands as arguments, and its number as a literal.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Inst<'m> {
+    pub id: Id,
+    pub op: Op,
+    /// Bits of [`flag`].
+    pub flags: u32,
+    pub ty: Id,
+    pub args: &'m [Id],
+    pub literals: &'m [u32],
+    /// Its block, function or section; for a name or decoration, its target.
+    pub parent: Id,
+    pub previous: Id,
+    pub next: Id,
+    pub first_child: Id,
+    pub last_child: Id,
+}
+
+impl<'m> Inst<'m> {
+    /// Whether it has any of these [`flag`]s.
+    #[inline]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+
+    /// Whether its result depends on its operands alone, and it has no other effect.
+    #[inline]
+    pub fn is_pure(&self) -> bool {
+        !self.has(flag::READS | flag::WRITES | flag::CONVERGENT | flag::DEBUG | flag::REMOVED)
+    }
+
+    /// Whether it is pure, and harmless where the program would not have run it. A decoration such as
+    /// `NoSignedWrap` makes it not so.
+    #[inline]
+    pub fn is_speculatable(&self) -> bool {
+        self.is_pure() && !self.has(flag::GUARDED | flag::OTHER_DECORATION)
+    }
+
+    /// # Panics
+    /// If it has fewer than `N` arguments.
+    #[inline]
+    pub fn operands<const N: usize>(&self) -> [Id; N] {
+        std::array::from_fn(|at| self.args[at])
+    }
+
+    /// A phi's (value, predecessor) pairs.
+    #[inline]
+    pub fn incoming(&self) -> impl ExactSizeIterator<Item = (Id, Id)> + Clone + use<'m> {
+        self.args.chunks_exact(2).map(|pair| (pair[0], pair[1]))
+    }
+
+    /// The blocks that a terminator names, repeats included; a switch's default comes first.
+    #[inline]
+    pub fn targets(&self) -> &'m [Id] {
+        match self.op {
+            Op::Branch => self.args,
+            Op::BranchConditional | Op::Switch => &self.args[1..],
+            _ => &[],
+        }
+    }
+
+    /// A copy that outlives edits.
+    #[inline]
+    pub fn to_owned(&self) -> OwnedInst {
+        let Self { id, op, flags, ty, parent, .. } = *self;
+        OwnedInst {
+            id,
+            op,
+            flags,
+            ty,
+            parent,
+            args: Args::from_slice(self.args),
+            literals: Literals::from_slice(self.literals),
+        }
+    }
+}
+
+/// What an instruction was when it was copied.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OwnedInst {
+    pub id: Id,
+    pub op: Op,
+    pub flags: u32,
+    pub ty: Id,
+    pub parent: Id,
+    pub args: Args,
+    pub literals: Literals,
+}
+
+impl OwnedInst {
+    #[inline]
+    pub fn has(&self, flags: u32) -> bool {
+        self.flags & flags != 0
+    }
+
+    /// # Panics
+    /// If it has fewer than `N` arguments.
+    #[inline]
+    pub fn operands<const N: usize>(&self) -> [Id; N] {
+        std::array::from_fn(|at| self.args[at])
+    }
+}
+
+/// Where an instruction goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum At {
+    Before(Id),
+    After(Id),
+    /// Of a section, function or block.
+    StartOf(Id),
+    EndOf(Id),
+    /// As a name or decoration of this target.
+    NoteOn(Id),
+}
+
+impl From<At> for Position {
+    #[inline]
+    fn from(at: At) -> Self {
+        let (place, anchor) = match at {
+            At::Before(anchor) => (place::BEFORE, anchor),
+            At::After(anchor) => (place::AFTER, anchor),
+            At::StartOf(anchor) => (place::START_OF, anchor),
+            At::EndOf(anchor) => (place::END_OF, anchor),
+            At::NoteOn(anchor) => (place::NOTE_ON, anchor),
+        };
+        Self { place, anchor }
+    }
+}

@@ -1,0 +1,220 @@
+//! What a pass asks of a [`Module`], built from the host's few calls.
+
+mod blocks;
+mod constants;
+mod notes;
+mod types;
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+pub use constants::Lanes;
+use rustc_hash::FxHashMap;
+use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, decode_string, encode_string};
+pub use types::Numeric;
+
+use crate::{Id, Inst, Math, Module, Use, flag, section};
+
+/// Answers that cannot change while a pass runs, or that only gain entries.
+#[derive(Default)]
+pub(crate) struct Memo {
+    last_import: Cell<Option<(Id, ExtSet)>>,
+    imports: RefCell<FxHashMap<Id, ExtSet>>,
+    plain_data: RefCell<FxHashMap<Id, bool>>,
+    volatile_types: RefCell<FxHashMap<Id, bool>>,
+    rounds_to_nearest: OnceCell<bool>,
+}
+
+impl Module {
+    #[inline]
+    pub fn op(&self, id: Id) -> Op {
+        self.inst(id).op
+    }
+
+    #[inline]
+    pub fn ty(&self, id: Id) -> Id {
+        self.inst(id).ty
+    }
+
+    #[inline]
+    pub fn args(&self, id: Id) -> &[Id] {
+        self.inst(id).args
+    }
+
+    #[inline]
+    pub fn literals(&self, id: Id) -> &[u32] {
+        self.inst(id).literals
+    }
+
+    #[inline]
+    pub fn parent(&self, id: Id) -> Id {
+        self.inst(id).parent
+    }
+
+    /// Whether it has any of these [`flag`]s.
+    #[inline]
+    pub fn has(&self, id: Id, flags: u32) -> bool {
+        self.inst(id).has(flags)
+    }
+
+    #[inline]
+    pub fn is_removed(&self, id: Id) -> bool {
+        self.has(id, flag::REMOVED)
+    }
+
+    /// Whether it is outside every function, or is a function.
+    #[inline]
+    pub fn is_global(&self, id: Id) -> bool {
+        self.parent(id) <= section::LOCATIONS
+    }
+
+    /// What a section, function or block holds now.
+    pub fn children(&self, container: Id) -> Vec<Id> {
+        let mut children = Vec::new();
+        self.children_into(container, &mut children);
+        children
+    }
+
+    /// Views of what a section, function or block holds.
+    #[inline]
+    pub fn insts(&self, container: Id) -> impl Iterator<Item = Inst<'_>> {
+        let mut next = self.inst(container).first_child;
+        std::iter::from_fn(move || {
+            let inst = self.inst(next.some()?);
+            next = inst.next;
+            Some(inst)
+        })
+    }
+
+    /// Where `id` is an argument, other than of entry points and debug information.
+    pub fn uses(&self, id: Id) -> Vec<Use> {
+        let mut uses = Vec::new();
+        self.uses_into(id, &mut uses);
+        uses
+    }
+
+    /// The functions that have a body and may be edited.
+    pub fn functions(&self) -> Vec<Id> {
+        let is_open =
+            |function: &Inst<'_>| !function.has(flag::FROZEN) && self.op(function.last_child) == Op::Label;
+        self.insts(section::FUNCTIONS).filter(is_open).map(|function| function.id).collect()
+    }
+
+    /// Those of [`functions`](Self::functions) that were edited since this pass last finished.
+    pub fn changed_functions(&self) -> Vec<Id> {
+        if !self.changed_since_last_run(section::FUNCTIONS) {
+            return Vec::new();
+        }
+        let mut functions = self.functions();
+        functions.retain(|&function| self.changed_since_last_run(function));
+        functions
+    }
+
+    /// The function that the instruction, block or parameter is in.
+    pub fn function_of(&self, id: Id) -> Option<Id> {
+        let parent = self.inst(self.parent(id));
+        match parent.op {
+            Op::Label => Some(parent.parent),
+            Op::Function => Some(parent.id),
+            _ => None,
+        }
+    }
+
+    pub fn parameters(&self, function: Id) -> Vec<Id> {
+        self.insts(function).take_while(|inst| inst.op == Op::FunctionParameter).map(|inst| inst.id).collect()
+    }
+
+    /// Whether control flow must be structured.
+    pub fn is_shader(&self) -> bool {
+        self.has_capability(Capability::Shader)
+    }
+
+    /// Whether every pointer is an address, as in a kernel.
+    pub fn has_physical_addressing(&self) -> bool {
+        let model = self.insts(section::MEMORY_MODEL).find(|inst| inst.op == Op::MemoryModel);
+        model.is_some_and(|model| {
+            matches!(
+                AddressingModel(model.literals[0]),
+                AddressingModel::Physical32 | AddressingModel::Physical64
+            )
+        })
+    }
+
+    /// False if an execution mode or decoration may ask for another rounding than to nearest even.
+    pub fn rounds_to_nearest(&self) -> bool {
+        use Capability as C;
+        let others = [
+            C::RoundingModeRTZ,
+            C::RoundToInfinityINTEL,
+            C::FloatingPointModeINTEL,
+            C::FunctionFloatControlINTEL,
+        ];
+        *self
+            .memo
+            .rounds_to_nearest
+            .get_or_init(|| !others.into_iter().any(|other| self.has_capability(other)))
+    }
+
+    pub fn add_capability(&mut self, capability: Capability) {
+        if !self.has_capability(capability) {
+            self.intern(Op::Capability, Id::NONE, &[], &[capability.0]);
+        }
+    }
+
+    pub fn add_extension(&mut self, name: &str) {
+        self.intern(Op::Extension, Id::NONE, &[], &encode_string(name));
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        let words = encode_string(name);
+        self.insts(section::EXTENSIONS).any(|inst| inst.literals == words)
+    }
+
+    /// The string that the instruction's literals start with, as in `OpString` or `OpName`.
+    pub fn text(&self, id: Id) -> Option<String> {
+        decode_string(self.literals(id)).map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// Finds or makes the `OpExtInstImport`.
+    pub fn import(&mut self, name: &str) -> Id {
+        self.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string(name))
+    }
+
+    #[inline]
+    pub fn import_set(&self, import: Id) -> ExtSet {
+        if let Some((_, set)) = self.memo.last_import.get().filter(|&(last, _)| last == import) {
+            return set;
+        }
+        let read = || ExtSet::from_import_name(&self.text(import).unwrap_or_default());
+        let set = *self.memo.imports.borrow_mut().entry(import).or_insert_with(read);
+        self.memo.last_import.set(Some((import, set)));
+        set
+    }
+
+    /// Which function an `OpExtInst` is. Its operands are the arguments after the first.
+    #[inline]
+    pub fn math(&self, inst: &Inst<'_>) -> Option<Math> {
+        if inst.op == Op::ExtInst {
+            Math::from_number(self.import_set(inst.args[0]), inst.literals[0])
+        } else {
+            None
+        }
+    }
+
+    /// Makes `new` stand for `old` everywhere, and removes `old`. `NonUniform` follows the value.
+    #[inline]
+    pub fn replace(&mut self, old: Id, new: Id) {
+        if self.has(old, flag::NON_UNIFORM) && !self.is_global(new) {
+            self.inherit_decorations(new, flag::NON_UNIFORM);
+        }
+        self.replace_uses(old, new);
+        self.remove(old);
+    }
+
+    /// Whether nothing but its result would be missed if the instruction went.
+    #[inline]
+    pub fn is_removable(&self, inst: &Inst<'_>) -> bool {
+        !inst.has(flag::WRITES | flag::DEBUG | flag::REMOVED)
+            && inst.op != Op::FunctionParameter
+            && !(inst.op == Op::Load && self.is_volatile(inst.args[0]))
+    }
+}

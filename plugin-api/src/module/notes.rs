@@ -1,0 +1,102 @@
+//! Names and decorations.
+
+use spvforge_grammar::{Decoration, Op, encode_string};
+
+use crate::{At, Id, Inst, Module, flag};
+
+const FOLLOWING_THE_VALUE: [(u32, Decoration); 3] = [
+    (flag::RELAXED_PRECISION, Decoration::RelaxedPrecision),
+    (flag::NO_CONTRACTION, Decoration::NoContraction),
+    (flag::NON_UNIFORM, Decoration::NonUniform),
+];
+const DECORATED: u32 =
+    flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM | flag::OTHER_DECORATION;
+
+impl Module {
+    fn decoration_notes(&self, id: Id) -> impl Iterator<Item = Inst<'_>> {
+        let notes = if self.has(id, DECORATED) { self.notes(id) } else { Vec::new() };
+        notes.into_iter().map(|note| self.inst(note))
+    }
+
+    /// Each decoration of `id` itself, with its literals.
+    pub fn decorations(&self, id: Id) -> impl Iterator<Item = (Decoration, &[u32])> {
+        let own = self
+            .decoration_notes(id)
+            .filter(|note| matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString));
+        own.map(|note| (Decoration(note.literals[0]), &note.literals[1..]))
+    }
+
+    /// Each decoration of a struct's members: the member, the decoration and its literals.
+    pub fn member_decorations(&self, ty: Id) -> impl Iterator<Item = (u32, Decoration, &[u32])> {
+        let of_members = |note: &Inst<'_>| {
+            matches!(note.op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT)
+        };
+        self.decoration_notes(ty)
+            .filter(of_members)
+            .map(|note| (note.literals[0], Decoration(note.literals[1]), &note.literals[2..]))
+    }
+
+    /// The decoration's literals, if `id` has it.
+    pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<&[u32]> {
+        self.decorations(id).find(|&(found, _)| found == decoration).map(|(_, literals)| literals)
+    }
+
+    pub fn has_decoration(&self, id: Id, decoration: Decoration) -> bool {
+        self.decoration(id, decoration).is_some()
+    }
+
+    pub fn decorate(&mut self, id: Id, decoration: Decoration, literals: &[u32]) {
+        self.insert(
+            At::NoteOn(id),
+            Id::NONE,
+            Op::Decorate,
+            Id::NONE,
+            &[],
+            &[&[decoration.0], literals].concat(),
+        );
+    }
+
+    pub fn undecorate(&mut self, id: Id, decoration: Decoration) {
+        let is_it = |note: &Inst<'_>| {
+            matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
+                && note.literals[0] == decoration.0
+        };
+        let notes: Vec<Id> = self.decoration_notes(id).filter(is_it).map(|note| note.id).collect();
+        notes.into_iter().for_each(|note| self.remove(note));
+    }
+
+    /// Gives `id` those of `RelaxedPrecision`, `NoContraction` and `NonUniform` that `flags` has and it lacks.
+    #[inline]
+    pub fn inherit_decorations(&mut self, id: Id, flags: u32) {
+        if flags & DECORATED & !flag::OTHER_DECORATION != 0 {
+            let wanted = flags & !self.inst(id).flags;
+            for (_, decoration) in FOLLOWING_THE_VALUE.into_iter().filter(|(flag, _)| wanted & flag != 0) {
+                self.decorate(id, decoration, &[]);
+            }
+        }
+    }
+
+    /// Whether both have the same decorations, in the same order.
+    pub fn have_same_decorations(&self, a: Id, b: Id) -> bool {
+        let contents = |id| {
+            let decorations =
+                self.decoration_notes(id).filter(|note| !matches!(note.op, Op::Name | Op::MemberName));
+            decorations.map(|note| (note.op, note.args, note.literals))
+        };
+        contents(a).eq(contents(b))
+    }
+
+    pub fn name(&self, id: Id) -> Option<String> {
+        let notes = if self.has(id, flag::NAMED) { self.notes(id) } else { Vec::new() };
+        self.text(notes.into_iter().find(|&note| self.op(note) == Op::Name)?)
+    }
+
+    pub fn set_name(&mut self, id: Id, name: &str) {
+        for note in self.notes(id) {
+            if self.op(note) == Op::Name {
+                self.remove(note);
+            }
+        }
+        self.insert(At::NoteOn(id), Id::NONE, Op::Name, Id::NONE, &[], &encode_string(name));
+    }
+}

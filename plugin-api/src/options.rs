@@ -1,0 +1,80 @@
+//! A pass's typed options. The host checks them before it reads any module.
+
+/// The value of an option.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    Bool(bool),
+    Integer(i64),
+    Float(f64),
+    Text(String),
+    List(Vec<String>),
+}
+
+/// A type that an option can have.
+pub trait OptionType: Sized {
+    /// The least and greatest value, for an integer.
+    const RANGE: (i64, i64) = (i64::MIN, i64::MAX);
+
+    fn into_value(self) -> Value;
+
+    /// # Panics
+    /// If the value is not of the kind and in the range that this type declares.
+    fn from_value(value: &Value) -> Self;
+}
+
+macro_rules! option_types {
+    ($($ty:ty: $variant:ident $(in $range:expr)?;)*) => {$(
+        impl OptionType for $ty {
+            $(const RANGE: (i64, i64) = $range;)?
+
+            fn into_value(self) -> Value {
+                Value::$variant(self.into())
+            }
+
+            fn from_value(value: &Value) -> Self {
+                let Value::$variant(value) = value.clone() else { panic!("{value:?} is the wrong kind of option") };
+                value.try_into().expect("the host checks an option's range")
+            }
+        }
+    )*};
+}
+
+option_types! {
+    bool: Bool;
+    u32: Integer in (0, u32::MAX as i64);
+    i32: Integer in (i32::MIN as i64, i32::MAX as i64);
+    i64: Integer;
+    f64: Float;
+    String: Text;
+    Vec<String>: List;
+}
+
+/// Describes an option. [`#[pass]`](crate::pass) makes these from a function's parameters.
+#[derive(Clone, Debug)]
+pub struct OptionSpec {
+    pub(crate) name: &'static str,
+    pub(crate) help: &'static str,
+    pub(crate) default: Value,
+    pub(crate) range: (i64, i64),
+    pub(crate) choices: Vec<&'static str>,
+}
+
+impl OptionSpec {
+    pub fn new<T: OptionType>(name: &'static str, help: &'static str, default: T) -> Self {
+        Self { name, help, default: default.into_value(), range: T::RANGE, choices: Vec::new() }
+    }
+
+    pub fn min(self, least: i64) -> Self {
+        Self { range: (self.range.0.max(least), self.range.1), ..self }
+    }
+
+    pub fn max(self, greatest: i64) -> Self {
+        Self { range: (self.range.0, self.range.1.min(greatest)), ..self }
+    }
+
+    /// All that a text, or an item of a list, may be.
+    pub fn choices(self, choices: impl IntoIterator<Item = &'static str>) -> Self {
+        Self { choices: choices.into_iter().collect(), ..self }
+    }
+}

@@ -1,0 +1,211 @@
+//! Removes the functions, variables, types and constants that nothing needs.
+
+use spvforge_plugin_api::grammar::{BuiltIn, DebugOp, LinkageType, OpClass};
+use spvforge_plugin_api::prelude::*;
+
+/// Removes unused functions, variables, types, constants and imports, and shares equal constants.
+#[pass(preserves = ControlFlow)]
+pub fn dead_globals(
+    module: &mut Module,
+    /// Keep unused variables that have a descriptor binding.
+    keep_bindings: bool,
+    /// Keep unused variables that an entry point lists.
+    keep_interface: bool,
+    /// Keep unused specialization constants.
+    keep_spec_constants: bool,
+) -> Result<()> {
+    if !module.changed_since_last_run(section::FUNCTIONS) || module.has(section::GLOBALS, flag::FROZEN) {
+        return Ok(());
+    }
+    share_constants(module);
+    let mut marker = Marker { module, live: IdSet::default(), pending: Vec::new(), has_lines: false };
+    marker.has_lines = !module.inst(section::LOCATIONS).first_child.is_none();
+    marker.mark_roots(&Kept {
+        bindings: keep_bindings,
+        interface: keep_interface,
+        spec_constants: keep_spec_constants,
+    });
+    marker.propagate();
+    let live = marker.live;
+
+    // The host adds debug information of its own as it repairs what named the dead.
+    let bound = module.id_bound();
+    for section in
+        [section::FUNCTIONS, section::LOCATIONS, section::GLOBALS, section::SOURCES, section::IMPORTS]
+    {
+        for id in module.children(section).into_iter().rev() {
+            let inst = module.inst(id);
+            let stays = if inst.op == Op::TypeForwardPointer {
+                live.contains(inst.args[0])
+            } else {
+                live.contains(id)
+            };
+            if !stays && id.0 < bound && !inst.has(flag::REMOVED) {
+                module.remove(id);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Front ends repeat constants, and passes compare them by handle.
+fn share_constants(module: &mut Module) {
+    for id in module.children(section::GLOBALS) {
+        let inst = module.inst(id);
+        if inst.has(flag::CONSTANT)
+            && !inst.has(flag::OTHER_DECORATION | flag::RELAXED_PRECISION | flag::NON_UNIFORM)
+        {
+            let inst = inst.to_owned();
+            let first = module.intern(inst.op, inst.ty, &inst.args, &inst.literals);
+            // One that was made later may be placed too late for this one's users.
+            if first < id {
+                module.replace_uses(id, first);
+            }
+        }
+    }
+}
+
+struct Kept {
+    bindings: bool,
+    interface: bool,
+    spec_constants: bool,
+}
+
+struct Marker<'a> {
+    module: &'a Module,
+    live: IdSet,
+    pending: Vec<Id>,
+    has_lines: bool,
+}
+
+impl Marker<'_> {
+    #[inline]
+    fn mark(&mut self, id: Id) {
+        if !id.is_none() && self.live.insert(id) {
+            self.pending.push(id);
+        }
+    }
+
+    fn mark_roots(&mut self, kept: &Kept) {
+        let module = self.module;
+        for inst in module.insts(section::ENTRY_POINTS) {
+            let needed =
+                if kept.interface || inst.op != Op::EntryPoint { inst.args } else { &inst.args[..1] };
+            needed.iter().for_each(|&id| self.mark(id));
+        }
+        for section in (section::CAPABILITIES.0..=section::TRAILER.0)
+            .map(Id)
+            .filter(|&section| section != section::ENTRY_POINTS)
+        {
+            for inst in module.insts(section) {
+                if is_root(module, &inst, kept) {
+                    self.mark(inst.id);
+                }
+            }
+        }
+    }
+
+    fn propagate(&mut self) {
+        let module = self.module;
+        while let Some(id) = self.pending.pop() {
+            let inst = module.inst(id);
+            self.mark_operands(&inst);
+            for child in module.insts(if inst.op == Op::Function { id } else { Id::NONE }) {
+                self.live.insert(child.id);
+                self.mark_operands(&child);
+                for inst in module.insts(child.id) {
+                    // Locals are marked as they are passed, so few of them are ever queued.
+                    self.live.insert(inst.id);
+                    self.mark_operands(&inst);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn mark_operands(&mut self, inst: &Inst<'_>) {
+        let module = self.module;
+        self.mark(inst.ty);
+        for &arg in inst.args {
+            // Debug information keeps no code or variable alive.
+            if !inst.has(flag::DEBUG) || !matches!(module.op(arg), Op::Function | Op::Variable) {
+                self.mark(arg);
+            }
+        }
+        if inst.has(flag::OTHER_DECORATION) {
+            module
+                .notes(inst.id)
+                .into_iter()
+                .flat_map(|note| module.args(note))
+                .for_each(|&arg| self.mark(arg));
+        }
+        if self.has_lines {
+            let location = module.location(inst.id);
+            [location.line, location.debug_line, location.scope].into_iter().for_each(|part| self.mark(part));
+        }
+    }
+}
+
+pub(crate) fn is_exported(module: &Module, id: Id) -> bool {
+    let linkage = module.decoration(id, Decoration::LinkageAttributes).and_then(<[u32]>::last);
+    linkage.is_some_and(|&kind| kind != LinkageType::Import.0)
+        || module.has_decoration(id, Decoration::ReferencedIndirectlyINTEL)
+}
+
+fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
+    match inst.op {
+        Op::Function => inst.has(flag::FROZEN) || is_exported(module, inst.id),
+        Op::Variable | Op::UntypedVariableKHR => {
+            is_exported(module, inst.id) || is_seen_by_host(module, inst, kept)
+        }
+        Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
+        Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.literals[0])),
+        op if op.is_type() => !op.has_result(),
+        op if op.class() == OpClass::ConstantCreation => {
+            module.has_decoration(inst.id, Decoration::BuiltIn)
+                || kept.spec_constants && module.has_decoration(inst.id, Decoration::SpecId)
+        }
+        _ => true,
+    }
+}
+
+/// Those that describe something without being named by it. The rest live if something refers to them.
+fn is_debug_root(op: DebugOp) -> bool {
+    !matches!(
+        op,
+        DebugOp::DebugInlinedAt | DebugOp::DebugInfoNone | DebugOp::DebugExpression | DebugOp::DebugOperation
+    )
+}
+
+/// Whether the variable matters even if no code uses it.
+fn is_seen_by_host(module: &Module, variable: &Inst<'_>, kept: &Kept) -> bool {
+    match StorageClass(variable.literals[0]) {
+        // Its mere presence makes a fragment shader run once for each sample.
+        StorageClass::Input => {
+            let is_per_sample = |decoration: Decoration, literals: &[u32]| {
+                decoration == Decoration::Sample
+                    || decoration == Decoration::BuiltIn
+                        && matches!(BuiltIn(literals[0]), BuiltIn::SampleId | BuiltIn::SamplePosition)
+            };
+            let block = module.pointee(variable.ty).unwrap_or_default();
+            module.decorations(variable.id).any(|(decoration, literals)| is_per_sample(decoration, literals))
+                || module
+                    .member_decorations(block)
+                    .any(|(_, decoration, literals)| is_per_sample(decoration, literals))
+        }
+        StorageClass::UniformConstant
+        | StorageClass::Uniform
+        | StorageClass::StorageBuffer
+        | StorageClass::AtomicCounter => {
+            kept.bindings && module.has_decoration(variable.id, Decoration::Binding)
+        }
+        StorageClass::Private | StorageClass::Workgroup | StorageClass::PushConstant => false,
+        // The next stage may read an output, the host may look up a kernel's global, and rays find a payload
+        // by its location.
+        StorageClass::CrossWorkgroup => {
+            module.has(variable.id, flag::OTHER_DECORATION)
+                && module.has_decoration(variable.id, Decoration::HostAccessINTEL)
+        }
+        _ => true,
+    }
+}
