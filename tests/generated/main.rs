@@ -1,0 +1,162 @@
+//! Optimises generated programs in several ways and holds their results against the original's.
+
+use std::env;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use fastrand::Rng;
+use libtest_mimic::{Arguments, Trial};
+use spvforge_tests::execute::{Launch, Outcome};
+use spvforge_tests::generator::{Language, generate};
+use spvforge_tests::{Scratch, optimise, tools};
+
+const DEFAULT_SEEDS: Range<u64> = 0..48;
+/// PoCL compiles slowly, so only every so many seeds also make a kernel.
+const SEEDS_PER_KERNEL: u64 = 6;
+const RANDOM_ORDERS: usize = 2;
+
+const PASSES: [&str; 14] = [
+    "inline",
+    "private-to-local",
+    "split-aggregates",
+    "ssa",
+    "propagate-constants",
+    "fold-constants",
+    "simplify",
+    "number-values",
+    "dead-code",
+    "dead-lanes",
+    "dead-globals",
+    "simplify-cfg",
+    "if-convert",
+    "unroll",
+];
+
+fn main() -> Result<ExitCode> {
+    let mut trials = Vec::new();
+    for seed in seeds().context("SPVFORGE_SEEDS should be a range such as 100..200")? {
+        trials.push(trial(Language::Glsl, seed));
+        if seed % SEEDS_PER_KERNEL == 0 {
+            trials.push(trial(Language::OpenCl, seed));
+        }
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn seeds() -> Result<Range<u64>> {
+    let Ok(text) = env::var("SPVFORGE_SEEDS") else { return Ok(DEFAULT_SEEDS) };
+    let (start, end) = text.split_once("..").context("there is no `..`")?;
+    let range = start.parse()?..end.parse()?;
+    ensure!(!range.is_empty(), "the range is empty");
+    Ok(range)
+}
+
+fn trial(language: Language, seed: u64) -> Trial {
+    let name = format!("{}/{seed}", if language == Language::Glsl { "shader" } else { "kernel" });
+    Trial::test(name.clone(), move || {
+        let case = Case::new(language, seed);
+        Scratch::with(&format!("generated/{name}"), |scratch| case.run(scratch)).map_err(|error| {
+            let Case { env, compiler_flags, .. } = &case;
+            let again = format!("SPVFORGE_SEEDS={seed}..{} tests/run --test generated", seed + 1);
+            format!(
+                "seed {seed}, {env}, compiler flags {compiler_flags:?}:\n{error:#}\nTo repeat it: {again}"
+            )
+            .into()
+        })
+    })
+}
+
+/// All that a seed decides.
+struct Case {
+    language: Language,
+    seed: u64,
+    env: &'static str,
+    compiler_flags: Vec<String>,
+    /// spirv-opt makes phis and shapes of control flow that no front end does.
+    pre_optimise: bool,
+    pipelines: Vec<Vec<String>>,
+}
+
+impl Case {
+    fn new(language: Language, seed: u64) -> Self {
+        let mut rng = Rng::with_seed(!seed);
+        let (envs, flag_sets): (_, &[&str]) = match language {
+            Language::Glsl => (["vulkan1.0", "vulkan1.3"], &["", "", "", "", "-g", "-gVS"]),
+            // The second is as raw as -O0, but does not mark every function DontInline.
+            Language::OpenCl => {
+                (["spv1.0", "spv1.2"], &["-fwrapv", "-fwrapv -O1 -Xclang -disable-llvm-passes"])
+            }
+        };
+        let env = envs[rng.usize(..envs.len())];
+        let compiler_flags =
+            flag_sets[rng.usize(..flag_sets.len())].split_whitespace().map(Into::into).collect();
+        let pre_optimise = language == Language::Glsl && rng.u32(..4) == 0;
+        let orders = (0..RANDOM_ORDERS).map(|_| random_order(&mut rng));
+        let pipelines = [vec!["-O2".into()]].into_iter().chain(orders).collect();
+        Case { language, seed, env, compiler_flags, pre_optimise, pipelines }
+    }
+
+    fn run(&self, scratch: &Scratch) -> Result<()> {
+        let input = self.input(scratch)?;
+        let launches = Launch::all(&input, self.seed)?;
+        let launch = launches.first().context("the program has no entry point")?;
+        let before = launch.run(&input)?;
+        ensure!(before.wrote_something(), "the program wrote nothing");
+
+        let mut failures = Vec::new();
+        for (index, flags) in self.pipelines.iter().enumerate() {
+            let output = scratch.path(format!("out-{index}.spv"));
+            if let Err(error) = self.try_pipeline(flags, &input, &output, launch, &before) {
+                failures
+                    .push(format!("\nspvforge {} in.spv -o out-{index}.spv\n{error:#}\n", flags.join(" ")));
+            }
+        }
+        ensure!(failures.is_empty(), "{}", failures.concat());
+        Ok(())
+    }
+
+    fn input(&self, scratch: &Scratch) -> Result<PathBuf> {
+        let file = if self.language == Language::Glsl { "source.comp" } else { "source.cl" };
+        let source = scratch.write(file, generate(self.language, self.seed))?;
+        let input = scratch.path("in.spv");
+        tools::build(&source, self.env, &self.compiler_flags, &input)?;
+        tools::validate(&input, self.env, &[]).context("the front end's module is invalid")?;
+        if self.pre_optimise {
+            // spirv-opt has faults of its own; the front end's module serves where one shows.
+            let optimised = scratch.path("pre-optimised.spv");
+            if tools::reference_optimise(&input, &optimised)
+                .and_then(|()| tools::validate(&optimised, self.env, &[]))
+                .is_ok()
+            {
+                std::fs::copy(&optimised, &input)?;
+            }
+        }
+        Ok(input)
+    }
+
+    fn try_pipeline(
+        &self,
+        flags: &[String],
+        input: &Path,
+        output: &Path,
+        launch: &Launch,
+        before: &Outcome,
+    ) -> Result<()> {
+        optimise(flags, input, output)?.success()?;
+        tools::validate(output, self.env, &[])?;
+        launch.run(output)?.expect_same_as(before)
+    }
+}
+
+fn random_order(rng: &mut Rng) -> Vec<String> {
+    // Most passes find little to do while values are still in variables.
+    let mut passes = match rng.u32(..4) {
+        0 => vec![],
+        1 => vec!["ssa"],
+        _ => vec!["inline", "split-aggregates", "ssa"],
+    };
+    passes.extend((0..rng.usize(3..=16)).map(|_| PASSES[rng.usize(..PASSES.len())]));
+    passes.iter().flat_map(|pass| ["--pass".into(), format!("opt-levels/{pass}")]).collect()
+}

@@ -1,0 +1,236 @@
+//! Runs a compute shader through Vulkan.
+//!
+//! It serves one launch in a process that then exits, so no object is destroyed and every handle
+//! stays valid. The driver trusts the module, which callers have put through spirv-val.
+
+use std::ffi::CString;
+use std::mem::ManuallyDrop;
+
+use anyhow::{Context, Result};
+use ash::{Device, Entry, Instance, vk};
+
+use super::{Kind, Launch, Memory, Slot, bytes_of};
+use crate::process::USE_TESTS_RUN;
+use crate::tools;
+
+const COMPUTE: vk::ShaderStageFlags = vk::ShaderStageFlags::COMPUTE;
+
+struct Gpu {
+    device: Device,
+    memory_types: vk::PhysicalDeviceMemoryProperties,
+}
+
+/// A buffer that stays mapped.
+struct Bound {
+    resource: usize,
+    slot: Slot,
+    ty: vk::DescriptorType,
+    buffer: vk::Buffer,
+    mapping: *mut [u32],
+}
+
+struct Pipeline {
+    handle: vk::Pipeline,
+    layout: vk::PipelineLayout,
+    sets: Vec<vk::DescriptorSet>,
+}
+
+pub fn run(code: &[u32], launch: &Launch) -> Result<Vec<Memory>> {
+    let gpu = Gpu::open().with_context(|| format!("cannot open lavapipe: {USE_TESTS_RUN}"))?;
+    let (mut buffers, mut push_constants) = (Vec::new(), None);
+    for (index, resource) in launch.resources.iter().enumerate() {
+        let words = launch.rounds[0][index].len();
+        match resource.slot {
+            Some(slot) => buffers.push(gpu.buffer(index, slot, resource.kind, words)?),
+            None => push_constants = Some(index),
+        }
+    }
+    let push_bytes = |memory: &Memory| push_constants.map(|index| bytes_of(&memory[index]));
+    let push_size = push_bytes(&launch.rounds[0]).map(|bytes| bytes.len() as u32);
+    let pipeline = gpu.pipeline(code, &launch.entry_point, &buffers, push_size)?;
+
+    let mut rounds = launch.rounds.clone();
+    for memory in &mut rounds {
+        for bound in &buffers {
+            // SAFETY: the mapping is live, coherent and of this length, and the device is idle.
+            unsafe { &mut *bound.mapping }.copy_from_slice(&memory[bound.resource]);
+        }
+        gpu.dispatch(&pipeline, push_bytes(memory), launch.groups)?;
+        for bound in &buffers {
+            // SAFETY: as above; `dispatch` has waited for the device.
+            memory[bound.resource].copy_from_slice(unsafe { &*bound.mapping });
+        }
+    }
+    Ok(rounds)
+}
+
+impl Gpu {
+    fn open() -> Result<Self> {
+        let loader = tools::installed("SPV_TOOLS", "lib/libvulkan.so.1")?;
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+        // SAFETY: the library is Khronos' loader and is never unloaded; the infos outlive the calls.
+        unsafe {
+            let entry = ManuallyDrop::new(Entry::load_from(loader)?);
+            let info = vk::InstanceCreateInfo::default().application_info(&application);
+            let instance = entry.create_instance(&info, None)?;
+            let physical = *instance.enumerate_physical_devices()?.first().context("there is no device")?;
+            Self::with_all_features(&instance, physical)
+        }
+    }
+
+    /// Among the features are 8-, 16- and 64-bit types and robust buffer access.
+    fn with_all_features(instance: &Instance, physical: vk::PhysicalDevice) -> Result<Self> {
+        let mut version_1_1 = vk::PhysicalDeviceVulkan11Features::default();
+        let mut version_1_2 = vk::PhysicalDeviceVulkan12Features::default();
+        let mut version_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut version_1_1)
+            .push_next(&mut version_1_2)
+            .push_next(&mut version_1_3);
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        // SAFETY: `physical` comes from `instance`, and the feature chain outlives both calls.
+        // lavapipe's first queue family can compute.
+        unsafe {
+            instance.get_physical_device_features2(physical, &mut features);
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+            Ok(Gpu {
+                device: instance.create_device(physical, &info, None)?,
+                memory_types: instance.get_physical_device_memory_properties(physical),
+            })
+        }
+    }
+
+    fn buffer(&self, resource: usize, slot: Slot, kind: Kind, words: usize) -> Result<Bound> {
+        let (usage, ty) = match kind {
+            Kind::Uniform => (vk::BufferUsageFlags::UNIFORM_BUFFER, vk::DescriptorType::UNIFORM_BUFFER),
+            _ => (vk::BufferUsageFlags::STORAGE_BUFFER, vk::DescriptorType::STORAGE_BUFFER),
+        };
+        let mappable = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let device = &self.device;
+        // SAFETY: all handles are this device's, and the memory meets the buffer's requirements.
+        unsafe {
+            let info = vk::BufferCreateInfo::default().size(words as u64 * 4).usage(usage);
+            let buffer = device.create_buffer(&info, None)?;
+            let needs = device.get_buffer_memory_requirements(buffer);
+            let (index, _) = (0..)
+                .zip(self.memory_types.memory_types_as_slice())
+                .find(|(index, ty)| {
+                    needs.memory_type_bits >> index & 1u32 == 1 && ty.property_flags.contains(mappable)
+                })
+                .context("there is no mappable memory")?;
+            let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+            let memory = device.allocate_memory(&info, None)?;
+            device.bind_buffer_memory(buffer, memory, 0)?;
+            let start =
+                device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?.cast::<u32>();
+            start.write_bytes(0, words);
+            Ok(Bound {
+                resource,
+                slot,
+                ty,
+                buffer,
+                mapping: std::ptr::slice_from_raw_parts_mut(start, words),
+            })
+        }
+    }
+
+    fn descriptor_set(&self, buffers: &[&Bound]) -> Result<(vk::DescriptorSetLayout, vk::DescriptorSet)> {
+        let binding = |bound: &&Bound| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(bound.slot.binding)
+                .descriptor_type(bound.ty)
+                .descriptor_count(1)
+                .stage_flags(COMPUTE)
+        };
+        let bindings: Vec<_> = buffers.iter().map(binding).collect();
+        let sizes = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER]
+            .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: buffers.len().max(1) as u32 });
+        let device = &self.device;
+        // SAFETY: all handles are this device's, the pool has room, and each write fits its binding.
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let layouts = [device.create_descriptor_set_layout(&info, None)?];
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+            let pool = device.create_descriptor_pool(&info, None)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            let set = device.allocate_descriptor_sets(&info)?[0];
+            for bound in buffers {
+                let whole = [vk::DescriptorBufferInfo::default().buffer(bound.buffer).range(vk::WHOLE_SIZE)];
+                let write = vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(bound.slot.binding)
+                    .descriptor_type(bound.ty)
+                    .buffer_info(&whole);
+                device.update_descriptor_sets(&[write], &[]);
+            }
+            Ok((layouts[0], set))
+        }
+    }
+
+    fn pipeline(
+        &self,
+        code: &[u32],
+        entry_point: &str,
+        buffers: &[Bound],
+        push_size: Option<u32>,
+    ) -> Result<Pipeline> {
+        let last_set = buffers.iter().map(|bound| bound.slot.set).max().unwrap_or(0);
+        let (set_layouts, sets): (Vec<_>, Vec<_>) = (0..=last_set)
+            .map(|set| {
+                self.descriptor_set(&buffers.iter().filter(|bound| bound.slot.set == set).collect::<Vec<_>>())
+            })
+            .collect::<Result<_>>()?;
+        let push_range =
+            push_size.map(|size| vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size });
+        let name = CString::new(entry_point)?;
+        let device = &self.device;
+        // SAFETY: all handles are this device's, and the layout covers the valid module's resources.
+        unsafe {
+            let info = vk::PipelineLayoutCreateInfo::default()
+                .set_layouts(&set_layouts)
+                .push_constant_ranges(push_range.as_slice());
+            let layout = device.create_pipeline_layout(&info, None)?;
+            let module =
+                device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
+            let stage =
+                vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(module).name(&name);
+            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
+            let created = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            let handle = created.map_err(|(_, error)| error).context("the driver refuses the shader")?[0];
+            Ok(Pipeline { handle, layout, sets })
+        }
+    }
+
+    /// Returns once the host can read the results.
+    fn dispatch(&self, pipeline: &Pipeline, push_constants: Option<Vec<u8>>, groups: u32) -> Result<()> {
+        let point = vk::PipelineBindPoint::COMPUTE;
+        let to_host = [vk::MemoryBarrier2::default()
+            .src_stage_mask(vk::PipelineStageFlags2::COMPUTE_SHADER)
+            .src_access_mask(vk::AccessFlags2::SHADER_WRITE)
+            .dst_stage_mask(vk::PipelineStageFlags2::HOST)
+            .dst_access_mask(vk::AccessFlags2::HOST_READ)];
+        let device = &self.device;
+        // SAFETY: all handles are this device's, and only this thread records and submits.
+        unsafe {
+            let pool = device.create_command_pool(&vk::CommandPoolCreateInfo::default(), None)?;
+            let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+            let commands = device.allocate_command_buffers(&info)?[0];
+            device.begin_command_buffer(commands, &vk::CommandBufferBeginInfo::default())?;
+            device.cmd_bind_pipeline(commands, point, pipeline.handle);
+            device.cmd_bind_descriptor_sets(commands, point, pipeline.layout, 0, &pipeline.sets, &[]);
+            if let Some(bytes) = push_constants {
+                device.cmd_push_constants(commands, pipeline.layout, COMPUTE, 0, &bytes);
+            }
+            device.cmd_dispatch(commands, groups, 1, 1);
+            device.cmd_pipeline_barrier2(commands, &vk::DependencyInfo::default().memory_barriers(&to_host));
+            device.end_command_buffer(commands)?;
+            let queue = device.get_device_queue(0, 0);
+            device.queue_submit(
+                queue,
+                &[vk::SubmitInfo::default().command_buffers(&[commands])],
+                vk::Fence::null(),
+            )?;
+            Ok(device.queue_wait_idle(queue)?)
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! File tests: one file holds an input, the optimiser's flags and what must come of them.
+
+mod bodies;
+mod directives;
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use self::directives::Directives;
+use crate::execute::Launch;
+use crate::listing::Listing;
+use crate::process::Finished;
+use crate::{Scratch, check, optimise, tools};
+
+const DATA_SEED: u64 = 1;
+
+/// Runs the test in `file` against spvforge.
+pub fn run(file: &Path, scratch: &Scratch) -> Result<()> {
+    run_with(file, scratch, optimise)
+}
+
+/// Like [`run`] with another optimiser, which gets the flags, the input and the output.
+pub fn run_with(
+    file: &Path,
+    scratch: &Scratch,
+    optimiser: impl Fn(&[String], &Path, &Path) -> Result<Finished>,
+) -> Result<()> {
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let is_assembly = file.extension().is_some_and(|extension| extension == "spvasm");
+    let (mut test, text) = Directives::parse(&text, if is_assembly { ";" } else { "//" })?;
+    if test.flags.is_empty() {
+        test.flags.push("-O2".into());
+    }
+    let is_kernel =
+        file.extension().is_some_and(|extension| extension == "cl") || text.contains("OpCapability Kernel");
+    let env = test.env.as_deref().unwrap_or(if is_kernel { "spv1.2" } else { "vulkan1.1" });
+
+    let source = scratch.write(file.file_name().context("the test has no file name")?, &text)?;
+    let (input, output) = (scratch.path("in.spv"), scratch.path("out.spv"));
+    let built = tools::build(&source, env, &test.compiler_flags, &input);
+    if !test.errors.is_empty() {
+        // Text that spirv-as refuses is a test of the optimiser's own assembler.
+        let input = if built.is_err() && is_assembly { &source } else { built.map(|()| &input)? };
+        return expect_refusal(&test, &optimiser(&test.flags, input, &output)?, &output);
+    }
+    built?;
+    tools::validate(&input, env, &test.validator_flags).context("the input is invalid")?;
+
+    optimiser(&test.flags, &input, &output)?.success()?;
+    let listing = tools::disassemble(&output)?;
+    tools::validate(&output, env, &test.validator_flags)
+        .context("the output is invalid")
+        .and_then(|()| check_text(&test, &listing, &input, &output))
+        .and_then(|()| check_execution(&test, &input, &output))
+        .map_err(|error| anyhow::anyhow!("{error:#}\n\nThe output:\n{}", with_line_numbers(&listing)))
+}
+
+fn expect_refusal(test: &Directives, finished: &Finished, output: &Path) -> Result<()> {
+    let Finished { status, stderr, .. } = finished;
+    ensure!(status.code() == Some(1), "the optimiser should exit with 1, not with {status}:\n{stderr}");
+    ensure!(!output.exists(), "the optimiser failed, yet wrote an output");
+    for text in &test.errors {
+        ensure!(stderr.contains(text), "`error: {text}` is not in the message:\n{stderr}");
+    }
+    Ok(())
+}
+
+fn check_text(test: &Directives, listing: &str, input: &Path, output: &Path) -> Result<()> {
+    for regex in &test.keep {
+        ensure!(regex.is_match(listing)?, "`keep: {regex}` matches nothing");
+    }
+    for regex in &test.never {
+        ensure!(!regex.is_match(listing)?, "`never: {regex}` matches");
+    }
+    check::verify(&test.checks, listing)?;
+    if test.unchanged {
+        bodies::expect_unchanged(&Listing::of(input)?, &Listing::of(output)?)?;
+    }
+    Ok(())
+}
+
+fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()> {
+    if test.skip_execution {
+        return Ok(());
+    }
+    let launches = Launch::all(input, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
+    ensure!(
+        !launches.is_empty() || !test.describes_execution(),
+        "there is no compute shader or kernel to execute"
+    );
+    for mut launch in launches {
+        launch.groups = test.groups.unwrap_or(launch.groups);
+        for (slot, words) in &test.inputs {
+            launch.set_input(*slot, words)?;
+        }
+        let before = launch.run(input)?;
+        ensure!(
+            before.wrote_something(),
+            "`{}` writes nothing, so executing it proves nothing; store a result or say `run: no`",
+            launch.entry_point
+        );
+        for (slot, words) in &test.expected {
+            before.expect(*slot, words).context("the input itself does not meet `expect:`")?;
+        }
+        launch.run(output)?.expect_same_as(&before)?;
+    }
+    Ok(())
+}
+
+fn with_line_numbers(text: &str) -> String {
+    (1..).zip(text.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect()
+}
