@@ -16,6 +16,9 @@ const DEFAULT_SEEDS: Range<u64> = 0..48;
 /// PoCL compiles slowly, so only every so many seeds also make a kernel.
 const SEEDS_PER_KERNEL: u64 = 6;
 const RANDOM_ORDERS: usize = 2;
+/// As raw as `-O0`, but without `DontInline` on every function or a hint on every loop.
+const INLINABLE_KERNEL_FLAGS: &str =
+    "-fwrapv -O1 -Xclang -disable-llvm-passes -funroll-loops -fno-finite-loops";
 
 const PASSES: [&str; 14] = [
     "inline",
@@ -84,10 +87,7 @@ impl Case {
         let mut rng = Rng::with_seed(!seed);
         let (envs, flag_sets): (_, &[&str]) = match language {
             Language::Glsl => (["vulkan1.0", "vulkan1.3"], &["", "", "", "", "-g", "-gVS"]),
-            // The second is as raw as -O0, but does not mark every function DontInline.
-            Language::OpenCl => {
-                (["spv1.0", "spv1.2"], &["-fwrapv", "-fwrapv -O1 -Xclang -disable-llvm-passes"])
-            }
+            Language::OpenCl => (["spv1.0", "spv1.2"], &["-fwrapv", INLINABLE_KERNEL_FLAGS]),
         };
         let env = envs[rng.usize(..envs.len())];
         let compiler_flags =
@@ -122,6 +122,11 @@ impl Case {
         let source = scratch.write(file, generate(self.language, self.seed))?;
         let input = scratch.path("in.spv");
         tools::build(&source, self.env, &self.compiler_flags, &input)?;
+        if self.language == Language::OpenCl && tools::validate(&input, self.env, &[]).is_err() {
+            // llvm-spirv turns some unrolling hints into invalid merge instructions.
+            let flags = [&self.compiler_flags[..], &["-Dopencl_unroll_hint=".into()]].concat();
+            tools::build(&source, self.env, &flags, &input)?;
+        }
         tools::validate(&input, self.env, &[]).context("the front end's module is invalid")?;
         if self.pre_optimise {
             // spirv-opt has faults of its own; the front end's module serves where one shows.

@@ -221,7 +221,8 @@ impl Generator {
         }
     }
 
-    /// A block that `goto` leaves, or a loop made of `goto` that has two entries.
+    /// A block that `goto` leaves, or a loop with two back edges. A loop with two entries would
+    /// overflow PoCL's stack.
     pub(super) fn labelled_blocks(&mut self) {
         let label = self.fresh_name("label");
         if self.frame.place.trips * 3 > MAX_TRIPS || self.chance(60) {
@@ -231,17 +232,17 @@ impl Generator {
             });
             return self.line(format!("{label}:;"));
         }
-        let (counter, condition) = (self.fresh_name("n"), self.condition(1));
+        let counter = self.fresh_name("n");
         self.line(format!("uint {counter} = 0u;"));
-        self.line(format!("if ({condition}) goto {label}_middle;"));
+        self.line(format!("{label}:"));
         self.scope(|generator| {
             generator.enter_loop(3);
-            for entry in ["top", "middle"] {
-                generator.line(format!("{label}_{entry}:"));
-                generator.braced_block();
-            }
+            generator.braced_block();
+            let condition = generator.condition(1);
+            generator.line(format!("if (++{counter} < 3u && {condition}) goto {label};"));
+            generator.braced_block();
         });
-        self.line(format!("if (++{counter} < 3u) goto {label}_top;"));
+        self.line(format!("if (++{counter} < 3u) goto {label};"));
     }
 
     fn braced_block(&mut self) {
