@@ -29,6 +29,7 @@
 
 extern crate self as spvforge_plugin_api;
 
+mod analysis;
 mod boundary;
 mod builder;
 mod cfg;
@@ -43,6 +44,7 @@ mod pass;
 pub mod rules;
 mod scalar;
 
+pub use analysis::*;
 pub use boundary::{Module, Plugin};
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Block, BlockMap, Cfg, Dominators, Structure};
@@ -90,8 +92,8 @@ pub use spvforge_plugin_macros::rules;
 pub mod prelude {
     pub use crate::grammar::{Capability, Decoration, Op, StorageClass};
     pub use crate::{
-        Args, At, Block, BlockMap, Builder, Cfg, Dominators, Error, Id, IdMap, IdPair, IdSet, Inst, Kind,
-        Literals, Math, Module, OwnedInst, Result, Rewrite, Scalar, Structure, Use, export_plugin, flag, log,
-        pass, rules, section,
+        Access, Aliasing, Args, At, Block, BlockMap, Builder, CallGraph, Cfg, Dominators, Error, Id, IdMap,
+        IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Result, Rewrite,
+        Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
     };
 }

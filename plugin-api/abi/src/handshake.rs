@@ -87,7 +87,10 @@ impl Requirement {
 
 /// Any edit to the sources changes this, which costs a deep check and can never hide a difference.
 const SOURCE_FINGERPRINT: u64 = {
-    let sources: [&[u8]; 6] = [
+    let sources: &[&[u8]] = &[
+        include_bytes!("aliasing.rs"),
+        include_bytes!("calls.rs"),
+        include_bytes!("loops.rs"),
         include_bytes!("cfg.rs"),
         include_bytes!("handshake.rs"),
         include_bytes!("ir.rs"),

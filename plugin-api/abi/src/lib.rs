@@ -8,17 +8,23 @@
 //! unnamed because the layout check compares their names; the documentation lists them in order.
 #![allow(unsafe_code, reason = "`StableAbi` is an unsafe trait, and C slices are raw pointers")]
 
+mod aliasing;
+mod calls;
 mod cfg;
 mod handshake;
 mod ir;
 mod log;
+mod loops;
 mod plugin;
 mod slice;
 
 pub use abi_stable;
+pub use aliasing::*;
+pub use calls::*;
 pub use cfg::*;
 pub use handshake::*;
 pub use ir::*;
 pub use log::*;
+pub use loops::*;
 pub use plugin::*;
 pub use slice::*;

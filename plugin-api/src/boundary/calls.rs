@@ -13,7 +13,7 @@ use crate::{At, Cfg, Dominators, Error, Inst, Structure};
 ///
 /// A method that is given a handle or a position that makes no sense ends the pass, and the user is told why.
 pub struct Module {
-    raw: ModuleRef,
+    pub(super) raw: ModuleRef,
     ir: &'static IrTable,
     cfg: &'static CfgTable,
     pub(crate) memo: Memo,
@@ -21,7 +21,7 @@ pub struct Module {
 
 /// The host has recorded the reason, so this only leaves the pass.
 #[cold]
-fn refused() -> ! {
+pub(super) fn refused() -> ! {
     std::panic::resume_unwind(Box::new("the host refused a call"))
 }
 

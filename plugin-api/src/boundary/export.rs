@@ -5,8 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use spvforge_abi::{
-    CfgTable, IrTable, LogTable, ModuleRef, NamedTable, OptionDescriptor, OptionValue, PassDescriptor,
-    PluginTable, Query, Requirement, Slice, Str, Table, option_kind, preserves, status,
+    AliasingTable, CallsTable, CfgTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable,
+    OptionDescriptor, OptionValue, PassDescriptor, PluginTable, Query, Requirement, Slice, Str, Table,
+    option_kind, preserves, status,
 };
 
 use super::{HOST, Module, reporting};
@@ -68,6 +69,9 @@ impl Plugin {
                 Requirement::of::<IrTable>(),
                 Requirement::of::<CfgTable>(),
                 Requirement::of::<LogTable>(),
+                Requirement::of::<LoopsTable>(),
+                Requirement::of::<CallsTable>(),
+                Requirement::of::<AliasingTable>(),
             ]),
             passes: leak(self.passes.iter().map(describe_pass)),
         }

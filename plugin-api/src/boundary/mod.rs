@@ -1,6 +1,7 @@
 //! The plugin's side of the boundary, and this crate's only `unsafe` code.
 #![allow(unsafe_code)]
 
+mod analyses;
 mod calls;
 mod export;
 mod reporting;

@@ -137,8 +137,11 @@ impl Module {
                 analyses.drop_control_flow();
                 self.control_flow_clock = self.clock;
             }
-        } else if parent == section::CAPABILITIES {
-            self.features = None;
+        } else {
+            self.globals_clock = self.clock;
+            if parent == section::CAPABILITIES {
+                self.features = None;
+            }
         }
     }
 
@@ -160,7 +163,12 @@ impl Module {
         self.link(id, parent, previous);
         self.record_uses(id);
         self.remember_interned(id);
-        self.edited(id);
+        // Nothing uses a new type, constant or location yet, so it outdates no analysis.
+        if matches!(parent, section::GLOBALS | section::LOCATIONS | section::SOURCES | section::IMPORTS) {
+            self.clock += 1;
+        } else {
+            self.edited(id);
+        }
         id
     }
 
@@ -247,6 +255,8 @@ impl Module {
         if let Some(function) = self.function_of(id) {
             let slot = self.node(function).slot as usize;
             self.functions[slot].changed_at = self.clock;
+        } else {
+            self.globals_clock = self.clock;
         }
     }
 

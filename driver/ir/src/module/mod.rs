@@ -13,7 +13,7 @@ mod weak;
 use spvforge_abi::{Id, InstView, Location, Slice, flag, section};
 use spvforge_grammar::{ExtSet, Op};
 
-use crate::analysis::{DefUse, Features, FunctionAnalyses};
+use crate::analysis::{DefUse, Features, FunctionAnalyses, ModuleAnalyses};
 use crate::effects;
 pub use edit::EditError;
 
@@ -109,7 +109,10 @@ pub struct Module {
     pub(crate) interned: Option<hashbrown::HashTable<Id>>,
     pub(crate) features: Option<Features>,
     pub(crate) functions: Vec<FunctionAnalyses>,
+    pub(crate) analyses: ModuleAnalyses,
     pub(crate) clock: u64,
+    /// The clock at the last edit outside the functions that can change what their code means.
+    pub(crate) globals_clock: u64,
     pub(crate) control_flow_clock: u64,
     /// Empty between edits; by handle.
     pub(crate) copies: Vec<Id>,
@@ -134,7 +137,9 @@ impl Module {
             interned: None,
             features: None,
             functions: Vec::new(),
+            analyses: ModuleAnalyses::default(),
             clock: 0,
+            globals_clock: 0,
             control_flow_clock: 0,
             copies: Vec::new(),
             debug_none: Id::NONE,

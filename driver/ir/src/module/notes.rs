@@ -68,8 +68,8 @@ impl Module {
         let node = self.node_mut(note);
         (node.parent, node.previous, node.next) = (target, previous, Id::NONE);
         self.node_mut(target).flags |= self.flag_for(note);
-        if let Some(decoration) = self.decoration_of(note) {
-            self.decorations_used.insert(decoration.0);
+        if self.decoration_of(note).is_some_and(|decoration| self.decorations_used.insert(decoration.0)) {
+            self.globals_clock = self.clock;
         }
     }
 
@@ -81,9 +81,9 @@ impl Module {
         let note = self.allocate(inst);
         self.record_uses(note);
         self.forget_interned(target);
+        self.edited_contents(target);
         self.attach_note(note, target);
         self.remember_interned(target);
-        self.edited_contents(target);
         Ok(note)
     }
 

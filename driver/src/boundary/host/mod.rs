@@ -1,5 +1,6 @@
 //! The tables that the host offers, and the running of one pass.
 
+mod analyses;
 mod cfg;
 mod ir;
 mod logging;
@@ -7,21 +8,32 @@ mod logging;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use spvforge_abi::{
-    CfgTable, Id, IdPair, IrTable, LogTable, ModuleRef, NamedTable, OptionValue, PassDescriptor, Slice, Str,
-    Table, Use, preserves, status,
+    AliasingTable, CallsTable, CfgTable, Id, IdPair, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable,
+    OptionValue, PassDescriptor, Slice, Str, Table, Use, preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
-/// The names of the host's tables.
-pub(crate) const TABLES: [&str; 3] = [IrTable::NAME, CfgTable::NAME, LogTable::NAME];
+macro_rules! tables {
+    ($($kind:ty => $table:expr,)*) => {
+        /// The names of the host's tables.
+        pub(crate) const TABLES: &[&str] = &[$(<$kind>::NAME),*];
 
-pub(crate) fn table(name: &str) -> Option<Table> {
-    match name {
-        IrTable::NAME => Some(Table::of(&ir::TABLE)),
-        CfgTable::NAME => Some(Table::of(&cfg::TABLE)),
-        LogTable::NAME => Some(Table::of(&logging::TABLE)),
-        _ => None,
-    }
+        pub(crate) fn table(name: &str) -> Option<Table> {
+            match name {
+                $(<$kind>::NAME => Some(Table::of::<$kind>(&$table)),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+tables! {
+    IrTable => ir::TABLE,
+    CfgTable => cfg::TABLE,
+    LogTable => logging::TABLE,
+    LoopsTable => analyses::LOOPS,
+    CallsTable => analyses::CALLS,
+    AliasingTable => analyses::ALIASING,
 }
 
 /// The host's [`Query`](spvforge_abi::Query).

@@ -1,0 +1,231 @@
+//! Follows access chains back to their root, and puts their indices in a form that can be compared.
+
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+use spvforge_abi::{Id, PathStep, PointerFacts, access, section};
+use spvforge_grammar::{AddressingModel, Decoration, Op, StorageClass};
+
+use super::volatility::Volatility;
+use super::without_arrays;
+use crate::Module;
+
+/// Bounds the work of a query. A longer path starts afresh from a pointer on the way.
+const MAX_STEPS: usize = 12;
+/// Small enough that no difference of offsets, times a stride, wraps around to the same address.
+const MAX_OFFSET: i64 = 1 << 14;
+/// How many additions of constants an index is followed through.
+const MAX_ADDITIONS: usize = 8;
+
+pub(super) fn derives_pointer(op: Op) -> bool {
+    has_element(op) || matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+}
+
+fn has_element(op: Op) -> bool {
+    matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
+}
+
+#[derive(Clone)]
+struct Trace {
+    root: Id,
+    base: Id,
+    steps: SmallVec<[PathStep; 4]>,
+    is_in_bounds: bool,
+    is_volatile: bool,
+}
+
+pub(super) struct Tracer {
+    traces: FxHashMap<Id, Trace>,
+    chain: Vec<Id>,
+    volatility: Volatility,
+    /// The width of an address, if every pointer is one.
+    address_width: Option<u32>,
+}
+
+impl Tracer {
+    pub fn new(module: &mut Module) -> Self {
+        let model = module.children(section::MEMORY_MODEL).find(|&id| module.op(id) == Op::MemoryModel);
+        let address_width =
+            match model.and_then(|id| module.literals(id).first().copied().map(AddressingModel)) {
+                Some(AddressingModel::Physical32) => Some(32),
+                Some(AddressingModel::Physical64) => Some(64),
+                _ => None,
+            };
+        Self {
+            traces: FxHashMap::default(),
+            chain: Vec::new(),
+            volatility: Volatility::new(module),
+            address_width,
+        }
+    }
+
+    /// Appends the path to `steps`, and leaves the region and the root's flags to the caller.
+    pub fn describe(&mut self, module: &Module, pointer: Id, steps: &mut Vec<PathStep>) -> PointerFacts {
+        let (trace, pointee) = (self.trace(module, pointer), module.pointee(pointer));
+        let is_volatile = trace.is_volatile || self.volatility.is_inside(module, pointee);
+        let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
+        let first_step = steps.len() as u32;
+        steps.extend_from_slice(&trace.steps);
+        PointerFacts {
+            pointer,
+            root: trace.root,
+            base: trace.base,
+            region: 0,
+            first_step,
+            end_step: steps.len() as u32,
+            flags: bit(is_volatile, access::VOLATILE)
+                | bit(trace.is_in_bounds, access::IN_BOUNDS)
+                | bit(pointee.is_none(), access::UNTYPED),
+        }
+    }
+
+    fn trace(&mut self, module: &Module, mut pointer: Id) -> Trace {
+        let mut trace = loop {
+            if let Some(known) = self.traces.get(&pointer) {
+                break known.clone();
+            }
+            // Entered as a root at once, because chains in unreachable code can form a cycle.
+            let own = Trace {
+                root: pointer,
+                base: pointer,
+                steps: smallvec![self.first_element()],
+                is_in_bounds: module.op(pointer) == Op::Variable,
+                is_volatile: self.volatility.of_root(module, pointer),
+            };
+            self.traces.insert(pointer, own);
+            if derives_pointer(module.op(pointer)) {
+                self.chain.push(pointer);
+                pointer = module.arg(pointer, 0);
+            }
+        };
+        while let Some(link) = self.chain.pop() {
+            self.extend(module, link, &mut trace);
+            self.traces.insert(link, trace.clone());
+        }
+        trace
+    }
+
+    /// In a shader the stride between elements is a decoration, and may be less than their size.
+    fn first_element(&self) -> PathStep {
+        PathStep {
+            value: Id::NONE,
+            offset: 0,
+            widening: 0,
+            separates: self.address_width.is_some(),
+            is_contained: true,
+        }
+    }
+
+    fn restart(&self, trace: &mut Trace, base: Id) {
+        (trace.base, trace.steps) = (base, smallvec![self.first_element()]);
+    }
+
+    fn extend(&mut self, module: &Module, link: Id, trace: &mut Trace) {
+        let Some((&base, mut indices)) = module.args(link).split_first() else { return };
+        trace.is_volatile |= self.volatility.is_marked(module, link);
+        if let (true, Some((&element, rest))) = (has_element(module.op(link)), indices.split_first()) {
+            indices = rest;
+            if module.signed_constant(element) != Some(0) {
+                trace.is_in_bounds = false;
+                self.add_element(module, base, element, trace);
+            }
+        }
+
+        use StorageClass as C;
+        let class = module.storage_class(base);
+        let is_address = self.address_width.is_some() || class == Some(C::PhysicalStorageBuffer);
+        let is_descriptor = matches!(class, Some(C::StorageBuffer | C::Uniform));
+        let mut composite = module.pointee(base);
+        for &index in indices {
+            let constant = module.signed_constant(index);
+            let is_inside = constant
+                .zip(module.part_count(composite))
+                .is_some_and(|(at, count)| (0..count).contains(&at));
+            trace.is_in_bounds &= is_inside;
+            trace.is_volatile |= self.volatility.is_member(module, composite, constant);
+            let separates = !(is_descriptor && is_array_of_blocks(module, composite));
+            trace.steps.push(PathStep {
+                separates,
+                is_contained: is_inside || !is_address,
+                ..split(module, index)
+            });
+            composite = module.part_type(composite, constant);
+        }
+        if trace.steps.len() > MAX_STEPS {
+            self.restart(trace, link);
+        }
+    }
+
+    fn add_element(&self, module: &Module, base: Id, element: Id, trace: &mut Trace) {
+        let (old, new) = (trace.steps[0], split(module, element));
+        // Only at the width of an address does adding to the index equal adding to the pointer.
+        let is_wide = |step: PathStep| {
+            let is_wide = module.integer_width(step.value) >= self.address_width;
+            step.value.is_none() || step.widening == 0 && is_wide
+        };
+        let offset = old.offset + new.offset;
+        let can_add = self.address_width.is_some()
+            && trace.steps.len() == 1
+            && (old.value.is_none() || new.value.is_none())
+            && is_wide(old)
+            && is_wide(new)
+            && i64::from(offset).abs() <= MAX_OFFSET;
+        if can_add {
+            trace.steps[0] = PathStep { value: old.value.max(new.value), offset, ..old };
+            return;
+        }
+        if trace.steps[..] != [self.first_element()] {
+            self.restart(trace, base);
+        }
+        trace.steps[0] = PathStep { separates: old.separates, ..new };
+    }
+}
+
+fn is_array_of_blocks(module: &Module, ty: Id) -> bool {
+    let element = without_arrays(module, ty);
+    element != ty
+        && (module.is_decorated(element, Decoration::Block)
+            || module.is_decorated(element, Decoration::BufferBlock))
+}
+
+/// An index as a value plus a small constant.
+fn split(module: &Module, index: Id) -> PathStep {
+    let step = |(value, offset): (Id, i64), widening: u16| PathStep {
+        value,
+        offset: offset as i32,
+        widening,
+        separates: true,
+        is_contained: true,
+    };
+    let width = module.integer_width(index).unwrap_or(0);
+    if let Some(constant) = module.signed_constant(index) {
+        // Drivers disagree on how a narrow index is extended.
+        let is_plain = constant.abs_diff(0) <= MAX_OFFSET as u64 && (constant >= 0 || width >= 32);
+        return step(if is_plain { (Id::NONE, constant) } else { (index, 0) }, 0);
+    }
+    match (module.op(index), module.integer_width(module.arg(index, 0))) {
+        (op @ (Op::SConvert | Op::UConvert), Some(32)) if width == 64 => {
+            step(without_constants(module, module.arg(index, 0)), op.0)
+        }
+        _ if width >= 32 => step(without_constants(module, index), 0),
+        _ => step((index, 0), 0),
+    }
+}
+
+fn without_constants(module: &Module, mut value: Id) -> (Id, i64) {
+    let mut offset = 0i64;
+    for _ in 0..MAX_ADDITIONS {
+        let &[left, right] = module.args(value) else { break };
+        let (rest, added) =
+            match (module.op(value), module.signed_constant(left), module.signed_constant(right)) {
+                (Op::IAdd, _, Some(constant)) => (left, constant),
+                (Op::IAdd, Some(constant), _) => (right, constant),
+                (Op::ISub, _, Some(constant)) => (left, constant.wrapping_neg()),
+                _ => break,
+            };
+        match offset.checked_add(added).filter(|sum| (-MAX_OFFSET..=MAX_OFFSET).contains(sum)) {
+            Some(sum) => (value, offset) = (rest, sum),
+            None => break,
+        }
+    }
+    (value, offset)
+}

@@ -1,0 +1,98 @@
+//! Small questions about types, constants and decorations that several analyses ask.
+
+use spvforge_abi::{Id, flag};
+use spvforge_grammar::{Decoration, Op, StorageClass};
+
+use crate::Module;
+
+/// The low `width` bits as a signed number.
+pub(super) fn sign_extend(bits: u64, width: u32) -> i64 {
+    (bits << (64 - width)) as i64 >> (64 - width)
+}
+
+impl Module {
+    /// None if there are too few.
+    pub(super) fn arg(&self, id: Id, index: usize) -> Id {
+        self.args(id).get(index).copied().unwrap_or_default()
+    }
+
+    /// The instructions in the function's blocks.
+    pub(super) fn body(&self, function: Id) -> impl Iterator<Item = Id> + '_ {
+        self.blocks(function).flat_map(|block| self.children(block))
+    }
+
+    /// The width of a scalar integer value, up to 64 bits.
+    pub(super) fn integer_width(&self, value: Id) -> Option<u32> {
+        let ty = self.inst(self.ty(value));
+        ty.literals.first().copied().filter(|width| ty.op == Op::TypeInt && (1..=64).contains(width))
+    }
+
+    /// A scalar integer constant, read as signed. A specialization constant is none.
+    pub(super) fn signed_constant(&self, value: Id) -> Option<i64> {
+        let bits = match (self.op(value), self.literals(value)) {
+            (Op::ConstantNull, _) => 0,
+            (Op::Constant, &[low]) => low.into(),
+            (Op::Constant, &[low, high]) => u64::from(high) << 32 | u64::from(low),
+            _ => return None,
+        };
+        Some(sign_extend(bits, self.integer_width(value)?))
+    }
+
+    pub(super) fn storage_class(&self, pointer: Id) -> Option<StorageClass> {
+        let ty = self.inst(self.ty(pointer));
+        let is_pointer = matches!(ty.op, Op::TypePointer | Op::TypeUntypedPointerKHR);
+        ty.literals.first().filter(|_| is_pointer).map(|&class| StorageClass(class))
+    }
+
+    /// The type that a value points to; none for an untyped pointer.
+    pub(super) fn pointee(&self, pointer: Id) -> Id {
+        let ty = self.ty(pointer);
+        if self.op(ty) == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
+    }
+
+    /// The type of a composite's part. Only a struct needs the index.
+    pub(super) fn part_type(&self, composite: Id, index: Option<i64>) -> Id {
+        match (self.op(composite), index.map(usize::try_from)) {
+            (Op::TypeStruct, Some(Ok(index))) => self.arg(composite, index),
+            (Op::TypeStruct, _) => Id::NONE,
+            _ => self.arg(composite, 0),
+        }
+    }
+
+    /// How many parts a composite type has, if that is known now.
+    pub(super) fn part_count(&self, composite: Id) -> Option<i64> {
+        match self.op(composite) {
+            Op::TypeStruct => Some(self.args(composite).len() as i64),
+            Op::TypeVector | Op::TypeMatrix => self.literals(composite).first().map(|&count| count.into()),
+            Op::TypeArray => self.signed_constant(self.arg(composite, 1)).filter(|&count| count > 0),
+            _ => None,
+        }
+    }
+
+    /// Each decoration of `id` itself, with its operands. Those that have a flag may be left out.
+    pub(super) fn decorations(&self, id: Id) -> impl Iterator<Item = (Decoration, &[u32])> {
+        self.notes_of_kind(id, Op::Decorate)
+            .filter_map(|words| Some((Decoration(*words.first()?), &words[1..])))
+    }
+
+    /// Each decoration of a member, with the member first.
+    pub(super) fn member_decorations(&self, id: Id) -> impl Iterator<Item = (u32, Decoration, &[u32])> {
+        self.notes_of_kind(id, Op::MemberDecorate)
+            .filter_map(|words| Some((*words.first()?, Decoration(*words.get(1)?), &words[2..])))
+    }
+
+    fn notes_of_kind(&self, id: Id, op: Op) -> impl Iterator<Item = &[u32]> {
+        let target = if self.has(id, flag::OTHER_DECORATION) { id } else { Id::NONE };
+        self.notes_newest_first(target)
+            .filter(move |&note| self.op(note) == op)
+            .map(|note| self.literals(note))
+    }
+
+    pub(super) fn decoration(&self, id: Id, wanted: Decoration) -> Option<&[u32]> {
+        self.decorations(id).find(|&(decoration, _)| decoration == wanted).map(|(_, operands)| operands)
+    }
+
+    pub(super) fn is_decorated(&self, id: Id, decoration: Decoration) -> bool {
+        self.uses_decoration(decoration) && self.decoration(id, decoration).is_some()
+    }
+}
