@@ -148,7 +148,7 @@ impl Cfg {
     }
 }
 
-/// Every query takes constant time.
+/// A query takes constant time unless it says otherwise.
 pub struct Dominators(Vec<Dominance>);
 
 impl Dominators {
@@ -167,6 +167,11 @@ impl Dominators {
         Block::from_raw(self.0[block.index()].immediate)
     }
 
+    /// The nearest block that dominates both, if both are reachable. Walks up from `a`.
+    pub fn common(&self, a: Block, b: Block) -> Option<Block> {
+        std::iter::successors(Some(a), |&block| self.immediate(block)).find(|&block| self.dominates(block, b))
+    }
+
     /// The reachable blocks, each followed by all that it dominates.
     pub fn preorder(&self) -> Vec<Block> {
         let mut order = vec![Block::ENTRY; self.0.first().map_or(0, |root| root.end as usize)];
@@ -174,6 +179,33 @@ impl Dominators {
             order[node.first as usize] = Block(number);
         }
         order
+    }
+}
+
+/// Post-dominators, towards a virtual exit that follows each return, kill and `OpUnreachable`. Of blocks that
+/// lead to none of those, as in an endless loop, the last counts as leading there too.
+pub struct PostDominators(Dominators);
+
+impl PostDominators {
+    pub(crate) fn new(tree: Vec<Dominance>) -> Self {
+        Self(Dominators(tree))
+    }
+
+    /// Whether every path from `b` to the exit meets `a`. An unreachable block is in no such relation.
+    #[inline]
+    pub fn post_dominates(&self, a: Block, b: Block) -> bool {
+        self.0.dominates(a, b)
+    }
+
+    /// `None` if that is the virtual exit.
+    #[inline]
+    pub fn immediate(&self, block: Block) -> Option<Block> {
+        self.0.immediate(block)
+    }
+
+    /// The nearest block that post-dominates both. Walks up from `a`.
+    pub fn common(&self, a: Block, b: Block) -> Option<Block> {
+        self.0.common(a, b)
     }
 }
 

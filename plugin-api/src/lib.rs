@@ -47,7 +47,7 @@ mod scalar;
 pub use analysis::*;
 pub use boundary::{Module, Plugin};
 pub use builder::{Builder, Rewrite};
-pub use cfg::{Block, BlockMap, Cfg, Dominators, Structure};
+pub use cfg::{Block, BlockMap, Cfg, Dominators, PostDominators, Structure};
 pub use error::{Error, Result};
 pub use id_map::{IdMap, IdSet};
 pub use inst::{Args, At, Inst, Literals, OwnedInst};

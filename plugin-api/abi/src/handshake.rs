@@ -89,14 +89,22 @@ impl Requirement {
 const SOURCE_FINGERPRINT: u64 = {
     let sources: &[&[u8]] = &[
         include_bytes!("aliasing.rs"),
+        include_bytes!("built_ins.rs"),
         include_bytes!("calls.rs"),
-        include_bytes!("loops.rs"),
         include_bytes!("cfg.rs"),
+        include_bytes!("debug_info.rs"),
+        include_bytes!("evolution.rs"),
         include_bytes!("handshake.rs"),
         include_bytes!("ir.rs"),
         include_bytes!("log.rs"),
+        include_bytes!("loops.rs"),
         include_bytes!("plugin.rs"),
+        include_bytes!("post_dominators.rs"),
+        include_bytes!("pressure.rs"),
         include_bytes!("slice.rs"),
+        include_bytes!("stage_inputs.rs"),
+        include_bytes!("uniformity.rs"),
+        include_bytes!("value_numbers.rs"),
     ];
     let (mut state, mut at) = (0xcbf2_9ce4_8422_2325, 0);
     while at < sources.len() {

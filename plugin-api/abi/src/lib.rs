@@ -9,22 +9,38 @@
 #![allow(unsafe_code, reason = "`StableAbi` is an unsafe trait, and C slices are raw pointers")]
 
 mod aliasing;
+mod built_ins;
 mod calls;
 mod cfg;
+mod debug_info;
+mod evolution;
 mod handshake;
 mod ir;
 mod log;
 mod loops;
 mod plugin;
+mod post_dominators;
+mod pressure;
 mod slice;
+mod stage_inputs;
+mod uniformity;
+mod value_numbers;
 
 pub use abi_stable;
 pub use aliasing::*;
+pub use built_ins::*;
 pub use calls::*;
 pub use cfg::*;
+pub use debug_info::*;
+pub use evolution::*;
 pub use handshake::*;
 pub use ir::*;
 pub use log::*;
 pub use loops::*;
 pub use plugin::*;
+pub use post_dominators::*;
+pub use pressure::*;
 pub use slice::*;
+pub use stage_inputs::*;
+pub use uniformity::*;
+pub use value_numbers::*;

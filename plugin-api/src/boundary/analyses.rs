@@ -2,16 +2,27 @@
 
 use std::mem::MaybeUninit;
 
-use spvforge_abi::{AliasingTable, CallsTable, Id, LoopsTable};
+use spvforge_abi::{
+    AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, EvolutionTable, Id, LoopsTable, NamedTable,
+    PostDominatorsTable, PressureTable, Slice, StageInputsTable, UniformityTable, ValueNumbersTable,
+};
 
 use super::calls::refused;
 use super::{Module, host_table};
-use crate::{Aliasing, CallGraph, Loops};
+use crate::grammar::BuiltIn;
+use crate::{
+    Aliasing, CallGraph, DebugInfo, Error, Evolution, Loops, PostDominators, RegisterPressure, Result, Slot,
+    StageInputs, Uniformity, ValueNumbers,
+};
+
+fn table<T: NamedTable>() -> &'static T {
+    host_table().expect("the plugin requires this table")
+}
 
 /// Calls a table function that fills in a view, and passes copies of the view's arrays to `make`.
 macro_rules! snapshot {
-    ($module:ident, $table:ident.$function:ident($($arg:expr),*) => $make:path[$($field:ident),*]) => {{
-        let table: &$table = host_table().expect("the plugin requires this table");
+    ($module:ident, $table:ident.$function:ident($($arg:expr),*) => $make:path[$($field:ident),*] $(, $extra:expr)*) => {{
+        let table = table::<$table>();
         let mut out = MaybeUninit::uninit();
         // SAFETY: `raw` is valid while the module exists. If the host answers true it has filled in the
         // view, whose arrays are valid until the next call.
@@ -20,7 +31,7 @@ macro_rules! snapshot {
                 refused();
             }
             let view = out.assume_init();
-            $make($(view.$field.get().to_vec()),*)
+            $make($(view.$field.get().to_vec()),* $(, $extra)*)
         }
     }};
 }
@@ -38,5 +49,70 @@ impl Module {
     /// What the function's loads and stores may touch.
     pub fn aliasing(&self, function: Id) -> Aliasing {
         snapshot!(self, AliasingTable.aliasing(function) => Aliasing::new[pointers, steps, regions])
+    }
+
+    /// For the blocks of [`cfg`](Self::cfg) as it is now.
+    pub fn post_dominators(&self, function: Id) -> PostDominators {
+        snapshot!(self, PostDominatorsTable.post_dominators(function) => PostDominators::new[tree])
+    }
+
+    /// Recurrences, invariance and trip counts, for [`loops`](Self::loops) as they are now.
+    pub fn evolution(&self, function: Id) -> Evolution {
+        let (loops, id_bound) = (self.loops(function), self.id_bound());
+        snapshot!(self, EvolutionTable.evolution(function) => Evolution::new[recurrences, variations, trips], loops, id_bound)
+    }
+
+    pub fn register_pressure(&self, function: Id) -> RegisterPressure {
+        snapshot!(self, PressureTable.register_pressure(function) => RegisterPressure::new[blocks, loops])
+    }
+
+    pub fn value_numbers(&self, function: Id) -> ValueNumbers {
+        snapshot!(self, ValueNumbersTable.value_numbers(function) => ValueNumbers::new[equals])
+    }
+
+    pub fn uniformity(&self, function: Id) -> Uniformity {
+        snapshot!(self, UniformityTable.uniformity(function) => Uniformity::new[values, blocks])
+    }
+
+    pub fn debug_info(&self) -> DebugInfo {
+        snapshot!(self, DebugInfoTable.debug_info() => DebugInfo::new[nodes, functions, records])
+    }
+
+    /// What each entry point may read of its inputs.
+    pub fn stage_inputs(&self) -> StageInputs {
+        snapshot!(self, StageInputsTable.stage_inputs() => StageInputs::new[stages, slots, names])
+    }
+
+    /// The same of another binary module, such as the next stage. Fails if that is not valid.
+    pub fn stage_inputs_of(&self, bytes: &[u8]) -> Result<StageInputs> {
+        let mut out = MaybeUninit::uninit();
+        // SAFETY: as in `snapshot!`; here an empty text says that the view is filled in.
+        unsafe {
+            let error =
+                (table::<StageInputsTable>().stage_inputs_of)(self.raw, Slice::new(bytes), out.as_mut_ptr());
+            if error.len != 0 {
+                return Err(Error::new(error.to_text()));
+            }
+            let view = out.assume_init();
+            Ok(StageInputs::new(
+                view.stages.get().to_vec(),
+                view.slots.get().to_vec(),
+                view.names.get().to_vec(),
+            ))
+        }
+    }
+
+    /// What an `Output` or `Input` variable, or an access chain into one, may cover in the stage of that
+    /// `OpEntryPoint`. A dynamic index covers all that it might, and any other pointer every location.
+    pub fn interface_slots(&self, entry_point: Id, pointer: Id) -> Vec<Slot> {
+        // SAFETY: `raw` is valid while the module exists, and the array until the next call.
+        let slots = unsafe { (table::<StageInputsTable>().slots)(self.raw, entry_point, pointer).get() };
+        slots.iter().map(Slot::from_raw).collect()
+    }
+
+    /// The `Input` variable that is decorated as this built-in. A member of a block does not count.
+    pub fn built_in(&self, built_in: BuiltIn) -> Option<Id> {
+        // SAFETY: `raw` is valid while the module exists.
+        unsafe { (table::<BuiltInsTable>().built_in)(self.raw, built_in.0) }.some()
     }
 }

@@ -5,9 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use spvforge_abi::{
-    AliasingTable, CallsTable, CfgTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable,
-    OptionDescriptor, OptionValue, PassDescriptor, PluginTable, Query, Requirement, Slice, Str, Table,
-    option_kind, preserves, status,
+    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, IrTable, LogTable,
+    LoopsTable, ModuleRef, NamedTable, OptionDescriptor, OptionValue, PassDescriptor, PluginTable,
+    PostDominatorsTable, PressureTable, Query, Requirement, Slice, StageInputsTable, Str, Table,
+    UniformityTable, ValueNumbersTable, option_kind, preserves, status,
 };
 
 use super::{HOST, Module, reporting};
@@ -72,6 +73,14 @@ impl Plugin {
                 Requirement::of::<LoopsTable>(),
                 Requirement::of::<CallsTable>(),
                 Requirement::of::<AliasingTable>(),
+                Requirement::of::<PostDominatorsTable>(),
+                Requirement::of::<EvolutionTable>(),
+                Requirement::of::<PressureTable>(),
+                Requirement::of::<ValueNumbersTable>(),
+                Requirement::of::<UniformityTable>(),
+                Requirement::of::<StageInputsTable>(),
+                Requirement::of::<DebugInfoTable>(),
+                Requirement::of::<BuiltInsTable>(),
             ]),
             passes: leak(self.passes.iter().map(describe_pass)),
         }

@@ -26,13 +26,34 @@ struct Vertex {
     next_in_bucket: u32,
 }
 
-pub(super) fn build(cfg: &Cfg) -> Vec<Dominance> {
-    let mut tree = vec![UNREACHABLE; cfg.blocks.len()];
+/// A graph whose root is node 0.
+pub(super) trait Graph {
+    fn node_count(&self) -> usize;
+    fn successors(&self, node: u32) -> &[u32];
+    fn predecessors(&self, node: u32) -> &[u32];
+}
+
+impl Graph for Cfg {
+    fn node_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn successors(&self, node: u32) -> &[u32] {
+        self.successors(node)
+    }
+
+    fn predecessors(&self, node: u32) -> &[u32] {
+        self.predecessors(node)
+    }
+}
+
+pub(super) fn build(graph: &impl Graph) -> Vec<Dominance> {
+    let mut tree = vec![UNREACHABLE; graph.node_count()];
     if tree.is_empty() {
         return tree;
     }
-    let (mut vertices, numbers) = depth_first(cfg);
-    find_dominators(cfg, &mut vertices, &numbers);
+    let (mut vertices, numbers) = depth_first(graph);
+    find_dominators(graph, &mut vertices, &numbers);
 
     // Sizes go into `end` for now. A dominator has the lower depth-first number.
     vertices.iter().for_each(|vertex| tree[vertex.block as usize].end = 1);
@@ -61,9 +82,9 @@ pub(super) fn build(cfg: &Cfg) -> Vec<Dominance> {
 }
 
 /// The vertices, and each block's number.
-fn depth_first(cfg: &Cfg) -> (Vec<Vertex>, Vec<u32>) {
-    let mut numbers = vec![NO_BLOCK; cfg.blocks.len()];
-    let mut vertices = Vec::with_capacity(cfg.blocks.len());
+fn depth_first(graph: &impl Graph) -> (Vec<Vertex>, Vec<u32>) {
+    let mut numbers = vec![NO_BLOCK; graph.node_count()];
+    let mut vertices = Vec::with_capacity(graph.node_count());
     let mut stack = vec![(0, 0)];
     while let Some((block, parent)) = stack.pop() {
         if numbers[block as usize] == NO_BLOCK {
@@ -79,16 +100,16 @@ fn depth_first(cfg: &Cfg) -> (Vec<Vertex>, Vec<u32>) {
                 bucket: NO_BLOCK,
                 next_in_bucket: NO_BLOCK,
             });
-            stack.extend(cfg.successors(block).iter().map(|&successor| (successor, number)));
+            stack.extend(graph.successors(block).iter().map(|&successor| (successor, number)));
         }
     }
     (vertices, numbers)
 }
 
-fn find_dominators(cfg: &Cfg, vertices: &mut [Vertex], numbers: &[u32]) {
+fn find_dominators(graph: &impl Graph, vertices: &mut [Vertex], numbers: &[u32]) {
     let mut path = Vec::new();
     for w in (1..vertices.len()).rev() {
-        for &predecessor in cfg.predecessors(vertices[w].block) {
+        for &predecessor in graph.predecessors(vertices[w].block) {
             if numbers[predecessor as usize] != NO_BLOCK {
                 let best = evaluate(vertices, numbers[predecessor as usize], &mut path);
                 vertices[w].semi = vertices[w].semi.min(vertices[best as usize].semi);

@@ -3,31 +3,51 @@
 //! | Analysis | After an edit |
 //! |---|---|
 //! | def-use; an instruction's block and function; types and constants; decorations and names; effects | kept current |
-//! | CFG, dominators, structured constructs | dropped for one function, when its blocks, edges or merges change |
+//! | CFG, dominators, post-dominators, structured constructs, loops | dropped for one function, when its blocks, edges or merges change |
+//! | aliasing, evolution, register pressure, value numbers, uniformity | dropped for one function, when it or an existing global changes |
+//! | built-ins | dropped when an existing global changes |
+//! | call graph, stage inputs, debug information | dropped |
 //! | features | dropped when a capability is added or removed |
 
 mod aliasing;
+mod built_ins;
 mod calls;
 mod cfg;
+mod debug_info;
 mod def_use;
 mod dominators;
+mod evolution;
 mod features;
 mod loops;
+mod post_dominators;
+mod pressure;
 mod query;
+mod stage_inputs;
 mod structure;
+mod uniformity;
+mod value_numbers;
 
 use std::sync::Arc;
 
 use spvforge_abi::{Dominance, Id, Nesting};
+use spvforge_grammar::BuiltIn;
 
 use crate::Module;
 pub use aliasing::Aliasing;
+use built_ins::BuiltIns;
 pub use calls::CallGraph;
 pub use cfg::Cfg;
+pub use debug_info::DebugInfo;
 pub(crate) use def_use::DefUse;
 pub use dominators::dominates;
+pub use evolution::Evolution;
 pub(crate) use features::Features;
 pub use loops::Loops;
+pub use post_dominators::PostDominators;
+pub use pressure::RegisterPressure;
+pub use stage_inputs::StageInputs;
+pub use uniformity::Uniformity;
+pub use value_numbers::ValueNumbers;
 
 #[derive(Clone, Default)]
 pub(crate) struct FunctionAnalyses {
@@ -36,12 +56,21 @@ pub(crate) struct FunctionAnalyses {
     dominators: Option<Arc<[Dominance]>>,
     structure: Option<Arc<[Nesting]>>,
     loops: Option<Arc<Loops>>,
+    post_dominators: Option<Arc<PostDominators>>,
     aliasing: Stamped<Aliasing>,
+    evolution: Stamped<Evolution>,
+    register_pressure: Stamped<RegisterPressure>,
+    value_numbers: Stamped<ValueNumbers>,
+    /// For when the parameters are divergent, and for when they are uniform.
+    uniformity: [Stamped<Uniformity>; 2],
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct ModuleAnalyses {
     calls: Stamped<CallGraph>,
+    stage_inputs: Stamped<StageInputs>,
+    debug_info: Stamped<DebugInfo>,
+    built_ins: Stamped<BuiltIns>,
 }
 
 /// A result with the module's clock when it was built. Edits then need only move clocks.
@@ -74,7 +103,7 @@ impl Module {
     /// One entry for each block of the CFG, in `O(edges * log(blocks))`.
     pub fn dominators(&mut self, function: Id) -> Arc<[Dominance]> {
         let cfg = self.cfg(function);
-        self.analyses(function).dominators.get_or_insert_with(|| dominators::build(&cfg).into()).clone()
+        self.analyses(function).dominators.get_or_insert_with(|| dominators::build(&*cfg).into()).clone()
     }
 
     /// One entry for each block of the CFG, in linear time.
@@ -102,9 +131,24 @@ impl Module {
         result
     }
 
-    /// The clock at the last edit to the function, or to a global that it may use.
-    fn values_changed_at(&self, function: Id) -> u64 {
-        self.changed_at(function).max(self.globals_clock)
+    /// For an analysis that any edit to the function, or to a global that it may use, outdates.
+    fn of_values<T>(
+        &mut self,
+        function: Id,
+        slot: impl Fn(&mut FunctionAnalyses) -> &mut Stamped<T>,
+        build: impl FnOnce(&mut Self, Id) -> T,
+    ) -> Arc<T> {
+        let outdated_at = self.changed_at(function).max(self.globals_clock);
+        self.cached(outdated_at, |module| slot(module.analyses(function)), |module| build(module, function))
+    }
+
+    /// Takes `O(edges * log(blocks))`.
+    pub fn post_dominators(&mut self, function: Id) -> Arc<PostDominators> {
+        let cfg = self.cfg(function);
+        self.analyses(function)
+            .post_dominators
+            .get_or_insert_with(|| PostDominators::build(&cfg).into())
+            .clone()
     }
 
     /// The natural loops, in `O(edges * log(blocks))`.
@@ -124,10 +168,55 @@ impl Module {
 
     /// Takes `O(n * log(n))` in the function's instructions.
     pub fn aliasing(&mut self, function: Id) -> Arc<Aliasing> {
+        self.of_values(function, |analyses| &mut analyses.aliasing, Aliasing::build)
+    }
+
+    /// Takes `O(n * log(n))` in the function's instructions, and a step for each loop that a used value has left.
+    pub fn evolution(&mut self, function: Id) -> Arc<Evolution> {
+        self.of_values(function, |analyses| &mut analyses.evolution, Evolution::build)
+    }
+
+    /// Takes `O(n * log(n))` in the function's instructions.
+    pub fn register_pressure(&mut self, function: Id) -> Arc<RegisterPressure> {
+        self.of_values(function, |analyses| &mut analyses.register_pressure, RegisterPressure::build)
+    }
+
+    /// Takes `O(n * log(n))` in the function's instructions.
+    pub fn value_numbers(&mut self, function: Id) -> Arc<ValueNumbers> {
+        self.of_values(function, |analyses| &mut analyses.value_numbers, ValueNumbers::build)
+    }
+
+    /// Takes `O(n * log(n))` in the function's instructions.
+    pub fn uniformity(&mut self, function: Id) -> Arc<Uniformity> {
+        // This depends on other functions, whose edits leave the cache alone.
+        let is_launched = uniformity::is_only_launched(self, function);
+        self.of_values(
+            function,
+            |analyses| &mut analyses.uniformity[usize::from(is_launched)],
+            |module, function| Uniformity::build(module, function, is_launched),
+        )
+    }
+
+    /// For each entry point, takes `O(n * log(n))` in the calls and the uses of its inputs.
+    pub fn stage_inputs(&mut self) -> Arc<StageInputs> {
+        self.cached(self.clock, |module| &mut module.analyses.stage_inputs, StageInputs::build)
+    }
+
+    /// Takes `O(n * log(n))` in the debug instructions.
+    pub fn debug_info(&mut self) -> Arc<DebugInfo> {
+        self.cached(self.clock, |module| &mut module.analyses.debug_info, DebugInfo::build)
+    }
+
+    /// The first `Input` variable with that decoration. The first call walks the globals.
+    pub fn built_in(&mut self, built_in: BuiltIn) -> Option<Id> {
+        self.built_ins().find(built_in)
+    }
+
+    fn built_ins(&mut self) -> Arc<BuiltIns> {
         self.cached(
-            self.values_changed_at(function),
-            |module| &mut module.analyses(function).aliasing,
-            |module| Aliasing::build(module, function),
+            self.globals_clock,
+            |module| &mut module.analyses.built_ins,
+            |module| BuiltIns::build(module),
         )
     }
 }

@@ -1,7 +1,10 @@
 //! Small questions about types, constants and decorations that several analyses ask.
 
-use spvforge_abi::{Id, flag};
-use spvforge_grammar::{Decoration, Op, StorageClass};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use spvforge_abi::{Id, flag, section};
+use spvforge_grammar::{AddressingModel, Decoration, Op, StorageClass};
 
 use crate::Module;
 
@@ -67,6 +70,67 @@ impl Module {
             Op::TypeArray => self.signed_constant(self.arg(composite, 1)).filter(|&count| count > 0),
             _ => None,
         }
+    }
+
+    pub(super) fn without_arrays(&self, mut ty: Id) -> Id {
+        // Bounded, because a pass may have made a cycle.
+        for _ in 0..255 {
+            if !matches!(self.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+                break;
+            }
+            ty = self.arg(ty, 0);
+        }
+        ty
+    }
+
+    /// A struct's member types, or the one type that another composite repeats.
+    pub(super) fn part_types(&self, ty: Id) -> &[Id] {
+        match self.op(ty) {
+            Op::TypeStruct => self.args(ty),
+            Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix => {
+                self.args(ty).get(..1).unwrap_or_default()
+            }
+            _ => &[],
+        }
+    }
+
+    /// Computes something of a type from the same of its parts, which `combine` finds in the map.
+    pub(super) fn fold_type<T: Copy + Default>(
+        &self,
+        ty: Id,
+        known: &mut FxHashMap<Id, T>,
+        mut combine: impl FnMut(Id, &FxHashMap<Id, T>) -> T,
+    ) -> T {
+        if let Some(&result) = known.get(&ty) {
+            return result;
+        }
+        let mut pending = vec![(ty, false)];
+        while let Some((ty, are_parts_done)) = pending.pop() {
+            if are_parts_done {
+                let result = combine(ty, known);
+                known.insert(ty, result);
+            } else if let Entry::Vacant(entry) = known.entry(ty) {
+                entry.insert(T::default());
+                pending.push((ty, true));
+                pending.extend(self.part_types(ty).iter().map(|&part| (part, false)));
+            }
+        }
+        known[&ty]
+    }
+
+    /// The width of an address, if every pointer is one.
+    pub(super) fn address_width(&self) -> Option<u32> {
+        let model = self.children(section::MEMORY_MODEL).find(|&id| self.op(id) == Op::MemoryModel)?;
+        match AddressingModel(*self.literals(model).first()?) {
+            AddressingModel::Physical32 => Some(32),
+            AddressingModel::Physical64 => Some(64),
+            _ => None,
+        }
+    }
+
+    /// Whether the result is a function of the operands alone.
+    pub(super) fn is_pure(&self, id: Id) -> bool {
+        !self.has(id, flag::READS | flag::WRITES | flag::CONVERGENT | flag::DEBUG) && self.op(id) != Op::Undef
     }
 
     /// Each decoration of `id` itself, with its operands. Those that have a flag may be left out.

@@ -8,8 +8,10 @@ mod logging;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use spvforge_abi::{
-    AliasingTable, CallsTable, CfgTable, Id, IdPair, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable,
-    OptionValue, PassDescriptor, Slice, Str, Table, Use, preserves, status,
+    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, Id, IdPair, IrTable,
+    LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue, PassDescriptor, PostDominatorsTable,
+    PressureTable, Slice, Slot, StageInputsTable, Str, Table, UniformityTable, Use, ValueNumbersTable,
+    preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
@@ -34,6 +36,14 @@ tables! {
     LoopsTable => analyses::LOOPS,
     CallsTable => analyses::CALLS,
     AliasingTable => analyses::ALIASING,
+    PostDominatorsTable => analyses::POST_DOMINATORS,
+    EvolutionTable => analyses::EVOLUTION,
+    PressureTable => analyses::PRESSURE,
+    ValueNumbersTable => analyses::VALUE_NUMBERS,
+    UniformityTable => analyses::UNIFORMITY,
+    StageInputsTable => analyses::STAGE_INPUTS,
+    DebugInfoTable => analyses::DEBUG_INFO,
+    BuiltInsTable => analyses::BUILT_INS,
 }
 
 /// The host's [`Query`](spvforge_abi::Query).
@@ -88,6 +98,9 @@ struct Scratch {
     uses: Vec<Use>,
     pairs: Vec<IdPair>,
     substitutions: Vec<IdPair>,
+    slots: Vec<Slot>,
+    text: String,
+    foreign_inputs: std::sync::Arc<spvforge_ir::analysis::StageInputs>,
 }
 
 impl Workpiece {

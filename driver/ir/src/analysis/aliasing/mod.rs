@@ -4,7 +4,7 @@ mod paths;
 mod volatility;
 
 use rustc_hash::FxHashMap;
-use spvforge_abi::{Id, PathStep, PointerFacts, Region, Use, access};
+use spvforge_abi::{Id, PathStep, PointerFacts, Region, Use, access, flag};
 use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 
 use crate::Module;
@@ -43,6 +43,15 @@ impl Aliasing {
 
     pub fn path(&self, facts: &PointerFacts) -> &[PathStep] {
         &self.steps[facts.first_step as usize..facts.end_step as usize]
+    }
+
+    /// Whether the instruction is a plain load of memory that cannot change.
+    pub(super) fn is_constant_load(&self, module: &Module, id: Id) -> bool {
+        module.op(id) == Op::Load
+            && !module.has(id, flag::WRITES)
+            && self
+                .find(module.arg(id, 0))
+                .is_some_and(|facts| self.regions[facts.region as usize].is_read_only)
     }
 
     pub(super) fn build(module: &mut Module, function: Id) -> Self {
@@ -128,7 +137,7 @@ fn place_root(module: &mut Module, root: Id) -> (Home, u32) {
     }
     let Some(class) = module.storage_class(root) else { return (Home::Anywhere, flags) };
     let is_a =
-        |module: &Module, block| module.is_decorated(without_arrays(module, module.pointee(root)), block);
+        |module: &Module, block| module.is_decorated(module.without_arrays(module.pointee(root)), block);
     let home = match class {
         C::Function if is_variable && !escapes(module, root) => Home::Local(root),
         C::Workgroup if is_a(module, Decoration::Block) => Home::Class(class),
@@ -157,17 +166,6 @@ fn place_root(module: &mut Module, root: Id) -> (Home, u32) {
         flags |= access::DISTINCT;
     }
     (home, flags)
-}
-
-fn without_arrays(module: &Module, mut ty: Id) -> Id {
-    // SPIR-V allows no deeper nesting, and a pass may have made a cycle.
-    for _ in 0..255 {
-        if !matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-            break;
-        }
-        ty = module.arg(ty, 0);
-    }
-    ty
 }
 
 /// Whether anything but loads, stores and access chains sees the variable's address.

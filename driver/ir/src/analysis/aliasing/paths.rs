@@ -2,11 +2,10 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
-use spvforge_abi::{Id, PathStep, PointerFacts, access, section};
-use spvforge_grammar::{AddressingModel, Decoration, Op, StorageClass};
+use spvforge_abi::{Id, PathStep, PointerFacts, access};
+use spvforge_grammar::{Decoration, Op, StorageClass};
 
 use super::volatility::Volatility;
-use super::without_arrays;
 use crate::Module;
 
 /// Bounds the work of a query. A longer path starts afresh from a pointer on the way.
@@ -43,13 +42,7 @@ pub(super) struct Tracer {
 
 impl Tracer {
     pub fn new(module: &mut Module) -> Self {
-        let model = module.children(section::MEMORY_MODEL).find(|&id| module.op(id) == Op::MemoryModel);
-        let address_width =
-            match model.and_then(|id| module.literals(id).first().copied().map(AddressingModel)) {
-                Some(AddressingModel::Physical32) => Some(32),
-                Some(AddressingModel::Physical64) => Some(64),
-                _ => None,
-            };
+        let address_width = module.address_width();
         Self {
             traces: FxHashMap::default(),
             chain: Vec::new(),
@@ -181,7 +174,7 @@ impl Tracer {
 }
 
 fn is_array_of_blocks(module: &Module, ty: Id) -> bool {
-    let element = without_arrays(module, ty);
+    let element = module.without_arrays(ty);
     element != ty
         && (module.is_decorated(element, Decoration::Block)
             || module.is_decorated(element, Decoration::BufferBlock))

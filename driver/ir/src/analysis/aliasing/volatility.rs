@@ -77,32 +77,22 @@ impl Volatility {
     }
 
     pub fn is_inside(&mut self, module: &Module, ty: Id) -> bool {
-        let parts = |ty: Id| match module.op(ty) {
-            Op::TypeStruct => module.args(ty),
-            Op::TypeArray | Op::TypeRuntimeArray => module.args(ty).get(..1).unwrap_or_default(),
-            _ => &[],
-        };
-        if !(self.is_decoration_used || self.can_demote || self.traces_rays) || parts(ty).is_empty() {
+        if !(self.is_decoration_used || self.can_demote || self.traces_rays) {
             return false;
         }
-        let mut pending = vec![(ty, false)];
-        while let Some((ty, are_parts_done)) = pending.pop() {
-            if are_parts_done {
-                let mut is_volatile =
-                    self.is_marked(module, ty) || parts(ty).iter().any(|part| self.types[part]);
-                for (member, decoration, operands) in module.member_decorations(ty) {
-                    if self.marks(decoration, operands) {
-                        self.members.insert((ty, member.into()));
-                        is_volatile = true;
-                    }
+        let mut types = std::mem::take(&mut self.types);
+        let is_volatile = module.fold_type(ty, &mut types, |ty, known| {
+            let mut is_volatile =
+                self.is_marked(module, ty) || module.part_types(ty).iter().any(|part| known[part]);
+            for (member, decoration, operands) in module.member_decorations(ty) {
+                if self.marks(decoration, operands) {
+                    self.members.insert((ty, member.into()));
+                    is_volatile = true;
                 }
-                self.types.insert(ty, is_volatile);
-            } else if let std::collections::hash_map::Entry::Vacant(entry) = self.types.entry(ty) {
-                entry.insert(false);
-                pending.push((ty, true));
-                pending.extend(parts(ty).iter().map(|&part| (part, false)));
             }
-        }
-        self.types[&ty]
+            is_volatile
+        });
+        self.types = types;
+        is_volatile
     }
 }

@@ -1,0 +1,115 @@
+//! The input locations and built-ins that each entry point may read.
+
+mod layout;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use spvforge_abi::{Id, Slot, StageFacts, section};
+use spvforge_grammar::{ExecutionModel, Op, StorageClass};
+
+use crate::Module;
+use crate::module::literal_text;
+use layout::{Layout, Place};
+
+/// See [`spvforge_abi::StageInputsView`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct StageInputs {
+    pub stages: Vec<StageFacts>,
+    pub slots: Vec<Slot>,
+    pub names: Vec<u8>,
+}
+
+impl StageInputs {
+    pub(super) fn build(module: &mut Module) -> Self {
+        let graph = module.call_graph();
+        let callees: FxHashMap<Id, &[Id]> =
+            graph.functions.iter().map(|node| (node.function, graph.callees(node))).collect();
+        let (mut inputs, mut layout) = (Self::default(), Layout::default());
+        for entry_point in module.children(section::ENTRY_POINTS).collect::<Vec<_>>() {
+            let (Op::EntryPoint, Some((&model, name))) =
+                (module.op(entry_point), module.literals(entry_point).split_first())
+            else {
+                continue;
+            };
+            let (first_byte, first_slot) = (inputs.names.len() as u32, inputs.slots.len() as u32);
+            inputs.names.extend(literal_text(name).bytes());
+
+            let (mut functions, mut pending) = (FxHashSet::default(), vec![module.arg(entry_point, 0)]);
+            while let Some(function) = pending.pop() {
+                if functions.insert(function) {
+                    pending.extend_from_slice(callees.get(&function).copied().unwrap_or_default());
+                }
+            }
+            inputs.slots.extend(reads(module, entry_point, &functions, &mut layout));
+            let (end_byte, end_slot) = (inputs.names.len() as u32, inputs.slots.len() as u32);
+            inputs.stages.push(StageFacts {
+                execution_model: model,
+                first_byte,
+                end_byte,
+                first_slot,
+                end_slot,
+            });
+        }
+        inputs
+    }
+}
+
+fn model_of(module: &Module, entry_point: Id) -> Option<ExecutionModel> {
+    module
+        .literals(entry_point)
+        .first()
+        .copied()
+        .filter(|_| module.op(entry_point) == Op::EntryPoint)
+        .map(ExecutionModel)
+}
+
+fn is_chain(op: Op) -> bool {
+    matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+}
+
+/// Any use of a pointer other than by an access chain reads all that it points to.
+fn reads(module: &mut Module, entry_point: Id, functions: &FxHashSet<Id>, layout: &mut Layout) -> Vec<Slot> {
+    let model = model_of(module, entry_point);
+    let inputs =
+        module.args(entry_point).iter().filter(|&&id| module.storage_class(id) == Some(StorageClass::Input));
+    let mut pending: Vec<(Id, Place)> =
+        inputs.map(|&id| (id, Place::of_variable(module, id, model))).collect();
+    let (mut slots, mut uses) = (Vec::new(), Vec::new());
+    while let Some((pointer, place)) = pending.pop() {
+        uses.extend(module.uses(pointer, false));
+        let mut is_read = false;
+        for found in uses.drain(..) {
+            if module.function_of(found.user).is_some_and(|function| !functions.contains(&function)) {
+                continue;
+            }
+            if is_chain(module.op(found.user)) && found.index == 0 {
+                pending.push((found.user, layout.follow(module, place, found.user)));
+            } else {
+                is_read = true;
+            }
+        }
+        if is_read {
+            layout.cover(module, place, &mut slots);
+        }
+    }
+    slots.sort_unstable();
+    slots.dedup();
+    slots
+}
+
+impl Module {
+    /// What an `Input` or `Output` variable, or an access chain into one, may cover in that entry point's stage.
+    /// For any other pointer: every location.
+    pub fn interface_slots(&self, entry_point: Id, mut pointer: Id) -> Vec<Slot> {
+        let mut chains = Vec::new();
+        // Chains in unreachable code can form a cycle.
+        while is_chain(self.op(pointer)) && chains.len() < self.nodes.len() {
+            chains.push(pointer);
+            pointer = self.arg(pointer, 0);
+        }
+        let (mut layout, mut slots) = (Layout::default(), Vec::new());
+        let start = Place::of_variable(self, pointer, model_of(self, entry_point));
+        let place = chains.iter().rfold(start, |place, &chain| layout.follow(self, place, chain));
+        layout.cover(self, place, &mut slots);
+        slots
+    }
+}
