@@ -1,3 +1,37 @@
-//! The spvforge driver.
+//! A SPIR-V optimiser that runs passes from plugins, as a TOML pipeline says.
+//!
+//! Say where the [`Plugins`] are, resolve a [`Pipeline`] once, then run it on any number of modules from
+//! any threads. Warnings and the plugins' records go to the [`log`] crate; a plugin's record has
+//! `plugin/pass` as its target.
+//!
+//! ```
+//! use spvforge::{Pipeline, PipelinePart, Plugins, Settings};
+//!
+//! let plugins = Plugins::from_environment([]);
+//! let pipeline = Pipeline::resolve(&plugins, &[PipelinePart::Stock("O2".into())])?;
+//!
+//! let text = "OpCapability Shader\nOpCapability Linkage\nOpMemoryModel Logical GLSL450";
+//! let binary = pipeline.run(text.as_bytes(), &Settings::default())?;
+//! assert!(spvforge::ir::is_binary(&binary));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![warn(missing_docs)]
 
 mod boundary;
+mod error;
+mod input;
+mod options;
+mod pipeline;
+mod plugins;
+mod run;
+mod suggest;
+mod target_env;
+
+pub use boundary::{Pass, Plugin};
+pub use error::{ConfigError, ModuleError, Place};
+pub use options::{OptionSpec, Value};
+pub use pipeline::{Pipeline, PipelinePart};
+pub use plugins::Plugins;
+pub use run::{OutputFormat, Settings};
+pub use spvforge_ir as ir;
+pub use target_env::TargetEnv;

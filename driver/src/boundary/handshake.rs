@@ -1,0 +1,98 @@
+//! Opens a plugin, and checks that both sides mean the same by each table.
+
+use std::error::Error;
+use std::mem::ManuallyDrop;
+use std::path::Path;
+
+use libloading::Library;
+use spvforge_abi::abi_stable::abi_stability::abi_checking::check_layout_compatibility;
+use spvforge_abi::abi_stable::type_layout::TypeLayout;
+use spvforge_abi::{ENTRY_SYMBOL, Entry, Layout, NamedTable, PluginTable, Query, Str};
+
+use super::{Plugin, host};
+use crate::suggest;
+
+/// [`Entry`], allowing for a C plugin that returns null.
+type ForeignEntry = unsafe extern "C" fn(Query) -> Option<Query>;
+
+/// The entry of a plugin that is compiled into this program.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkedEntry(pub Entry);
+
+/// Loads the library for good: its tables, thread-locals and panic hook must outlive every thread.
+pub(crate) fn open(name: &str, file: &Path, is_stock: bool) -> Result<Plugin, String> {
+    // SAFETY: loading runs the library's initialisers. The user put it on the search path, and so trusts it.
+    let library = unsafe { Library::new(file) }.map_err(|error| {
+        let cause = error.source().map_or_else(|| error.to_string(), ToString::to_string);
+        let repeated_name = format!("{}: ", file.display());
+        format!("it is not a loadable library ({})", cause.strip_prefix(&repeated_name).unwrap_or(&cause))
+    })?;
+    let library = ManuallyDrop::new(library);
+    // SAFETY: the ABI fixes the type of this symbol.
+    let entry = unsafe { library.get::<ForeignEntry>(ENTRY_SYMBOL) }
+        .map_err(|_| format!("it is not a plugin: it does not export `{ENTRY_SYMBOL}`"))?;
+    // SAFETY: the entry takes the host's query function, and may be called at any time.
+    let query = unsafe { entry(host::query) }.ok_or("its entry function returned null")?;
+    // SAFETY: the query function is a plugin's, whose library is never unloaded.
+    unsafe { Plugin::copy(checked_table(query)?, name, Some(file), is_stock) }
+}
+
+pub(crate) fn connect_linked(name: &str, entry: LinkedEntry) -> Result<Plugin, String> {
+    // SAFETY: the entry is that of a stock plugin, which is part of this program.
+    unsafe { Plugin::copy(checked_table((entry.0)(host::query))?, name, None, true) }
+}
+
+/// The plugin's `plugin/1`, once its layout and those of the tables that it will use are known to be ours.
+///
+/// # Safety
+/// `query` must keep the contract of [`Query`].
+unsafe fn checked_table(query: Query) -> Result<&'static PluginTable, String> {
+    // SAFETY: the name outlives the call.
+    let offered = unsafe { query(Str::text(PluginTable::NAME)) };
+    if offered.data.is_null() {
+        return Err(format!("it has no table `{}`; it may need a newer spvforge", PluginTable::NAME));
+    }
+    // SAFETY: the layout is the plugin's own statement.
+    unsafe { check_layout(PluginTable::NAME, offered.layout, Layout::of::<PluginTable>()) }?;
+    // SAFETY: the layouts agree, and a table lives as long as the process.
+    let table = unsafe { &*offered.data.cast::<PluginTable>() };
+    // SAFETY: so does everything reachable from this table.
+    for requirement in unsafe { table.requires.get() } {
+        // SAFETY: as above.
+        let name = unsafe { requirement.name.to_text() };
+        let ours = host::table(&name).ok_or_else(|| missing_table(&name))?;
+        // SAFETY: the layout is the plugin's own statement.
+        unsafe { check_layout(&name, requirement.layout, ours.layout) }?;
+    }
+    Ok(table)
+}
+
+fn missing_table(name: &str) -> String {
+    let is_other_version = |ours: &&str| ours.split('/').next() == name.split('/').next();
+    let versions: Vec<&str> = host::TABLES.into_iter().filter(is_other_version).collect();
+    let ours = if versions.is_empty() { suggest::list(host::TABLES) } else { suggest::list(versions) };
+    format!("it needs table `{name}`, and spvforge {} has only {ours}", env!("CARGO_PKG_VERSION"))
+}
+
+/// # Safety
+/// Each description must be null or what its kind says.
+unsafe fn check_layout(name: &str, theirs: Layout, ours: Layout) -> Result<(), String> {
+    let wrong = |how: &str| format!("its table `{name}` has the wrong layout: {how}");
+    if theirs.size != ours.size {
+        return Err(wrong(&format!("{} bytes, where spvforge's has {}", theirs.size, ours.size)));
+    }
+    if theirs.kind != Layout::ABI_STABLE_0_11
+        || (theirs.fingerprint != 0 && theirs.fingerprint == ours.fingerprint)
+    {
+        return Ok(());
+    }
+    // SAFETY: for this kind a description is a `&'static TypeLayout`.
+    let descriptions =
+        [theirs, ours].map(|layout| unsafe { layout.description.cast::<TypeLayout>().as_ref() });
+    let [Some(theirs), Some(ours)] = descriptions else { return Err(wrong("its description is null")) };
+    // The plugin's side is the "interface", which abi_stable allows to be the older of the two.
+    check_layout_compatibility(theirs, ours).map_err(|differences| {
+        log::info!("the layouts of `{name}` differ:\n{differences}");
+        wrong("the size is right, but the fields differ (-v shows how)")
+    })
+}

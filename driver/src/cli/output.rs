@@ -1,0 +1,64 @@
+//! Writes an output whole or not at all.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+pub fn write_stdout(bytes: &[u8]) -> io::Result<()> {
+    write_stream(io::stdout().lock(), bytes)
+}
+
+pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let metadata = match path.symlink_metadata() {
+            Err(error) if error.kind() == ErrorKind::NotFound => return replace(&path, None, bytes),
+            other => other?,
+        };
+        if metadata.is_symlink() && !is_open_descriptor(&path) {
+            path = folder_of(&path).join(fs::read_link(&path)?);
+            continue;
+        }
+        // Opening a file too: a rename would replace even one that is read-only.
+        let file = File::options().write(true).append(metadata.is_symlink()).open(&path)?;
+        if !metadata.is_file() {
+            return write_stream(file, bytes);
+        }
+        drop(file);
+        return replace(&path, Some(metadata.permissions()), bytes);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
+
+/// Whether the link is one such as `/dev/stdout` leads to. Its target is held open by whoever started
+/// us, and must not be replaced.
+fn is_open_descriptor(link: &Path) -> bool {
+    folder_of(link).canonicalize().is_ok_and(|folder| folder.starts_with("/proc") && folder.ends_with("fd"))
+}
+
+/// A reader that has seen enough is no failure.
+fn write_stream(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
+    match stream.write_all(bytes).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
+}
+
+/// There is no `fsync`: an output can be made again, and a build makes thousands.
+fn replace(path: &Path, permissions: Option<Permissions>, bytes: &[u8]) -> io::Result<()> {
+    // Made by hand, so that it has the permissions of any new file and errors do not name it.
+    let create = |temporary: &Path| File::create_new(temporary);
+    let mut temporary = tempfile::Builder::new().prefix(".spvforge-").make_in(folder_of(path), create)?;
+    if let Some(permissions) = permissions {
+        temporary.as_file().set_permissions(permissions)?;
+    }
+    temporary.as_file_mut().write_all(bytes)?;
+    temporary.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,169 @@
+//! Reads a pipeline file: what it extends, its steps, its insertions and its options, in that order.
+
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+
+use super::draft::{self, Draft, PassRef};
+use super::source::Source;
+use super::steps::StepReader;
+use super::values::Item;
+use super::{FORMAT_VERSION, PipelinePart};
+use crate::{ConfigError, Plugins, suggest};
+
+/// The most files in one chain of `extends`.
+const MAX_CHAIN: usize = 32;
+
+pub(super) fn read(plugins: &Plugins, source: &Source<'_>) -> Result<Vec<Draft>, ConfigError> {
+    read_in_chain(plugins, source, &[])
+}
+
+/// `children` are the files that extend this one, outermost first.
+fn read_in_chain(
+    plugins: &Plugins,
+    source: &Source<'_>,
+    children: &[&Source<'_>],
+) -> Result<Vec<Draft>, ConfigError> {
+    let document = DeTable::parse(&source.text).map_err(|error| {
+        source.error(error.span().unwrap_or(0..0), format_args!("invalid TOML: {}", error.message()))
+    })?;
+    // Before the keys, because a newer format may have keys that this one lacks.
+    if let Some(version) = document.get_ref().get("version") {
+        check_version(source, version)?;
+    }
+    let [_, extends, own_steps, insertions, options] =
+        source.fields(document.get_ref(), ["version", "extends", "steps", "insert", "options"])?;
+    let reader = StepReader { plugins, source };
+
+    let mut steps = match (extends, own_steps) {
+        (Some(extends), _) => read_parent(plugins, source, extends, children)?,
+        (None, Some(_)) => Vec::new(),
+        (None, None) => {
+            return Err(ConfigError::new(format!(
+                "pipeline {} has neither `steps` nor `extends`",
+                source.name
+            )));
+        }
+    };
+    if let Some(own_steps) = own_steps {
+        steps.extend(reader.list(own_steps, 0)?);
+    }
+    if let Some(insertions) = insertions {
+        let mut followed = Vec::new();
+        for insertion in source.array(insertions, "`insert`, written `[[insert]]`,")? {
+            insert(&reader, insertion, &mut steps, &mut followed)?;
+        }
+    }
+    if let Some(options) = options {
+        share_options(&reader, options, &mut steps)?;
+    }
+    Ok(steps)
+}
+
+fn check_version(source: &Source<'_>, item: &Item<'_>) -> Result<(), ConfigError> {
+    match source.integer(item, "`version`")? {
+        version if version == i128::from(FORMAT_VERSION) => Ok(()),
+        version => Err(source.error(
+            item.span(),
+            format!(
+                "the pipeline is in format version {version}, and spvforge {} reads only version {FORMAT_VERSION}",
+                env!("CARGO_PKG_VERSION")
+            ),
+        )),
+    }
+}
+
+fn read_parent(
+    plugins: &Plugins,
+    source: &Source<'_>,
+    extends: &Item<'_>,
+    children: &[&Source<'_>],
+) -> Result<Vec<Draft>, ConfigError> {
+    let at_value = |cause| source.error(extends.span(), cause);
+    let name = source.string(extends, "`extends`")?;
+    let parent = match PipelinePart::named(name) {
+        PipelinePart::File(path) => {
+            Source::file(&source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path))
+        }
+        _ => Source::stock(name),
+    };
+    let parent = parent.map_err(at_value)?;
+
+    let chain: Vec<&Source<'_>> = children.iter().copied().chain([source]).collect();
+    let identity = |source: &Source<'_>| {
+        let real_path = source.path.as_ref().and_then(|path| path.canonicalize().ok());
+        real_path.unwrap_or_else(|| PathBuf::from(&source.name))
+    };
+    let parent_identity = identity(&parent);
+    if let Some(start) = chain.iter().position(|&earlier| identity(earlier) == parent_identity) {
+        let names: String = chain[start..].iter().map(|source| format!("{} -> ", source.name)).collect();
+        return Err(at_value(format!("`extends` forms a cycle: {names}{}", parent.name)));
+    }
+    if chain.len() >= MAX_CHAIN {
+        return Err(at_value(format!("`extends` chains more than the limit of {MAX_CHAIN} pipelines")));
+    }
+    read_in_chain(plugins, &parent, &chain)
+}
+
+/// `followed` has an entry for each step that this file has put after a pass so far.
+fn insert(
+    reader: &StepReader<'_>,
+    insertion: &Item<'_>,
+    steps: &mut Vec<Draft>,
+    followed: &mut Vec<PassRef>,
+) -> Result<(), ConfigError> {
+    let source = reader.source;
+    let keys = ["before", "after", "pass", "options", "repeat", "steps"];
+    let [before, after, step @ ..] = source.fields(source.table(insertion, "an insertion")?, keys)?;
+    let (anchor_item, key) = match (before, after) {
+        (Some(item), None) => (item, "`before`"),
+        (None, Some(item)) => (item, "`after`"),
+        _ => return Err(source.error(insertion.span(), "an insertion has either `before` or `after`")),
+    };
+    let anchor = reader.pass(anchor_item, key)?;
+    let Some((list, mut index, depth)) = draft::locate(steps, &anchor) else {
+        return Err(source.error(anchor_item.span(), not_in_pipeline(&anchor, steps)));
+    };
+    if after.is_some() {
+        // Several insertions after one pass run in the order in which they are written.
+        followed.push(anchor.clone());
+        index += followed.iter().filter(|&pass| *pass == anchor).count();
+    }
+    list.insert(index.min(list.len()), reader.table_step(insertion, step, depth)?);
+    Ok(())
+}
+
+fn not_in_pipeline(pass: &PassRef, steps: &mut [Draft]) -> String {
+    let mut labels = std::collections::BTreeSet::new();
+    draft::each_pass(steps, &mut |step| {
+        labels.insert(step.pass.label());
+    });
+    let present =
+        if labels.is_empty() { "nothing".into() } else { suggest::list(labels.iter().map(String::as_str)) };
+    format!("no step runs `{}`\nthe pipeline runs {present}", pass.label())
+}
+
+fn share_options(
+    reader: &StepReader<'_>,
+    options: &Item<'_>,
+    steps: &mut [Draft],
+) -> Result<(), ConfigError> {
+    let source = reader.source;
+    for (label, table) in source.table(options, "`options`")? {
+        let pass = PassRef::find(reader.plugins, label.get_ref(), source, label.span())?;
+        let assignments = source.assignments(&pass, table)?;
+        let mut is_used = assignments.is_empty();
+        draft::each_pass(steps, &mut |step| {
+            if step.pass == pass {
+                let is_open = |option: &usize| step.own.iter().all(|(own, _)| own != option);
+                is_used |= assignments.iter().any(|(option, _)| is_open(option));
+                step.shared.extend(assignments.iter().cloned());
+            }
+        });
+        if !is_used {
+            let cause = "these options have no effect: no step runs the pass without setting them itself";
+            log::warn!("{}", source.error(label.span(), cause));
+        }
+    }
+    Ok(())
+}

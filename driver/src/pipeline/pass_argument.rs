@@ -1,0 +1,41 @@
+//! Reads `plugin/pass[:key=value,...]`.
+
+use std::ops::Range;
+
+use super::draft::{Assignments, Draft, PassRef};
+use super::source::Source;
+use crate::{ConfigError, Plugins};
+
+pub(super) fn parse(plugins: &Plugins, argument: &str) -> Result<Draft, ConfigError> {
+    let source = Source { name: "--pass".to_owned(), path: None, text: argument.into() };
+    let label = argument.split_once(':').map_or(argument, |(label, _)| label);
+    let pass = PassRef::find(plugins, label, &source, 0..label.len())?;
+
+    let mut own = Assignments::new();
+    for span in assignment_spans(argument, label.len() + 1) {
+        let Some((key, text)) = argument[span.clone()].split_once('=') else {
+            return Err(source.error(span, "expected `key=value`"));
+        };
+        let key_span = span.start..span.start + key.len();
+        let (index, spec) = pass.option(key).map_err(|cause| source.error(key_span.clone(), cause))?;
+        if own.iter().any(|&(earlier, _)| earlier == index) {
+            return Err(source.error(key_span, format!("option `{key}` is set twice")));
+        }
+        own.push((index, spec.parse(text).map_err(|cause| source.error(key_span.end + 1..span.end, cause))?));
+    }
+    Ok(Draft::pass(pass, own))
+}
+
+/// Splits at commas from `start` on. A piece without `=` continues the value before it, as in `names=a,b`.
+fn assignment_spans(argument: &str, mut start: usize) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for piece in argument.get(start..).unwrap_or_default().split_terminator(',') {
+        let end = start + piece.len();
+        match spans.last_mut() {
+            Some(last) if !piece.contains('=') => last.end = end,
+            _ => spans.push(start..end),
+        }
+        start = end + 1;
+    }
+    spans
+}

@@ -1,0 +1,174 @@
+//! Takes one module through a pipeline.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use spvforge_ir::Module;
+
+use crate::boundary::Invocation;
+use crate::boundary::host::{FailureKind, Workpiece};
+use crate::input::Input;
+use crate::pipeline::Step;
+use crate::{ModuleError, Pipeline, TargetEnv};
+
+/// How to run a pipeline. Start from `Settings::default()`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Verify after every pass that changed the module, not only after those of plugins that are not stock.
+    pub verify_each: bool,
+    /// Refuse a module that this environment cannot take.
+    pub target_env: Option<TargetEnv>,
+    /// What [`Pipeline::run`] returns.
+    pub output: OutputFormat,
+}
+
+/// The form of an output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum OutputFormat {
+    /// Little-endian words.
+    #[default]
+    Binary,
+    /// Assembly text, which `spirv-as` reads.
+    Text,
+}
+
+impl Pipeline {
+    /// Reads a binary in either byte order or assembly text, runs the passes, and writes the result.
+    ///
+    /// If no pass changes anything, the result has the input's words. A panic comes back as an error.
+    pub fn run(&self, input: &[u8], settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+        without_panics(|| {
+            let input = Input::decode(input, settings.target_env.map(TargetEnv::spirv_version))?;
+            self.run_on_words(input.words(), settings).map_err(|error| input.localise(error))
+        })
+    }
+
+    /// Runs the passes on a copy of `module`, so that one parse serves many runs. The result is verified,
+    /// and ready for [`spvforge_ir::write`].
+    pub fn run_on_module(&self, module: &Module, settings: &Settings) -> Result<Module, ModuleError> {
+        without_panics(|| Ok(self.transform(|| Ok(module.clone()), settings)?.0))
+    }
+
+    fn run_on_words(&self, input: &[u32], settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+        let (mut module, changed) = self.transform(|| spvforge_ir::read(input), settings)?;
+        let written = changed.then(|| spvforge_ir::write(&mut module)).transpose()?;
+        let words = written.as_deref().unwrap_or(input);
+        match settings.output {
+            OutputFormat::Binary => {
+                Ok(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened())
+            }
+            OutputFormat::Text => spvforge_ir::text::disassemble(words)
+                .map(String::into_bytes)
+                .map_err(|error| ModuleError::new(None, format!("cannot write the output as text: {error}"))),
+        }
+    }
+
+    /// Returns the module and whether it changed. `load` is called again if a fault has to be traced.
+    fn transform(
+        &self,
+        load: impl Fn() -> spvforge_ir::Result<Module>,
+        settings: &Settings,
+    ) -> Result<(Module, bool), ModuleError> {
+        let mut module = load()?;
+        spvforge_ir::verify(&mut module)?;
+        if let Some(env) = settings.target_env {
+            env.check(&mut module)?;
+        }
+        match Run::new(module, settings.verify_each).finish(&self.steps) {
+            Ok(result) => Ok(result),
+            Err(Stop::Traced(error)) => Err(error),
+            Err(Stop::Untraced(error)) => {
+                log::info!("running again and verifying after each pass, to find the one at fault");
+                match Run::new(load()?, true).finish(&self.steps) {
+                    Err(Stop::Traced(traced)) => Err(traced),
+                    _ => Err(error),
+                }
+            }
+        }
+    }
+}
+
+enum Stop {
+    Traced(ModuleError),
+    /// An earlier pass, whose work was not verified, may be the real cause.
+    Untraced(ModuleError),
+}
+
+struct Run {
+    workpiece: Workpiece,
+    verify_each: bool,
+    /// Whether the module is as it was when it was last verified.
+    is_verified: bool,
+}
+
+impl Run {
+    fn new(module: Module, verify_each: bool) -> Self {
+        Self { workpiece: Workpiece::new(module), verify_each, is_verified: true }
+    }
+
+    fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
+        let changed = self.steps(steps)?;
+        if !self.is_verified {
+            self.verify().map_err(|mut error| {
+                error.message = format!("the passes left a broken module: {}", error.message);
+                Stop::Untraced(error)
+            })?;
+        }
+        Ok((self.workpiece.module, changed))
+    }
+
+    fn steps(&mut self, steps: &[Step]) -> Result<bool, Stop> {
+        let mut changed = false;
+        for step in steps {
+            match step {
+                Step::Pass(pass) => changed |= self.pass(pass)?,
+                Step::Group { rounds, steps } => {
+                    for _ in 0..*rounds {
+                        if !self.steps(steps)? {
+                            break;
+                        }
+                        changed = true;
+                    }
+                }
+            }
+        }
+        Ok(changed)
+    }
+
+    fn pass(&mut self, pass: &Invocation) -> Result<bool, Stop> {
+        let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
+        let blame = |what: &str, error: ModuleError| ModuleError {
+            message: format!("pass `{}` {what}: {}", pass.label(), error.message),
+            pass: Some(pass.label().to_owned()),
+            ..error
+        };
+        let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
+            FailureKind::Failed => Stop::Traced(blame("failed", failure.error.into())),
+            FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
+            FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),
+        })?;
+        log::debug!(target: pass.label(), "{}", if changed { "changed the module" } else { "changed nothing" });
+        if changed {
+            self.is_verified = false;
+            if self.verify_each || !pass.is_stock() {
+                self.verify().map_err(|error| stop(blame("left a broken module", error)))?;
+            }
+        }
+        Ok(changed)
+    }
+
+    fn verify(&mut self) -> Result<(), ModuleError> {
+        // Caught here so that even a module too broken to verify is put down to its pass.
+        without_panics(|| Ok(spvforge_ir::verify(&mut self.workpiece.module)?))?;
+        self.is_verified = true;
+        Ok(())
+    }
+}
+
+fn without_panics<T>(work: impl FnOnce() -> Result<T, ModuleError>) -> Result<T, ModuleError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(ModuleError::new(None, format!("internal error in spvforge: {cause}")))
+    })
+}

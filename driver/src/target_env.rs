@@ -1,0 +1,99 @@
+//! The environments that a module can be meant for, under spirv-opt's names.
+
+use std::fmt;
+use std::str::FromStr;
+
+use spvforge_ir::Module;
+use spvforge_ir::grammar::Capability;
+
+use crate::{ConfigError, ModuleError, suggest};
+
+/// A client API and version, such as `vulkan1.2`. Get one with [`str::parse`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TargetEnv {
+    name: &'static str,
+    /// The newest SPIR-V that it takes is 1.`minor`.
+    minor: u32,
+    accepts: Accepts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Accepts {
+    Anything,
+    Shaders,
+    Kernels,
+}
+
+const fn env(name: &'static str, minor: u32, accepts: Accepts) -> TargetEnv {
+    TargetEnv { name, minor, accepts }
+}
+
+const ALL: [TargetEnv; 26] = [
+    env("vulkan1.0", 0, Accepts::Shaders),
+    env("vulkan1.1", 3, Accepts::Shaders),
+    env("vulkan1.1spv1.4", 4, Accepts::Shaders),
+    env("vulkan1.2", 5, Accepts::Shaders),
+    env("vulkan1.3", 6, Accepts::Shaders),
+    env("vulkan1.4", 6, Accepts::Shaders),
+    env("spv1.0", 0, Accepts::Anything),
+    env("spv1.1", 1, Accepts::Anything),
+    env("spv1.2", 2, Accepts::Anything),
+    env("spv1.3", 3, Accepts::Anything),
+    env("spv1.4", 4, Accepts::Anything),
+    env("spv1.5", 5, Accepts::Anything),
+    env("spv1.6", 6, Accepts::Anything),
+    env("opencl1.2", 0, Accepts::Kernels),
+    env("opencl1.2embedded", 0, Accepts::Kernels),
+    env("opencl2.0", 0, Accepts::Kernels),
+    env("opencl2.0embedded", 0, Accepts::Kernels),
+    env("opencl2.1", 0, Accepts::Kernels),
+    env("opencl2.1embedded", 0, Accepts::Kernels),
+    env("opencl2.2", 2, Accepts::Kernels),
+    env("opencl2.2embedded", 2, Accepts::Kernels),
+    env("opengl4.0", 0, Accepts::Shaders),
+    env("opengl4.1", 0, Accepts::Shaders),
+    env("opengl4.2", 0, Accepts::Shaders),
+    env("opengl4.3", 0, Accepts::Shaders),
+    env("opengl4.5", 0, Accepts::Shaders),
+];
+
+impl TargetEnv {
+    /// The newest SPIR-V version that it takes, as in a module's header: `0x0001_0300` for 1.3.
+    pub fn spirv_version(self) -> u32 {
+        0x0001_0000 | self.minor << 8
+    }
+
+    pub(crate) fn check(self, module: &mut Module) -> Result<(), ModuleError> {
+        let minor = module.version() >> 8 & 0xFF;
+        let cause = match self.accepts {
+            _ if minor > self.minor => {
+                format!("the module is SPIR-V 1.{minor}, and {self} takes at most SPIR-V 1.{}", self.minor)
+            }
+            Accepts::Shaders if module.has_capability(Capability::Kernel) => {
+                format!("the module has the Kernel capability, and {self} takes only shaders")
+            }
+            Accepts::Kernels if module.has_capability(Capability::Shader) => {
+                format!("the module has the Shader capability, and {self} takes only kernels")
+            }
+            _ => return Ok(()),
+        };
+        Err(ModuleError::new(None, cause))
+    }
+}
+
+impl FromStr for TargetEnv {
+    type Err = ConfigError;
+
+    fn from_str(name: &str) -> Result<Self, ConfigError> {
+        ALL.into_iter().find(|env| env.name == name).ok_or_else(|| {
+            let hint = suggest::hint(name, ALL.map(|env| env.name));
+            ConfigError::new(format!("unknown target environment `{name}`; {hint}"))
+        })
+    }
+}
+
+impl fmt::Display for TargetEnv {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
