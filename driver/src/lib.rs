@@ -1,8 +1,8 @@
 //! A SPIR-V optimiser that runs passes from plugins, as a TOML pipeline says.
 //!
 //! Say where the [`Plugins`] are, resolve a [`Pipeline`] once, then run it on any number of modules from
-//! any threads. Warnings and the plugins' records go to the [`log`] crate; a plugin's record has
-//! `plugin/pass` as its target.
+//! any threads. Warnings and the plugins' records go to the [`log`] crate; [`running_pass`] tells a
+//! logger whose they are.
 //!
 //! ```
 //! use spvforge::{Pipeline, PipelinePart, Plugins, Settings};
@@ -32,6 +32,6 @@ pub use error::{ConfigError, ModuleError, Place};
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Pipeline, PipelinePart};
 pub use plugins::Plugins;
-pub use run::{OutputFormat, Settings};
+pub use run::{OutputFormat, Settings, running_pass};
 pub use spvforge_ir as ir;
 pub use target_env::TargetEnv;

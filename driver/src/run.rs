@@ -1,6 +1,8 @@
 //! Takes one module through a pipeline.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use spvforge_ir::Module;
 
@@ -30,6 +32,17 @@ pub enum OutputFormat {
     Binary,
     /// Assembly text, which `spirv-as` reads.
     Text,
+}
+
+thread_local! {
+    static RUNNING: RefCell<Option<Arc<Invocation>>> = const { RefCell::new(None) };
+}
+
+/// The `plugin/pass` that this thread is running, for a logger to put before a record.
+///
+/// A shared library's records have it as their target too, but those of a plugin that is linked in do not.
+pub fn running_pass() -> Option<String> {
+    RUNNING.with_borrow(|pass| pass.as_ref().map(|pass| pass.label().to_owned()))
 }
 
 impl Pipeline {
@@ -135,19 +148,22 @@ impl Run {
         Ok(changed)
     }
 
-    fn pass(&mut self, pass: &Invocation) -> Result<bool, Stop> {
+    fn pass(&mut self, pass: &Arc<Invocation>) -> Result<bool, Stop> {
         let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
         let blame = |what: &str, error: ModuleError| ModuleError {
             message: format!("pass `{}` {what}: {}", pass.label(), error.message),
             pass: Some(pass.label().to_owned()),
             ..error
         };
-        let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
+        RUNNING.set(Some(Arc::clone(pass)));
+        let outcome = pass.run(&mut self.workpiece);
+        RUNNING.set(None);
+        let changed = outcome.map_err(|failure| match failure.kind {
             FailureKind::Failed => Stop::Traced(blame("failed", failure.error.into())),
             FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
             FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),
         })?;
-        log::debug!(target: pass.label(), "{}", if changed { "changed the module" } else { "changed nothing" });
+        log::debug!("{}: {}", pass.label(), if changed { "changed the module" } else { "changed nothing" });
         if changed {
             self.is_verified = false;
             if self.verify_each || !pass.is_stock() {

@@ -29,9 +29,7 @@ impl Log for Logger {
             Level::Trace => "trace",
         };
         let file = FILE.with_borrow(|file| file.as_ref().map(|file| format!("{file}: "))).unwrap_or_default();
-        // A plugin's record has `plugin/pass` as its target. Ours have module paths, which users need not see.
-        let pass =
-            if record.target().contains('/') { format!("{}: ", record.target()) } else { String::new() };
+        let pass = spvforge::running_pass().map(|pass| format!("{pass}: ")).unwrap_or_default();
         emit(&format!("{level}: {file}{pass}{}\n", record.args()));
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::source::Source;
-use super::{MAX_DEPTH, MAX_PASS_RUNS, Step};
+use super::{MAX_PASS_RUNS, Step};
 use crate::boundary::Invocation;
 use crate::{ConfigError, OptionSpec, Plugin, Plugins, Value, suggest};
 
@@ -79,13 +79,6 @@ impl Draft {
     pub fn pass(pass: PassRef, own: Assignments) -> Self {
         Self::Pass(PassDraft { pass, shared: Vec::new(), own })
     }
-
-    fn depth(&self) -> usize {
-        match self {
-            Self::Pass(_) => 0,
-            Self::Group { steps, .. } => 1 + steps.iter().map(Self::depth).max().unwrap_or(0),
-        }
-    }
 }
 
 /// Visits the passes in the order in which they first run.
@@ -118,7 +111,6 @@ pub(super) fn locate<'a>(
 }
 
 pub(super) fn finish(drafts: Vec<Draft>) -> Result<Vec<Step>, ConfigError> {
-    debug_assert!(drafts.iter().all(|draft| draft.depth() <= MAX_DEPTH));
     if most_pass_runs(&drafts) > MAX_PASS_RUNS {
         return Err(ConfigError::new(format!(
             "the pipeline could run more than the limit of {MAX_PASS_RUNS} passes; lower `repeat` in its groups"
