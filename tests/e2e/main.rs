@@ -1,0 +1,17 @@
+//! Tests of the real executable with real shared libraries. They need a C compiler, `cc` or `$CC`.
+//!
+//! They are a test target of the `spvforge` package, so that cargo builds the command and the fixture
+//! plugins first: `cargo test -p spvforge --test e2e`.
+#![cfg(unix)]
+
+mod bad_input;
+mod batch;
+mod command_line;
+mod faulty_passes;
+mod library;
+mod loading;
+mod outputs;
+mod pipeline_errors;
+mod pipelines;
+mod sandbox;
+mod search_order;
