@@ -48,6 +48,15 @@ fn a_file_that_is_no_library() {
     sandbox.run("-O2 in.spv -o -").fails(2, &["plugins/libspvforge_opt_levels.", "not a loadable library"]);
 }
 
+#[cfg(all(target_os = "linux", target_pointer_width = "64", target_endian = "little"))]
+#[test]
+fn a_half_copied_library() {
+    let sandbox = Sandbox::new();
+    let library = sandbox.build_c_plugin("plugins", "c", &[]);
+    std::fs::write(&library, &std::fs::read(&library).unwrap()[..5000]).unwrap();
+    sandbox.run("--pass c/say in.spv -o -").fails(2, &["cut short: it has 5000 of its"]);
+}
+
 #[test]
 fn a_renamed_library() {
     let sandbox = Sandbox::new();

@@ -78,7 +78,7 @@ unsafe fn copy_pass(descriptor: &'static PassDescriptor) -> Result<Pass, String>
     // SAFETY: the caller vouches for all three.
     let (name, help, options) =
         unsafe { (text(descriptor.name), text(descriptor.help), descriptor.options.get()) };
-    // SAFETY: a function pointer has the size of a data pointer. Read as one, it may be the null of a C plugin.
+    // SAFETY: a function pointer has the size of a data pointer, and as one it may be a C plugin's null.
     if unsafe { (&raw const descriptor.run).cast::<*const c_void>().read_volatile() }.is_null() {
         return Err(format!("pass `{name}` has no function to run"));
     }

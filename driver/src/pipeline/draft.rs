@@ -113,7 +113,7 @@ pub(super) fn locate<'a>(
 pub(super) fn finish(drafts: Vec<Draft>) -> Result<Vec<Step>, ConfigError> {
     if most_pass_runs(&drafts) > MAX_PASS_RUNS {
         return Err(ConfigError::new(format!(
-            "the pipeline could run more than the limit of {MAX_PASS_RUNS} passes; lower `repeat` in its groups"
+            "the pipeline could run more than the limit of {MAX_PASS_RUNS} passes; lower a `repeat`"
         )));
     }
     Ok(bind(drafts, &mut Vec::new()))

@@ -66,7 +66,7 @@ fn check_version(source: &Source<'_>, item: &Item<'_>) -> Result<(), ConfigError
         version => Err(source.error(
             item.span(),
             format!(
-                "the pipeline is in format version {version}, and spvforge {} reads only version {FORMAT_VERSION}",
+                "this is format version {version}, and spvforge {} reads only version {FORMAT_VERSION}",
                 env!("CARGO_PKG_VERSION")
             ),
         )),

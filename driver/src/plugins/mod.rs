@@ -2,6 +2,7 @@
 
 mod naming;
 mod stock;
+mod truncation;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -96,7 +97,9 @@ impl Plugins {
             // A dangling link counts as found: the user meant it to win, and should hear that it cannot.
             if file.symlink_metadata().is_ok() {
                 log::info!("loading plugin `{name}` from {}", file.display());
-                return boundary::open(name, &file, folder.role != Role::User && stock::contains(name))
+                let is_stock = folder.role != Role::User && stock::contains(name);
+                return truncation::check(&file)
+                    .and_then(|()| boundary::open(name, &file, is_stock))
                     .map_err(|cause| {
                         format!("cannot load plugin `{name}` from {}: {cause}", file.display())
                     });
@@ -109,8 +112,8 @@ impl Plugins {
         }
         let searched: String = folders().map(|folder| format!("\n  {}", folder.path.display())).collect();
         Err(format!(
-            "plugin `{name}` was not found{}\nlooked for {file_name} in these folders (--plugin-dir and {} add \
-             more):{searched}",
+            "plugin `{name}` was not found{}\n\
+             looked for {file_name} in these folders (--plugin-dir and {} add more):{searched}",
             self.nearest_hint(name),
             Self::PATH_VARIABLE,
         ))
@@ -137,7 +140,7 @@ fn own_folders() -> Vec<Folder> {
     };
     let Some(home) = executable.as_deref().and_then(|path| path.parent()) else { return Vec::new() };
     let mut folders = vec![
-        // Cargo always builds into `deps`, and refreshes the copy beside the executable only on some commands.
+        // Cargo always builds into `deps`, but refreshes the copy beside the executable only at times.
         Folder { path: home.join("deps"), role: Role::NearExecutable },
         Folder { path: home.to_owned(), role: Role::NearExecutable },
     ];
