@@ -50,9 +50,20 @@ impl Pipeline {
     ///
     /// If no pass changes anything, the result has the input's words. A panic comes back as an error.
     pub fn run(&self, input: &[u8], settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+        self.run_and_inspect(input, settings, |_| {})
+    }
+
+    /// Like [`run`](Self::run), and shows `inspect` the module after the last pass, so that it can ask for
+    /// analyses. It must not edit the module.
+    pub fn run_and_inspect(
+        &self,
+        input: &[u8],
+        settings: &Settings,
+        inspect: impl FnOnce(&mut Module),
+    ) -> Result<Vec<u8>, ModuleError> {
         without_panics(|| {
             let input = Input::decode(input, settings.target_env.map(TargetEnv::spirv_version))?;
-            self.run_on_words(input.words(), settings).map_err(|error| input.localise(error))
+            self.run_on_words(input.words(), settings, inspect).map_err(|error| input.localise(error))
         })
     }
 
@@ -62,8 +73,14 @@ impl Pipeline {
         without_panics(|| Ok(self.transform(|| Ok(module.clone()), settings)?.0))
     }
 
-    fn run_on_words(&self, input: &[u32], settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+    fn run_on_words(
+        &self,
+        input: &[u32],
+        settings: &Settings,
+        inspect: impl FnOnce(&mut Module),
+    ) -> Result<Vec<u8>, ModuleError> {
         let (mut module, changed) = self.transform(|| spvforge_ir::read(input), settings)?;
+        inspect(&mut module);
         let written = changed.then(|| spvforge_ir::write(&mut module)).transpose()?;
         let words = written.as_deref().unwrap_or(input);
         match settings.output {

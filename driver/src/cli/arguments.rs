@@ -24,6 +24,7 @@ pub enum Action {
     ListPasses,
     PrintPipeline,
     Single(Job),
+    Analyse(Job, Vec<String>),
     Batch { inputs: Vec<PathBuf>, out_dir: PathBuf, threads: Option<NonZeroUsize> },
 }
 
@@ -101,6 +102,12 @@ fn command() -> Command {
                 .help("List every plugin on the search path, with its passes and options"),
         )
         .arg(flag("print-pipeline").help("Print the resolved pipeline as TOML instead of running it"))
+        .arg(
+            repeatable("print-analysis", "NAME")
+                .value_parser(spvforge::ir::analysis::NAMES)
+                .conflicts_with_all(["out-dir", "list-passes", "print-pipeline"])
+                .help("Print an analysis of the result; -o is then optional"),
+        )
         .arg(flag("verbose").short('v').action(ArgAction::Count).help("Log more; -vv shows each pass"))
         .arg(flag("quiet").short('q').conflicts_with("verbose").help("Log only errors"))
 }
@@ -148,6 +155,7 @@ fn action(matches: &ArgMatches) -> Result<Action, &'static str> {
         return Ok(Action::PrintPipeline);
     }
     let inputs = paths(matches, "inputs");
+    let analyses: Vec<String> = matches.get_many("print-analysis").into_iter().flatten().cloned().collect();
     match (&inputs[..], matches.get_one::<PathBuf>("output"), matches.get_one::<PathBuf>("out-dir")) {
         ([], ..) => Err("no input: name a file, or - for standard input"),
         (_, _, Some(_)) if inputs.iter().any(|input| input.as_os_str() == "-") => {
@@ -156,6 +164,16 @@ fn action(matches: &ArgMatches) -> Result<Action, &'static str> {
         (_, _, Some(out_dir)) => {
             Ok(Action::Batch { inputs, out_dir: out_dir.clone(), threads: matches.get_one("jobs").copied() })
         }
+        ([input], output, None) if !analyses.is_empty() => match output {
+            Some(output) if output.as_os_str() == "-" => {
+                Err("--print-analysis needs standard output: give -o a file")
+            }
+            _ => Ok(Action::Analyse(
+                Job { input: input.clone(), output: output.cloned().unwrap_or("-".into()) },
+                analyses,
+            )),
+        },
+        _ if !analyses.is_empty() => Err("--print-analysis takes one input"),
         ([input], Some(output), None) => {
             Ok(Action::Single(Job { input: input.clone(), output: output.clone() }))
         }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use spvforge::ir::{Module, analysis};
 use spvforge::{Pipeline, Settings};
 
 use super::{Failure, logger, output};
@@ -20,35 +21,62 @@ pub struct Job {
 impl Job {
     /// Reports its own failure.
     pub fn run(&self, pipeline: &Pipeline, settings: &Settings) -> Result<(), Failure> {
-        self.run_with(pipeline, settings, |bytes| {
-            if is_standard_stream(&self.output) {
-                output::write_stdout(bytes)
-            } else {
-                output::write_file(&self.output, bytes)
-            }
-        })
+        self.run_with(
+            pipeline,
+            settings,
+            |_| {},
+            |bytes| {
+                if is_standard_stream(&self.output) {
+                    output::write_stdout(bytes)
+                } else {
+                    output::write_file(&self.output, bytes)
+                }
+            },
+        )
     }
 
     /// Like [`Job::run`], but makes the output's folder once there is something to put in it.
     pub fn run_in_batch(&self, pipeline: &Pipeline, settings: &Settings) -> Result<(), Failure> {
-        self.run_with(pipeline, settings, |bytes| {
-            if let Some(folder) = self.output.parent().filter(|folder| !folder.is_dir()) {
-                std::fs::create_dir_all(folder)?;
-            }
-            output::write_file(&self.output, bytes)
-        })
+        self.run_with(
+            pipeline,
+            settings,
+            |_| {},
+            |bytes| {
+                if let Some(folder) = self.output.parent().filter(|folder| !folder.is_dir()) {
+                    std::fs::create_dir_all(folder)?;
+                }
+                output::write_file(&self.output, bytes)
+            },
+        )
+    }
+
+    /// Returns the analyses of the result as text. The module is written only if the output is a file.
+    pub fn analyse(
+        &self,
+        pipeline: &Pipeline,
+        settings: &Settings,
+        names: &[String],
+    ) -> Result<String, Failure> {
+        let mut text = String::new();
+        let inspect =
+            |module: &mut Module| text.extend(names.iter().filter_map(|name| analysis::print(module, name)));
+        self.run_with(pipeline, settings, inspect, |bytes| {
+            if is_standard_stream(&self.output) { Ok(()) } else { output::write_file(&self.output, bytes) }
+        })?;
+        Ok(text)
     }
 
     fn run_with(
         &self,
         pipeline: &Pipeline,
         settings: &Settings,
+        inspect: impl FnOnce(&mut Module),
         write: impl FnOnce(&[u8]) -> io::Result<()>,
     ) -> Result<(), Failure> {
         let name = shown(&self.input, "<stdin>");
         let work = || {
             let input = read(&self.input).map_err(|error| format!("cannot read {name}: {error}"))?;
-            let result = logger::about_file(&name, || pipeline.run(&input, settings));
+            let result = logger::about_file(&name, || pipeline.run_and_inspect(&input, settings, inspect));
             write(&result.map_err(|error| error.in_file(&name))?)
                 .map_err(|error| format!("cannot write {}: {error}", shown(&self.output, "<stdout>")))
         };

@@ -55,6 +55,7 @@ fn run(arguments: Arguments) -> Result<(), Failure> {
         }
         Action::PrintPipeline => print(&pipeline.to_string()),
         Action::Single(job) => job.run(&pipeline, &settings),
+        Action::Analyse(job, names) => print(&job.analyse(&pipeline, &settings, &names)?),
         Action::Batch { inputs, out_dir, threads } => {
             let plan = plan::make(&inputs, &out_dir, settings.output).map_err(Failure::Usage)?;
             batch::run(&plan, threads, &pipeline, &settings)

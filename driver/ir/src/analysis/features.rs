@@ -8,7 +8,7 @@ use crate::Module;
 
 #[derive(Clone)]
 pub(crate) struct Features {
-    capabilities: FxHashSet<Capability>,
+    pub(super) capabilities: FxHashSet<Capability>,
 }
 
 impl Features {
@@ -27,10 +27,17 @@ impl Features {
 }
 
 impl Module {
-    pub fn has_capability(&mut self, capability: Capability) -> bool {
-        if self.features.is_none() {
-            self.features = Some(Features::build(self));
+    pub(super) fn features(&mut self) -> &Features {
+        match self.features {
+            Some(ref features) => features,
+            None => {
+                let features = Features::build(self);
+                self.features.insert(features)
+            }
         }
-        self.features.as_ref().is_some_and(|features| features.capabilities.contains(&capability))
+    }
+
+    pub fn has_capability(&mut self, capability: Capability) -> bool {
+        self.features().capabilities.contains(&capability)
     }
 }
