@@ -128,6 +128,12 @@ impl Cfg {
         self.edges[block.predecessors as usize..block.end as usize].iter().copied().map(Block)
     }
 
+    /// Where `predecessor` is among [`predecessors`](Self::predecessors), in logarithmic time.
+    pub fn predecessor_position(&self, block: Block, predecessor: Block) -> Option<usize> {
+        let block = &self.blocks[block.index()];
+        self.edges[block.predecessors as usize..block.end as usize].binary_search(&predecessor.0).ok()
+    }
+
     /// The block's predecessor, if it has exactly one.
     #[inline]
     pub fn only_predecessor(&self, block: Block) -> Option<Block> {

@@ -69,8 +69,12 @@ unsafe fn checked_table(query: Query) -> Result<&'static PluginTable, String> {
 
 fn missing_table(name: &str) -> String {
     let is_other_version = |ours: &&str| ours.split('/').next() == name.split('/').next();
-    let versions: Vec<&str> = host::TABLES.into_iter().filter(is_other_version).collect();
-    let ours = if versions.is_empty() { suggest::list(host::TABLES) } else { suggest::list(versions) };
+    let versions: Vec<&str> = host::TABLES.iter().copied().filter(is_other_version).collect();
+    let ours = if versions.is_empty() {
+        suggest::list(host::TABLES.iter().copied())
+    } else {
+        suggest::list(versions)
+    };
     format!("it needs table `{name}`, and spvforge {} has only {ours}", env!("CARGO_PKG_VERSION"))
 }
 

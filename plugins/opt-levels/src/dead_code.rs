@@ -1,0 +1,182 @@
+//! Dead code: everything is dead until something with an effect needs it. In a shader that goes for whole
+//! selections and loops too.
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::pointers;
+
+/// Removes instructions whose results are never needed, stores to variables that are never read, and in
+/// shaders the branches and loops that hold nothing else.
+#[pass]
+pub fn dead_code(module: &mut Module) -> Result<()> {
+    let is_shader = module.is_shader();
+    let mut marker = Marker::default();
+    for function in module.changed_functions() {
+        let cfg = module.cfg(function);
+        let has_constructs = is_shader && cfg.blocks().any(|block| cfg.merge(block).is_some());
+        let mut control =
+            has_constructs.then(|| Control::new(module, &cfg, module.structure(function))).flatten();
+        marker.mark_all(module, &cfg, control.as_mut());
+        sweep(module, &cfg, &marker, control.as_ref());
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Marker {
+    /// The function's instructions, but for debug information.
+    insts: Vec<Id>,
+    live: IdSet,
+    pending: Vec<Id>,
+    /// By local variable: the writes that matter only if it does.
+    writes: IdMap<Args>,
+}
+
+/// What a construct's being needed implies.
+struct Control {
+    structure: Structure,
+    is_needed: BlockMap<bool>,
+    /// By header: the blocks that leave for its merge block or continue target, or choose within it.
+    steering: BlockMap<Args>,
+}
+
+impl Control {
+    /// `None` if there is unreachable code, which may refer to anything.
+    fn new(module: &Module, cfg: &Cfg, structure: Structure) -> Option<Self> {
+        let mut steering = cfg.map(Args::new());
+        for block in cfg.blocks() {
+            let terminator = module.terminator(cfg.label(block));
+            let is_named = structure.merge_of(block).is_some() || structure.continue_of(block).is_some();
+            if !cfg.is_reachable(block)
+                && !(is_named && terminator.previous.is_none() && cfg.successors(block).len() <= 1)
+            {
+                return None;
+            }
+            let home = if cfg.merge(block).is_some() { Some(block) } else { structure.construct(block) };
+            for to in cfg.successors(block) {
+                let left =
+                    structure.continue_of(to).filter(|&header| header != to).or(structure.merge_of(to));
+                let owner = if to <= block { Some(to) } else { left.or(structure.construct(to)) };
+                match owner {
+                    Some(owner) if Some(owner) != home || cfg.successors(block).len() > 1 => {
+                        steering[owner].push(terminator.id)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Some(Self { structure, is_needed: cfg.map(false), steering })
+    }
+}
+
+impl Marker {
+    #[inline]
+    fn mark(&mut self, id: Id) {
+        if self.live.insert(id) {
+            self.pending.push(id);
+        }
+    }
+
+    fn mark_all(&mut self, module: &Module, cfg: &Cfg, mut control: Option<&mut Control>) {
+        self.insts.clear();
+        self.live.clear();
+        self.writes.clear();
+        for block in cfg.blocks() {
+            for inst in module.insts(cfg.label(block)).filter(|inst| !inst.has(flag::DEBUG)) {
+                self.insts.push(inst.id);
+                let is_root = match inst.op {
+                    Op::Branch | Op::BranchConditional | Op::Switch | Op::SelectionMerge | Op::LoopMerge => {
+                        // A construct that is never left cannot be skipped.
+                        control.is_none() || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
+                    }
+                    Op::Unreachable => control.is_none() || cfg.is_reachable(block),
+                    _ => !module.is_removable(&inst) && !self.defer(module, &inst),
+                };
+                if is_root {
+                    self.mark(inst.id);
+                }
+            }
+        }
+        while let Some(id) = self.pending.pop() {
+            let inst = module.inst(id);
+            if inst.parent <= section::LOCATIONS || matches!(inst.op, Op::Label | Op::FunctionParameter) {
+                continue;
+            }
+            inst.args.iter().for_each(|&arg| self.mark(arg));
+            if inst.op == Op::Variable {
+                self.writes
+                    .get_mut(id)
+                    .map(std::mem::take)
+                    .into_iter()
+                    .flatten()
+                    .for_each(|write| self.mark(write));
+            }
+            if let Some(control) = &mut control {
+                self.mark_control(module, cfg, control, &inst);
+            }
+        }
+    }
+
+    /// Sets a write aside if all that it does is change a local variable.
+    fn defer(&mut self, module: &Module, inst: &Inst<'_>) -> bool {
+        let is_plain_copy =
+            matches!(inst.op, Op::CopyMemory | Op::CopyMemorySized) && pointers::is_plain_copy(module, inst);
+        if !(inst.op == Op::Store && pointers::is_plain_access(inst, 0)
+            || is_plain_copy
+            || pointers::is_lifetime_marker(inst.op))
+        {
+            return false;
+        }
+        let root = pointers::root(module, inst.args[0]);
+        let is_local =
+            root.op == Op::Variable && root.parent > section::LOCATIONS && !module.is_volatile(root.id);
+        if is_local {
+            self.writes.get_or_insert_with(root.id, Args::new).push(inst.id);
+        }
+        is_local
+    }
+
+    fn mark_control(&mut self, module: &Module, cfg: &Cfg, control: &mut Control, inst: &Inst<'_>) {
+        if inst.op == Op::Phi {
+            inst.incoming().for_each(|(_, from)| self.mark(module.inst(from).last_child));
+        }
+        // A loop's header runs in each iteration; a selection's runs before the choice.
+        let block = cfg.block(inst.parent);
+        let is_inside = cfg.continue_target(block).is_some()
+            || cfg.merge(block).is_some() && (inst.has(flag::TERMINATOR) || inst.op == Op::SelectionMerge);
+        let construct = if is_inside { Some(block) } else { control.structure.construct(block) };
+        if let Some(header) =
+            construct.filter(|&header| !std::mem::replace(&mut control.is_needed[header], true))
+        {
+            self.mark(module.inst(cfg.label(header)).last_child);
+            std::mem::take(&mut control.steering[header])
+                .into_iter()
+                .for_each(|terminator| self.mark(terminator));
+            // Its header's own place matters as well.
+            if let Some(around) = control.structure.construct(header) {
+                self.mark(module.inst(cfg.label(around)).last_child);
+            }
+        }
+    }
+}
+
+fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Control>) {
+    for &id in marker.insts.iter().rev().filter(|&&id| !marker.live.contains(id)) {
+        let inst = module.inst(id);
+        if !inst.has(flag::TERMINATOR | flag::REMOVED)
+            && !matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
+        {
+            module.remove(id);
+        }
+    }
+    let Some(control) = control else { return };
+    for block in cfg.blocks() {
+        let label = cfg.label(block);
+        if control.structure.construct(block).is_some_and(|header| !control.is_needed[header]) {
+            module.remove(label);
+        } else if let Some(merge) = cfg.merge(block).filter(|_| !control.is_needed[block]) {
+            module.remove(module.terminator(label).previous);
+            module.set_branch(label, cfg.label(merge));
+        }
+    }
+}

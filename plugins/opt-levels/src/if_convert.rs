@@ -1,0 +1,140 @@
+//! If-conversion: a choice between short, harmless arms becomes straight code and selects.
+
+use spvforge_plugin_api::grammar::SelectionControl;
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::cost;
+use crate::support::edges::{Mentions, code};
+
+/// How much more a selection marked `Flatten` may cost.
+const FLATTEN_FACTOR: u32 = 16;
+const MAX_ARM_LENGTH: usize = 1024;
+
+/// Replaces a branch whose arms are short and only compute by selects. It never speculates a sample, a memory
+/// access or an integer division.
+#[pass]
+pub fn if_convert(
+    module: &mut Module,
+    /// The most that either arm may cost, counting 1 for simple arithmetic and 4 for a division or a
+    /// transcendental function.
+    #[option(default = 8)]
+    max_cost: u32,
+) -> Result<()> {
+    let is_shader = module.is_shader();
+    for function in module.changed_functions() {
+        let cfg = module.cfg(function);
+        // Inner ones first, so that nests collapse in one sweep.
+        for header in cfg.reachable().rev().filter(|&block| cfg.successors(block).len() == 2) {
+            if let Some(diamond) = Diamond::find(module, cfg.label(header), max_cost, is_shader) {
+                diamond.flatten(module);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Blocks that run one after another, and the block that they end in.
+struct Arm {
+    blocks: Args,
+    end: Id,
+}
+
+impl Arm {
+    fn follow(module: &Module, start: Id, mut budget: u32) -> Arm {
+        let mut arm = Self { blocks: Args::new(), end: start };
+        let mut length = 0;
+        loop {
+            let terminator = module.terminator(arm.end);
+            let mut pays = |inst: Inst<'_>| {
+                length += 1;
+                let rest = budget.checked_sub(cost::of(module, &inst)).filter(|_| length < MAX_ARM_LENGTH);
+                inst.id == terminator.id
+                    || inst.is_speculatable() && rest.inspect(|&rest| budget = rest).is_some()
+            };
+            if terminator.op != Op::Branch || !code(module, arm.end).all(&mut pays) {
+                return arm;
+            }
+            let mentions = Mentions::of(module, arm.end);
+            if mentions.predecessors.len() != 1 || mentions.is_pinned() {
+                return arm;
+            }
+            arm.blocks.push(arm.end);
+            arm.end = terminator.args[0];
+        }
+    }
+}
+
+struct Diamond {
+    header: Id,
+    arms: [Arm; 2],
+}
+
+impl Diamond {
+    fn find(module: &Module, header: Id, max_cost: u32, is_shader: bool) -> Option<Self> {
+        let (terminator, merge) = (module.terminator(header), module.merge_inst(header));
+        let control = SelectionControl(merge.map_or(0, |merge| merge.literals[0]));
+        let is_selection = merge.map_or(!is_shader, |merge| merge.op == Op::SelectionMerge);
+        if terminator.op != Op::BranchConditional
+            || !is_selection
+            || control.contains(SelectionControl::DontFlatten)
+        {
+            return None;
+        }
+        let budget = max_cost.saturating_mul(if control.contains(SelectionControl::Flatten) {
+            FLATTEN_FACTOR
+        } else {
+            1
+        });
+        let arms = [1, 2].map(|at| Arm::follow(module, terminator.args[at], budget));
+        let join = arms[0].end;
+        if join != arms[1].end
+            || terminator.args[1] == terminator.args[2]
+            || is_shader && merge?.args[0] != join
+        {
+            return None;
+        }
+        let can_select =
+            |&phi: &Id| is_selectable(module, module.ty(phi)) && module.args(phi).len() <= MAX_ARM_LENGTH;
+        module.phis(join).iter().all(can_select).then_some(Self { header, arms })
+    }
+
+    fn flatten(self, module: &mut Module) {
+        let (header, join) = (self.header, self.arms[0].end);
+        let (branch, condition) = (module.terminator(header).id, module.terminator(header).args[0]);
+        module.merge_inst(header).map(|merge| merge.id).into_iter().for_each(|merge| module.remove(merge));
+        let blocks = || self.arms.iter().flat_map(|arm| arm.blocks.iter().copied());
+        for block in blocks() {
+            let hoisted: Args =
+                code(module, block).filter(|inst| !inst.has(flag::TERMINATOR)).map(|inst| inst.id).collect();
+            hoisted.into_iter().for_each(|id| module.move_to(id, At::Before(branch)));
+        }
+
+        let ends = self.arms.each_ref().map(|arm| arm.blocks.last().copied().unwrap_or(header));
+        for phi in module.phis(join) {
+            let [if_true, if_false] =
+                ends.map(|end| module.incoming(phi, end).expect("each arm ends in the join"));
+            let flags = module.inst(phi).flags;
+            let value = match if_true == if_false {
+                true => if_true,
+                false => module.before(branch).with_decorations(flags).select(condition, if_true, if_false),
+            };
+            let others = module.inst(phi).incoming().filter(|(_, from)| !ends.contains(from));
+            let args: Args = others.flat_map(|(value, from)| [value, from]).chain([value, header]).collect();
+            if args.len() == 2 && value != phi {
+                module.replace(phi, value);
+            } else {
+                module.set_args(phi, &args);
+            }
+        }
+        module.set_branch(header, join);
+        blocks().for_each(|block| module.remove(block));
+    }
+}
+
+fn is_selectable(module: &Module, ty: Id) -> bool {
+    match module.op(ty) {
+        Op::TypePointer => module.has_physical_addressing(),
+        Op::TypeMatrix => module.version() >= (1, 4),
+        _ => module.numeric(ty).is_some(),
+    }
+}

@@ -1,0 +1,215 @@
+//! Copying a function's body in place of one call.
+
+use spvforge_plugin_api::grammar::{DebugOp, FunctionParameterAttribute};
+use spvforge_plugin_api::prelude::*;
+
+use super::{debug_scopes, single_return};
+use crate::simplify_cfg;
+use crate::support::edges::{can_split_loop_header, split_loop_header};
+use crate::support::pointers;
+
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub call: Id,
+    pub in_continue: bool,
+    /// It came with the body of a call that the budget has covered.
+    pub is_paid_for: bool,
+}
+
+/// In the order of the blocks and within each.
+pub(super) fn call_sites(module: &Module, function: Id) -> Vec<Site> {
+    let (cfg, structure) = (module.cfg(function), module.structure(function));
+    let mut sites = Vec::new();
+    for block in cfg.blocks() {
+        // A loop of one block gets a continue target of its own when it is split.
+        let continues_at_itself =
+            cfg.continue_target(block) == Some(block) && cfg.predecessor_position(block, block).is_none();
+        let in_continue = structure.in_continue(block) || continues_at_itself;
+        let calls = module.insts(cfg.label(block)).filter(|inst| inst.op == Op::FunctionCall);
+        sites.extend(calls.map(|call| Site { call: call.id, in_continue, is_paid_for: false }));
+    }
+    sites
+}
+
+/// A function that is ready to be copied.
+pub(super) struct Callee {
+    parameters: Vec<Id>,
+    /// Its blocks; or, if it is one block that returns, the instructions.
+    body: Vec<Id>,
+    is_straight: bool,
+    /// Its calls that lie in a continue construct.
+    continuing_calls: Vec<Id>,
+    /// Whether every invocation that enters it comes back, as far as its own blocks show.
+    always_returns: bool,
+}
+
+impl Callee {
+    pub fn prepare(module: &mut Module, function: Id) -> Option<Self> {
+        simplify_cfg::clean(module, function);
+        if module.is_shader() && !single_return::establish(module, function) {
+            return None;
+        }
+        let (cfg, blocks) = (module.cfg(function), module.blocks(function));
+        let ends = cfg.reachable().filter(|&block| cfg.successors(block).len() == 0);
+        let (returns, others): (Vec<Block>, Vec<Block>) =
+            ends.partition(|&block| is_return(module.terminator(cfg.label(block)).op));
+        let result = module.ty(function);
+        if returns.len() != 1 && module.op(result) != Op::TypeVoid && !module.is_plain_data(result) {
+            return None;
+        }
+        let is_straight = blocks.len() == 1 && returns.len() == 1;
+        let mut continuing_calls: Vec<Id> = call_sites(module, function)
+            .iter()
+            .filter(|site| site.in_continue)
+            .map(|site| site.call)
+            .collect();
+        continuing_calls.sort_unstable();
+        Some(Self {
+            parameters: module.parameters(function),
+            body: if is_straight { module.children(blocks[0]) } else { blocks },
+            is_straight,
+            continuing_calls,
+            always_returns: others.is_empty() && !returns.is_empty(),
+        })
+    }
+
+    pub fn has_control_flow(&self) -> bool {
+        !self.is_straight
+    }
+
+    pub fn fits(&self, module: &Module, site: &Site) -> bool {
+        let call = module.inst(site.call);
+        // Accesses through a parameter would lose what only the parameter says.
+        let keeps_decorations = |(&parameter, &argument): (&Id, &Id)| {
+            let is_lost = |decoration| {
+                module.has_decoration(parameter, decoration)
+                    && !module.has_decoration(pointers::root(module, argument).id, decoration)
+            };
+            !module.has(parameter, flag::OTHER_DECORATION)
+                || !module.is_shader()
+                || !is_lost(Decoration::Volatile) && !is_lost(Decoration::Coherent)
+        };
+        let is_copied_locally = |&parameter: &Id| {
+            !is_by_value(module, parameter)
+                || module.storage_class(module.ty(parameter)) == Some(StorageClass::Function)
+                    && module.pointee(module.ty(parameter)).is_some()
+        };
+        (self.always_returns || !site.in_continue)
+            && (self.is_straight
+                || !is_loop_header(module, call.parent)
+                || can_split_loop_header(module, call.parent))
+            && self.parameters.iter().zip(&call.args[1..]).all(keeps_decorations)
+            && self.parameters.iter().all(is_copied_locally)
+    }
+
+    /// Returns the calls that came with the body.
+    pub fn expand(&self, module: &mut Module, caller: Id, site: &Site) -> Vec<Site> {
+        if !self.is_straight && is_loop_header(module, module.parent(site.call)) {
+            split_loop_header(module, module.parent(site.call));
+        }
+        let call = module.inst(site.call).to_owned();
+        let arguments: Vec<IdPair> = self
+            .parameters
+            .iter()
+            .zip(&call.args[1..])
+            .map(|(&from, &to)| IdPair { from, to: pass(module, caller, call.id, from, to) })
+            .collect();
+        let rest = (!self.is_straight).then(|| module.split_block(call.id));
+        let copies = module.duplicate(&self.body, &arguments, At::Before(rest.unwrap_or(call.id)));
+        debug_scopes::mark_inlined(module, call.id, &copies);
+        if rest.is_some() {
+            module.add_branch(call.parent, copies[0].to, call.id);
+        }
+
+        let (mut sites, mut results) = (Vec::new(), Args::new());
+        for copy in &copies {
+            let inst = module.inst(copy.to);
+            match inst.op {
+                Op::FunctionCall => {
+                    let in_continue =
+                        site.in_continue || self.continuing_calls.binary_search(&copy.from).is_ok();
+                    sites.push(Site { call: copy.to, in_continue, ..*site });
+                }
+                Op::Variable | Op::UntypedVariableKHR => hoist_variable(module, caller, copy.to),
+                op if is_return(op) => {
+                    results.extend(inst.args.iter().flat_map(|&value| [value, inst.parent]));
+                    match rest {
+                        Some(rest) => module.set_branch(inst.parent, rest),
+                        None => module.remove(copy.to),
+                    }
+                }
+                _ if inst.has(flag::DEBUG) && !holds_after_inlining(module, &inst) => module.remove(copy.to),
+                _ => {}
+            }
+        }
+        match (&results[..], rest) {
+            _ if module.op(call.ty) == Op::TypeVoid => module.remove(call.id),
+            (&[value, _], _) => module.replace(call.id, value),
+            (_, Some(rest)) if !results.is_empty() => {
+                let phi = module.add_phi(rest, call.ty, &results);
+                module.inherit_decorations(phi, call.flags & flag::RELAXED_PRECISION);
+                module.replace(call.id, phi);
+            }
+            _ => {
+                let undefined = module.undef(call.ty);
+                module.replace(call.id, undefined);
+            }
+        }
+        sites
+    }
+}
+
+pub(super) fn is_return(op: Op) -> bool {
+    matches!(op, Op::Return | Op::ReturnValue)
+}
+
+fn is_loop_header(module: &Module, block: Id) -> bool {
+    module.merge_inst(block).is_some_and(|merge| merge.op == Op::LoopMerge)
+}
+
+fn is_by_value(module: &Module, parameter: Id) -> bool {
+    module
+        .decorations(parameter)
+        .any(|found| found == (Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal.0][..]))
+}
+
+/// What stands for the parameter in the copy.
+fn pass(module: &mut Module, caller: Id, call: Id, parameter: Id, argument: Id) -> Id {
+    if module.has(parameter, flag::NON_UNIFORM) && !module.is_global(argument) {
+        module.inherit_decorations(argument, flag::NON_UNIFORM);
+    }
+    if !is_by_value(module, parameter) {
+        return argument;
+    }
+    let (ty, storage) = (module.ty(parameter), [StorageClass::Function.0]);
+    let copy =
+        module.insert(At::StartOf(module.entry_block(caller)), Id::NONE, Op::Variable, ty, &[], &storage);
+    if let Some(alignment) = module.decoration(parameter, Decoration::Alignment).map(Literals::from_slice) {
+        module.decorate(copy, Decoration::Alignment, &alignment);
+    }
+    module.insert(At::Before(call), call, Op::CopyMemory, Id::NONE, &[copy, argument], &[]);
+    copy
+}
+
+/// An initializer runs at each call, so it becomes a store.
+fn hoist_variable(module: &mut Module, caller: Id, variable: Id) {
+    let inst = module.inst(variable).to_owned();
+    let data_type = usize::from(inst.op == Op::UntypedVariableKHR);
+    if let Some(&value) = inst.args.get(data_type) {
+        module.insert(At::After(variable), variable, Op::Store, Id::NONE, &[variable, value], &[]);
+        module.set_args(variable, &inst.args[..data_type]);
+    }
+    module.move_to(variable, At::StartOf(module.entry_block(caller)));
+}
+
+/// Only a variable or a parameter can be declared, and the copy defines no function.
+fn holds_after_inlining(module: &Module, record: &Inst<'_>) -> bool {
+    match DebugOp(record.literals[0]) {
+        DebugOp::DebugFunctionDefinition => false,
+        DebugOp::DebugDeclare => record
+            .args
+            .get(2)
+            .is_some_and(|&id| matches!(module.op(id), Op::Variable | Op::FunctionParameter)),
+        _ => true,
+    }
+}

@@ -1,0 +1,110 @@
+//! Inlining.
+//!
+//! Calls are expanded from the top down, into the functions that will remain and no others. So the work is in
+//! proportion to the result, however deep the calls go.
+
+mod debug_scopes;
+mod expand;
+mod policy;
+mod single_return;
+
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::prelude::*;
+
+use crate::simplify_cfg;
+use crate::support::sampled_images;
+use expand::{Callee, Site};
+use policy::Policy;
+
+/// Replaces calls by the bodies of their functions. Exported functions stay, and so do recursive calls.
+#[pass]
+pub fn inline(
+    module: &mut Module,
+    /// The largest function to inline at more than one call, at 5 for each instruction beyond the call's own.
+    #[option(default = u32::MAX)]
+    threshold: u32,
+    /// Inline even what is marked `DontInline`.
+    force: bool,
+    /// How many instructions inlining may add to the module. Past that, calls stay.
+    #[option(default = 1_000_000)]
+    budget: u32,
+) -> Result<()> {
+    let graph = module.call_graph();
+    if graph.bottom_up().iter().all(|&function| graph.callees(function).is_empty()) {
+        return Ok(());
+    }
+    let policy = Policy::new(module, &graph, threshold, force);
+    let mut inliner = Inliner {
+        policy,
+        budget: budget.into(),
+        callees: FxHashMap::default(),
+        queued: IdSet::default(),
+        remaining: Vec::new(),
+    };
+    // The last is taken first: a root that another calls is then finished before it is copied.
+    graph
+        .bottom_up()
+        .iter()
+        .rev()
+        .filter(|&&function| graph.is_root(function))
+        .for_each(|&root| inliner.keep(root));
+    while let Some(function) = inliner.remaining.pop() {
+        if module.has(function, flag::FROZEN) {
+            graph.callees(function).iter().for_each(|&callee| inliner.keep(callee));
+        } else if !graph.callees(function).is_empty() {
+            inliner.expand_calls(module, function);
+        }
+    }
+    Ok(())
+}
+
+struct Inliner {
+    policy: Policy,
+    budget: u64,
+    /// `None` for one that turns out not to be inlinable.
+    callees: FxHashMap<Id, Option<Callee>>,
+    queued: IdSet,
+    remaining: Vec<Id>,
+}
+
+impl Inliner {
+    fn keep(&mut self, function: Id) {
+        if self.queued.insert(function) {
+            self.remaining.push(function);
+        }
+    }
+
+    fn expand_calls(&mut self, module: &mut Module, function: Id) {
+        // The last call of a block goes first, so that each split moves only what the one before left.
+        let mut sites = expand::call_sites(module, function);
+        let mut has_split = false;
+        while let Some(site) = sites.pop() {
+            let target = module.args(site.call)[0];
+            let cost = self.policy.cost(target).map(|cost| if site.is_paid_for { 0 } else { cost });
+            let callee = cost.filter(|&cost| cost <= self.budget).and_then(|_| {
+                self.callees.entry(target).or_insert_with(|| Callee::prepare(module, target)).as_ref()
+            });
+            match callee.filter(|callee| callee.fits(module, &site)) {
+                Some(callee) => {
+                    self.budget -= cost.unwrap_or(0);
+                    has_split |= callee.has_control_flow();
+                    sites.extend(
+                        callee
+                            .expand(module, function, &site)
+                            .into_iter()
+                            .map(|site| Site { is_paid_for: true, ..site }),
+                    );
+                }
+                None => self.keep(target),
+            }
+        }
+        self.callees.remove(&function);
+        if has_split && module.is_shader() {
+            // Dead ends that came along may not stay so in a continue construct.
+            simplify_cfg::remove_unreachable(module, function);
+        }
+        if has_split {
+            sampled_images::localise(module, function);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Which functions to inline.
+
+use spvforge_plugin_api::CallGraph;
+use spvforge_plugin_api::grammar::FunctionControl;
+use spvforge_plugin_api::prelude::*;
+
+/// LLVM's, in which such thresholds are usually quoted.
+const UNITS_FOR_EACH_INSTRUCTION: u64 = 5;
+
+pub(super) struct Policy {
+    /// For each function to inline: its size once its own calls are.
+    sizes: IdMap<u64>,
+}
+
+impl Policy {
+    pub fn new(module: &Module, graph: &CallGraph, threshold: u32, force: bool) -> Self {
+        let mut calls = IdMap::<u32>::default();
+        for &callee in
+            graph.reachable_from(graph.roots()).iter().flat_map(|&function| graph.callees(function))
+        {
+            *calls.get_or_insert_with(callee, || 0) += 1;
+        }
+        // Its aliasing scopes hold for one call, and two copies would share them.
+        let has_scopes = module.has_capability(Capability::MemoryAccessAliasingINTEL);
+        let mut sizes = IdMap::<u64>::default();
+        for &function in graph
+            .bottom_up()
+            .iter()
+            .filter(|&&function| calls.contains(function) && !graph.is_recursive(function))
+        {
+            let inst = module.inst(function);
+            let control = FunctionControl(inst.literals[0]);
+            if inst.has(flag::FROZEN)
+                || has_scopes
+                || !force && control.contains(FunctionControl::DontInline)
+                || has_meaningful_decoration(module, function)
+            {
+                continue;
+            }
+            let Some(own) = own_size(module, function) else { continue };
+            let size = graph
+                .callees(function)
+                .iter()
+                .fold(own, |size, &callee| size.saturating_add(sizes.get(callee).copied().unwrap_or(0)));
+            let goes_away = calls.get(function) == Some(&1) && !graph.is_root(function);
+            // Its label and return go, and so does the call.
+            let growth = size.saturating_sub(3).saturating_mul(UNITS_FOR_EACH_INSTRUCTION);
+            if threshold == u32::MAX
+                || growth <= threshold.into()
+                || goes_away
+                || control.contains(FunctionControl::Inline) && threshold > 0
+            {
+                sizes.insert(function, size);
+            }
+        }
+        Self { sizes }
+    }
+
+    /// How many instructions a call becomes; `None` if it is to stay.
+    pub fn cost(&self, function: Id) -> Option<u64> {
+        self.sizes.get(function).copied()
+    }
+}
+
+/// `None` if it has no body, or allocates memory that only returning frees.
+fn own_size(module: &Module, function: Id) -> Option<u64> {
+    let mut size = 0;
+    for block in module.blocks(function) {
+        size += 1;
+        for inst in module.insts(block) {
+            if matches!(inst.op, Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL) {
+                return None;
+            }
+            size += u64::from(!inst.has(flag::DEBUG));
+        }
+    }
+    (size > 0).then_some(size)
+}
+
+/// Such as a rounding mode of its own.
+fn has_meaningful_decoration(module: &Module, function: Id) -> bool {
+    use Decoration as D;
+    let is_harmless = |decoration| {
+        matches!(
+            decoration,
+            D::LinkageAttributes
+                | D::RelaxedPrecision
+                | D::FuncParamAttr
+                | D::UserSemantic
+                | D::NoContraction
+        )
+    };
+    !module.decorations(function).all(|(decoration, _)| is_harmless(decoration))
+}

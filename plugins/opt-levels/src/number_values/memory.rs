@@ -1,0 +1,222 @@
+//! What memory is known to hold.
+//!
+//! Each region has a history: the writes to it on the way down the dominator tree. Where paths with other
+//! writes join in, the history gets a write to an unknown place. A value is still there if no write since
+//! overlaps it.
+
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::{Access, Aliasing, Overlap};
+
+use crate::support::frontiers::{Frontiers, Scoped};
+use crate::support::pointers;
+
+/// How many writes to look past.
+const MAX_LOOK_BACK: usize = 24;
+
+/// An index into `writes`, which grows as the walk goes on. 0 is the start of the function.
+type Time = u32;
+
+#[derive(Clone, Copy)]
+struct Write {
+    /// None for an unknown place.
+    pointer: Id,
+    value: Id,
+    previous: Time,
+}
+
+#[derive(Clone, Copy)]
+struct Known {
+    value: Id,
+    time: Time,
+    block: Block,
+}
+
+pub(super) struct Memory<'a> {
+    aliasing: Aliasing,
+    tree: &'a Dominators,
+    block: Block,
+    writes: Vec<Write>,
+    /// The last write to each region; and, after them, the last that may have changed any but the local ones.
+    latest: Scoped<Time>,
+    everything: usize,
+    /// (block, region) for each join of histories, sorted.
+    joins: Vec<(Block, usize)>,
+    known: FxHashMap<Id, Known>,
+    /// The stores of this block that nothing may have read yet, with their regions.
+    unread: Vec<(Id, u32)>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn new(module: &Module, function: Id, cfg: &Cfg, tree: &'a Dominators) -> Self {
+        let aliasing = module.aliasing(function);
+        let everything = aliasing.region_count() as usize;
+        let mut memory = Self {
+            aliasing,
+            tree,
+            block: Block::ENTRY,
+            writes: vec![Write { pointer: Id::NONE, value: Id::NONE, previous: 0 }],
+            latest: Scoped::new(vec![0; everything + 1]),
+            everything,
+            joins: Vec::new(),
+            known: FxHashMap::default(),
+            unread: Vec::new(),
+        };
+        if cfg.len() > 1 && (0..everything).any(|region| !memory.aliasing.is_read_only(region as u32)) {
+            memory.find_joins(module, cfg);
+        }
+        memory
+    }
+
+    /// What a load or store touches, if it can be reasoned about.
+    fn access(&self, inst: &Inst<'_>) -> Option<Access> {
+        pointers::is_plain_access(inst, 0)
+            .then(|| self.aliasing.access(inst.args[0]))
+            .flatten()
+            .filter(|access| !access.is_volatile)
+    }
+
+    /// The histories that the instruction adds to. A subgroup operation is how invocations take turns.
+    fn written(&self, inst: &Inst<'_>) -> [Option<usize>; 2] {
+        let synchronises = inst.has(flag::WRITES) || inst.has(flag::READS) && inst.has(flag::CONVERGENT);
+        match self.access(inst) {
+            Some(access) => [(inst.op == Op::Store).then_some(access.region as usize), None],
+            None if inst.op == Op::Store => [
+                self.aliasing.access(inst.args[0]).map(|access| access.region as usize),
+                Some(self.everything),
+            ],
+            None if inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge) => {
+                [None; 2]
+            }
+            None => [None, (synchronises || inst.op == Op::Load).then_some(self.everything)],
+        }
+    }
+
+    fn find_joins(&mut self, module: &Module, cfg: &Cfg) {
+        let mut written = Vec::new();
+        for block in cfg.reachable() {
+            for inst in module.insts(cfg.label(block)).filter(|inst| inst.has(flag::READS | flag::WRITES)) {
+                written.extend(self.written(&inst).into_iter().flatten().map(|region| (region, block)));
+            }
+        }
+        written.sort_unstable();
+        written.dedup();
+        let mut frontiers = Frontiers::new(cfg, self.tree);
+        for blocks in written.chunk_by(|a, b| a.0 == b.0) {
+            frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
+                self.joins.push((join, blocks[0].0));
+                true
+            });
+        }
+        self.joins.sort_unstable();
+    }
+
+    pub fn enter(&mut self, block: Block) {
+        self.block = block;
+        self.unread.clear();
+        self.latest.enter(block, self.tree);
+        for at in self.joins.partition_point(|join| join.0 < block)
+            ..self.joins.partition_point(|join| join.0 <= block)
+        {
+            self.record(self.joins[at].1, Id::NONE, Id::NONE);
+        }
+    }
+
+    fn record(&mut self, region: usize, pointer: Id, value: Id) {
+        self.writes.push(Write { pointer, value, previous: self.latest.get(region) });
+        self.latest.set(region, self.now());
+    }
+
+    fn now(&self) -> Time {
+        self.writes.len() as Time - 1
+    }
+
+    /// The value that `pointer` surely points to.
+    fn contents(&self, pointer: Id, region: u32) -> Option<Id> {
+        let known = self.known.get(&pointer).filter(|known| self.tree.dominates(known.block, self.block));
+        if self.aliasing.is_read_only(region) {
+            return known.map(|known| known.value);
+        }
+        let horizon = if self.aliasing.is_local(region) { 0 } else { self.latest.get(self.everything) };
+        let mut time = self.latest.get(region as usize);
+        for _ in 0..MAX_LOOK_BACK {
+            if let Some(known) = known.filter(|known| known.time >= time.max(horizon)) {
+                return Some(known.value);
+            }
+            let write = self.writes[time as usize];
+            match write
+                .pointer
+                .some()
+                .filter(|_| time > horizon)
+                .map(|written| self.aliasing.overlap(written, pointer))?
+            {
+                Overlap::Disjoint => time = write.previous,
+                Overlap::Same => return Some(write.value),
+                _ => return None,
+            }
+        }
+        None
+    }
+
+    pub fn visit(&mut self, module: &mut Module, id: Id) {
+        let inst = module.inst(id);
+        let Some(access) = self.access(&inst) else {
+            if !matches!(inst.op, Op::Variable | Op::SelectionMerge | Op::LoopMerge) {
+                self.unread.clear();
+            }
+            self.written(&inst)
+                .into_iter()
+                .flatten()
+                .for_each(|region| self.record(region, Id::NONE, Id::NONE));
+            return;
+        };
+        let pointer = inst.args[0];
+        let held = self.contents(pointer, access.region);
+        if let Some(&value) = inst.args.get(1) {
+            return self.store(module, id, pointer, value, access.region, held);
+        }
+        match held.filter(|&value| can_stand_for(module, &module.inst(value), &inst)) {
+            Some(value) => module.replace(id, value),
+            None => {
+                let may_read = |&(store, region): &(Id, u32)| {
+                    region == access.region
+                        && self.aliasing.overlap(module.args(store)[0], pointer) != Overlap::Disjoint
+                };
+                self.unread =
+                    std::mem::take(&mut self.unread).into_iter().filter(|unread| !may_read(unread)).collect();
+                self.known.insert(pointer, Known { value: id, time: self.now(), block: self.block });
+            }
+        }
+    }
+
+    fn store(&mut self, module: &mut Module, id: Id, pointer: Id, value: Id, region: u32, held: Option<Id>) {
+        if held == Some(value) {
+            return module.remove(id);
+        }
+        let is_covered = |&(store, _): &(Id, u32)| {
+            let earlier = module.args(store);
+            module.ty(earlier[1]) == module.ty(value)
+                && (earlier[0] == pointer || self.aliasing.overlap(earlier[0], pointer) == Overlap::Same)
+        };
+        if let Some(at) = self.unread.iter().position(is_covered) {
+            module.remove(self.unread.remove(at).0);
+        }
+        if self.unread.len() == MAX_LOOK_BACK {
+            self.unread.remove(0);
+        }
+        self.unread.push((id, region));
+        self.record(region as usize, pointer, value);
+        self.known.insert(pointer, Known { value, time: self.now(), block: self.block });
+    }
+}
+
+/// Drivers want an image or sampler loaded in the block that uses it.
+fn can_stand_for(module: &Module, value: &Inst<'_>, load: &Inst<'_>) -> bool {
+    let is_less_precise =
+        value.op == Op::Load && value.has(flag::RELAXED_PRECISION) && !load.has(flag::RELAXED_PRECISION);
+    let is_handle = || matches!(module.op(load.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
+    value.ty == load.ty
+        && !is_less_precise
+        && !load.has(flag::OTHER_DECORATION)
+        && (value.parent == load.parent || !is_handle())
+}

@@ -1,0 +1,123 @@
+//! Makes `Private` variables local to the entry points that use them.
+
+use std::collections::BTreeMap;
+
+use spvforge_plugin_api::Location;
+use spvforge_plugin_api::grammar::DebugOp;
+use spvforge_plugin_api::prelude::*;
+
+use crate::dead_globals::is_exported;
+use crate::support::pointers;
+
+/// Turns a private variable that only entry points use into a local variable of each.
+///
+/// Any other function may run twice in one invocation, and must then find the value that it left.
+#[pass(preserves = ControlFlow)]
+pub fn private_to_local(module: &mut Module) -> Result<()> {
+    let is_private = |inst: &Inst<'_>| inst.op == Op::Variable && inst.literals[0] == StorageClass::Private.0;
+    let variables: Vec<Id> = module.insts(section::GLOBALS).filter(is_private).map(|inst| inst.id).collect();
+    let mut entry_points = IdSet::default();
+    for function in
+        module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint).map(|inst| inst.args[0])
+    {
+        let is_called = || module.uses(function).iter().any(|found| !module.is_global(found.user));
+        if !module.has(function, flag::FROZEN) && !is_exported(module, function) && !is_called() {
+            entry_points.insert(function);
+        }
+    }
+    for variable in variables {
+        if !module.has(variable, flag::OTHER_DECORATION)
+            && let Some(chains) = derived_chains(module, variable, &entry_points)
+        {
+            localise(module, variable, chains);
+        }
+    }
+    Ok(())
+}
+
+/// The access chains whose type must change, unless a pointer goes where its storage class matters.
+fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option<Vec<Id>> {
+    let (mut found_so_far, mut next) = (vec![variable], 0);
+    while let Some(&pointer) = found_so_far.get(next) {
+        next += 1;
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            entry_points.contains(module.function_of(user.id)?).then_some(())?;
+            match user.op {
+                Op::Load | Op::Store if found.index == 0 => {}
+                Op::CopyMemory => {}
+                Op::AccessChain | Op::InBoundsAccessChain => found_so_far.push(user.id),
+                _ => return None,
+            }
+        }
+    }
+    (module.use_count(variable) > 0).then(|| found_so_far.split_off(1))
+}
+
+fn localise(module: &mut Module, variable: Id, chains: Vec<Id>) {
+    let global = module.inst(variable).to_owned();
+    let (ty, name) = (module.pointee(global.ty).unwrap_or_default(), module.name(variable));
+    let mut locals = BTreeMap::new();
+    for found in module.uses(variable) {
+        let function = module.function_of(found.user).unwrap_or_default();
+        let local = *locals
+            .entry(function)
+            .or_insert_with(|| module.add_variable(function, ty, global.args.first().copied()));
+        module.set_arg(found.user, found.index, local);
+    }
+    for (&function, &local) in &locals {
+        module.inherit_decorations(local, global.flags);
+        if let Some(name) = &name {
+            module.set_name(local, name);
+        }
+        declare_for_debugger(module, variable, function, local);
+    }
+    for chain in chains {
+        let inst = module.inst(chain).to_owned();
+        debug_assert!(pointers::is_chain(inst.op));
+        let pointer =
+            module.pointer_type(StorageClass::Function, module.pointee(inst.ty).unwrap_or_default());
+        module.update(chain, inst.op, pointer, &inst.args, &inst.literals);
+    }
+    module.remove(variable);
+}
+
+/// A debugger goes on seeing the global, as a local of the entry point.
+fn declare_for_debugger(module: &mut Module, global: Id, function: Id, local: Id) {
+    let is = |inst: &Inst<'_>, op: DebugOp| inst.has(flag::DEBUG) && inst.literals == [op.0];
+    let record = module
+        .weak_uses(global)
+        .into_iter()
+        .map(|found| module.inst(found.user))
+        .find(|inst| is(inst, DebugOp::DebugGlobalVariable));
+    let Some(record) = record.map(|inst| inst.to_owned()) else { return };
+    let definition = module
+        .weak_uses(function)
+        .into_iter()
+        .map(|found| module.inst(found.user))
+        .find(|inst| is(inst, DebugOp::DebugFunctionDefinition));
+    let Some((definition, scope)) = definition.map(|inst| (inst.id, inst.args[1])) else { return };
+    let [set, name, ty, source, line, column, _, _, _, flags, ..] = record.args[..] else { return };
+
+    let described = [set, name, ty, source, line, column, scope, flags];
+    let described = module.insert(
+        At::EndOf(section::GLOBALS),
+        Id::NONE,
+        Op::ExtInst,
+        record.ty,
+        &described,
+        &[DebugOp::DebugLocalVariable.0],
+    );
+    let expression = module.intern(Op::ExtInst, record.ty, &[set], &[DebugOp::DebugExpression.0]);
+    let args = [set, described, local, expression];
+    let declaration = module.insert(
+        At::After(definition),
+        Id::NONE,
+        Op::ExtInst,
+        record.ty,
+        &args,
+        &[DebugOp::DebugDeclare.0],
+    );
+    let scope = module.intern(Op::ExtInst, record.ty, &[set, scope], &[DebugOp::DebugScope.0]);
+    module.set_location(declaration, Location { scope, ..Location::default() });
+}

@@ -1,0 +1,188 @@
+//! Sparse conditional constant propagation, after Wegman and Zadeck.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashSet;
+use spvforge_plugin_api::prelude::*;
+
+use crate::simplify_cfg::taken_target;
+
+/// Finds the values that are constant on every path that can run, through phis and around loops.
+#[pass(preserves = ControlFlow)]
+pub fn propagate_constants(module: &mut Module) -> Result<()> {
+    let mut facts = IdMap::default();
+    for function in module.changed_functions() {
+        // Without a phi that might be constant, plain folding finds as much.
+        let blocks = module.blocks(function).into_iter();
+        if !blocks
+            .flat_map(|block| module.phis(block))
+            .any(|phi| module.args(phi).iter().any(|&arg| module.is_constant(arg)))
+        {
+            continue;
+        }
+        let cfg = module.cfg(function);
+        facts.clear();
+        let mut solver = Solver {
+            module,
+            cfg: &cfg,
+            facts: &mut facts,
+            taken: FxHashSet::default(),
+            state: cfg.map(BlockState::default()),
+            blocks: BinaryHeap::new(),
+            changed: Vec::new(),
+        };
+        solver.solve();
+        for (id, &fact) in facts.iter() {
+            if let Fact::Constant(constant) = fact {
+                module.replace(id, constant);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Fact {
+    /// No path that runs has given it a value yet.
+    Unseen,
+    Constant(Id),
+    Varying,
+}
+
+#[derive(Clone, Copy, Default)]
+struct BlockState {
+    is_visited: bool,
+    is_queued: bool,
+}
+
+struct Solver<'a> {
+    module: &'a mut Module,
+    cfg: &'a Cfg,
+    /// For each instruction visited.
+    facts: &'a mut IdMap<Fact>,
+    taken: FxHashSet<(Id, Id)>,
+    state: BlockMap<BlockState>,
+    /// Earliest first, so that a join is seldom visited before its predecessors.
+    blocks: BinaryHeap<Reverse<Block>>,
+    /// Values whose fact has changed since a user was visited.
+    changed: Vec<Id>,
+}
+
+impl Solver<'_> {
+    fn solve(&mut self) {
+        self.queue(Block::ENTRY);
+        let (mut insts, mut uses) = (Vec::new(), Vec::new());
+        loop {
+            while let Some(value) = self.changed.pop() {
+                uses.clear();
+                self.module.uses_into(value, &mut uses);
+                for found in &uses {
+                    let user = self.module.inst(found.user);
+                    match self.facts.get(user.id) {
+                        None | Some(Fact::Varying) => {}
+                        _ if user.op == Op::Phi => self.queue(self.cfg.block(user.parent)),
+                        _ => self.visit(found.user),
+                    }
+                }
+            }
+            let Some(Reverse(block)) = self.blocks.pop() else { return };
+            let (label, state) = (self.cfg.label(block), &mut self.state[block]);
+            insts.clear();
+            match std::mem::replace(state, BlockState { is_visited: true, is_queued: false }).is_visited {
+                true => insts.extend(self.module.phis(label)),
+                false => self.module.children_into(label, &mut insts),
+            }
+            insts.iter().for_each(|&inst| self.visit(inst));
+        }
+    }
+
+    fn queue(&mut self, block: Block) {
+        if !std::mem::replace(&mut self.state[block].is_queued, true) {
+            self.blocks.push(Reverse(block));
+        }
+    }
+
+    fn fact(&self, value: Id) -> Fact {
+        match self.facts.get(value) {
+            Some(&fact) => fact,
+            None if self.module.is_constant(value) => Fact::Constant(value),
+            None => Fact::Varying,
+        }
+    }
+
+    fn visit(&mut self, id: Id) {
+        let inst = self.module.inst(id);
+        let fact = match inst.op {
+            _ if inst.has(flag::TERMINATOR) => self.follow(id),
+            Op::Phi => self.meet(&inst),
+            _ if inst.ty.is_none()
+                || inst.has(flag::READS | flag::WRITES | flag::CONVERGENT | flag::DEBUG) =>
+            {
+                Fact::Varying
+            }
+            _ => self.evaluate(id),
+        };
+        let old = self.facts.get(id).copied();
+        // Facts only ever get worse, which is what ends the search.
+        let fact = match old {
+            Some(old) if old != Fact::Unseen && old != fact => Fact::Varying,
+            _ => fact,
+        };
+        self.facts.insert(id, fact);
+        if old.is_some_and(|old| old != fact) {
+            self.changed.push(id);
+        }
+    }
+
+    fn meet(&self, phi: &Inst<'_>) -> Fact {
+        let mut result = Fact::Unseen;
+        for (value, from) in phi.incoming() {
+            if self.module.op(value) == Op::Undef || !self.taken.contains(&(from, phi.parent)) {
+                continue;
+            }
+            result = match (result, self.fact(value)) {
+                (Fact::Unseen, fact) | (fact, Fact::Unseen) => fact,
+                (a, b) if a == b => a,
+                _ => return Fact::Varying,
+            };
+        }
+        // With only undefined values so far, it must not pass for a value that is yet to come.
+        if result == Fact::Unseen { Fact::Varying } else { result }
+    }
+
+    fn evaluate(&mut self, id: Id) -> Fact {
+        let inst = self.module.inst(id);
+        if inst.op == Op::Select
+            && let Fact::Constant(condition) = self.fact(inst.args[0])
+            && let Some(lane) = self.module.uniform_lane(condition)
+        {
+            return self.fact(inst.args[if lane.bits != 0 { 1 } else { 2 }]);
+        }
+        let set = usize::from(inst.op == Op::ExtInst);
+        let mut args = Args::from_slice(&inst.args[..set]);
+        for &arg in &inst.args[set..] {
+            match self.fact(arg) {
+                Fact::Constant(constant) => args.push(constant),
+                _ => return Fact::Varying,
+            }
+        }
+        self.module.fold_with(id, &args).map_or(Fact::Varying, Fact::Constant)
+    }
+
+    /// Takes the terminator's edges that can run. It counts as unseen while more may follow.
+    fn follow(&mut self, id: Id) -> Fact {
+        let inst = self.module.inst(id);
+        let only = match inst.args.first().map(|&selector| self.fact(selector)) {
+            Some(Fact::Constant(constant)) => taken_target(self.module, &inst, constant),
+            _ => None,
+        };
+        let from = inst.parent;
+        for target in Args::from_slice(if only.is_some() { only.as_slice() } else { inst.targets() }) {
+            if self.taken.insert((from, target)) {
+                self.queue(self.cfg.block(target));
+            }
+        }
+        if only.is_some() { Fact::Unseen } else { Fact::Varying }
+    }
+}

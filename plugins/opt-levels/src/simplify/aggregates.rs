@@ -1,0 +1,171 @@
+//! Extracting from and inserting into composites of any kind.
+
+use spvforge_plugin_api::prelude::*;
+
+use super::Outcome;
+
+/// How far to look along a chain of inserts.
+const MAX_STEPS: usize = 64;
+
+pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
+    let inst = module.inst(id).to_owned();
+    if inst.has(flag::OTHER_DECORATION) {
+        return None;
+    }
+    match inst.op {
+        Op::CopyObject if !is_pinned_copy(module, &inst) => Some(Outcome::Value(inst.args[0])),
+        Op::CopyLogical => copy_logical(module, &inst),
+        Op::CompositeExtract => extract(module, &inst),
+        Op::CompositeInsert => insert(module, &inst),
+        Op::CompositeConstruct if module.op(inst.ty) != Op::TypeVector => {
+            rebuilt(module, &inst).map(Outcome::Value)
+        }
+        Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
+            let vector = inst.args[0];
+            let lane = module
+                .index(*inst.args.last()?)
+                .filter(|&lane| Some(lane) < module.part_count(module.ty(vector)))?;
+            match inst.op {
+                Op::VectorExtractDynamic => {
+                    module.update(id, Op::CompositeExtract, inst.ty, &[vector], &[lane])
+                }
+                _ => module.update(id, Op::CompositeInsert, inst.ty, &[inst.args[1], vector], &[lane]),
+            }
+            Some(Outcome::Updated)
+        }
+        _ => None,
+    }
+}
+
+/// The copy's users may be in other blocks, where an `OpSampledImage`'s may not.
+fn is_pinned_copy(module: &Module, copy: &OwnedInst) -> bool {
+    let source = module.inst(copy.args[0]);
+    source.op == Op::SampledImage
+        && module.uses(copy.id).iter().any(|found| module.parent(found.user) != source.parent)
+}
+
+fn copy_logical(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
+    let source = module.inst(copy.args[0]);
+    let original = *source.args.first().filter(|_| source.op == Op::CopyLogical)?;
+    if module.ty(original) == copy.ty {
+        return Some(Outcome::Value(original));
+    }
+    module.set_arg(copy.id, 0, original);
+    Some(Outcome::Updated)
+}
+
+/// Follows the part back to where it was put in.
+fn extract(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
+    let (mut whole, mut path) = (inst.args[0], inst.literals.clone());
+    for _ in 0..MAX_STEPS {
+        let source = module.inst(whole);
+        let Some(&first) = path.first() else { break };
+        match source.op {
+            Op::CompositeInsert if path.starts_with(source.literals) => {
+                path.drain(..source.literals.len());
+                whole = source.args[0];
+            }
+            Op::CompositeInsert
+                if !source.literals.starts_with(&path) && module.part_count(source.ty).is_some() =>
+            {
+                whole = source.args[1]
+            }
+            Op::CompositeExtract
+                if module.use_count(whole) == 1 || whole != inst.args[0] && module.use_count(whole) == 0 =>
+            {
+                path.insert_from_slice(0, source.literals);
+                whole = source.args[0];
+            }
+            Op::CompositeConstruct | Op::VectorShuffle if module.op(source.ty) == Op::TypeVector => {
+                let lane =
+                    if source.op == Op::VectorShuffle { source.literals[first as usize] } else { first };
+                let Some((operand, lane)) = find_lane(module, source.args, lane) else {
+                    return undefined(module, inst.ty);
+                };
+                (whole, path) = (operand, lane.into_iter().collect());
+            }
+            Op::CompositeConstruct | Op::ConstantComposite
+                if module.part_count(source.ty) == Some(source.args.len() as u32) =>
+            {
+                whole = source.args[path.remove(0) as usize];
+            }
+            Op::CopyLogical if module.type_at(module.ty(source.args[0]), &path) == Some(inst.ty) => {
+                whole = source.args[0]
+            }
+            Op::Undef => return undefined(module, inst.ty),
+            _ => break,
+        }
+    }
+    if path.is_empty() {
+        return (module.ty(whole) == inst.ty).then_some(Outcome::Value(whole));
+    }
+    (whole != inst.args[0]).then(|| {
+        module.update(inst.id, inst.op, inst.ty, &[whole], &path);
+        Outcome::Updated
+    })
+}
+
+fn undefined(module: &mut Module, ty: Id) -> Option<Outcome> {
+    module.is_plain_data(ty).then(|| Outcome::Value(module.undef(ty)))
+}
+
+/// The operand that holds a lane of them all, and which of its lanes that is unless it is a scalar.
+pub(super) fn find_lane(module: &Module, operands: &[Id], mut lane: u32) -> Option<(Id, Option<u32>)> {
+    for &operand in operands {
+        let count = module.part_count(module.ty(operand));
+        if lane < count.unwrap_or(1) {
+            return Some((operand, count.map(|_| lane)));
+        }
+        lane -= count.unwrap_or(1);
+    }
+    None
+}
+
+fn insert(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
+    let [part, whole] = inst.operands();
+    let (source, below) = (module.inst(part), module.inst(whole));
+    if source.op == Op::Undef
+        || source.op == Op::CompositeExtract
+            && source.args[0] == whole
+            && source.literals == &inst.literals[..]
+    {
+        return Some(Outcome::Value(whole));
+    }
+    if below.op == Op::CompositeInsert && below.literals.starts_with(&inst.literals) {
+        module.set_arg(inst.id, 1, below.args[1]);
+        return Some(Outcome::Updated);
+    }
+    let count = module.part_count(inst.ty).filter(|&count| {
+        count <= 16 && module.op(inst.ty) != Op::TypeVector && module.is_plain_data(inst.ty)
+    })?;
+    let &index = inst.literals.first()?;
+    let mut parts = match below.op {
+        Op::CompositeConstruct if module.use_count(whole) == 1 => Args::from_slice(below.args),
+        Op::ConstantComposite => Args::from_slice(below.args),
+        Op::Undef => (0..count)
+            .map(|at| module.part_type(inst.ty, at).map(|ty| module.undef(ty)))
+            .collect::<Option<_>>()?,
+        _ => return None,
+    };
+    parts[index as usize] =
+        module.before(inst.id).insert_part(parts[index as usize], &inst.literals[1..], part);
+    module.update(inst.id, Op::CompositeConstruct, inst.ty, &parts, &[]);
+    Some(Outcome::Updated)
+}
+
+/// The composite that was taken apart only to be put together again.
+fn rebuilt(module: &mut Module, construct: &OwnedInst) -> Option<Id> {
+    let first = module.inst(*construct.args.first()?);
+    let (_, prefix) = first.literals.split_last().filter(|_| first.op == Op::CompositeExtract)?;
+    let is_in_place = |(&part, index): (&Id, u32)| {
+        let part = module.inst(part);
+        part.op == Op::CompositeExtract
+            && part.args == first.args
+            && part.literals.split_last() == Some((&index, prefix))
+    };
+    let (whole, prefix_owned) = (first.args[0], Literals::from_slice(prefix));
+    let is_whole = module.part_count(construct.ty) == Some(construct.args.len() as u32)
+        && module.type_at(module.ty(whole), prefix) == Some(construct.ty);
+    (is_whole && construct.args.iter().zip(0..).all(is_in_place))
+        .then(|| module.before(construct.id).extract(whole, &prefix_owned))
+}

@@ -1,0 +1,211 @@
+//! Access chains, pointer casts and copies.
+
+use spvforge_plugin_api::prelude::*;
+
+use super::Outcome;
+use crate::support::{layout, pointers};
+
+const MAX_INDICES: usize = 16;
+
+pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
+    let inst = module.inst(id);
+    if inst.has(flag::OTHER_DECORATION) {
+        return None;
+    }
+    let (base, indices) = (module.inst(inst.args[0]), pointers::inner_indices(module, &inst));
+    if indices.is_some_and(<[Id]>::is_empty) && base.ty == inst.ty {
+        return Some(Outcome::Value(base.id));
+    }
+    if !pointers::is_chain(base.op)
+        || base.has(flag::OTHER_DECORATION)
+        || base.args.len() + inst.args.len() > MAX_INDICES
+    {
+        return None;
+    }
+    let is_in_bounds = |op: Op| matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
+    let op = match (pointers::has_element(base.op), is_in_bounds(base.op) && is_in_bounds(inst.op)) {
+        (false, false) => Op::AccessChain,
+        (false, true) => Op::InBoundsAccessChain,
+        (true, false) => Op::PtrAccessChain,
+        (true, true) => Op::InBoundsPtrAccessChain,
+    };
+    let mut args = Args::from_slice(base.args);
+    let (ty, flags) = (inst.ty, base.flags);
+    match indices {
+        // Joining pays if the base then dies, or if it uncovers which part of a variable this is.
+        Some(indices) if is_only_indexed(module, base.id) || is_local(module, base.id) => {
+            args.extend_from_slice(indices)
+        }
+        None if module.has_physical_addressing() && ends_in_array(module, &base) => {
+            let (last, step, rest) = (args.pop()?, inst.args[1], Args::from_slice(&inst.args[2..]));
+            let sum = match (module.scalar(last), module.scalar(step)) {
+                (Some(Scalar { bits: 0, .. }), _) => step,
+                (Some(a), Some(b)) => {
+                    let (wider, sum) = (
+                        if a.width > b.width { last } else { step },
+                        i32::try_from(a.signed().checked_add(b.signed())?).ok()?,
+                    );
+                    (a.width.max(b.width) >= 32).then(|| module.splat(module.ty(wider), sum.into()))?
+                }
+                _ => return None,
+            };
+            args.push(sum);
+            args.extend(rest);
+        }
+        _ => return None,
+    }
+    module.update(id, op, ty, &args, &[]);
+    module.inherit_decorations(id, flags & flag::NON_UNIFORM);
+    Some(Outcome::Updated)
+}
+
+fn is_only_indexed(module: &Module, pointer: Id) -> bool {
+    let extends = |found: &Use| pointers::inner_indices(module, &module.inst(found.user)).is_some();
+    match module.use_count(pointer) {
+        1 => true,
+        2..=8 => module.uses(pointer).iter().all(extends),
+        _ => false,
+    }
+}
+
+fn is_local(module: &Module, pointer: Id) -> bool {
+    module.has_physical_addressing()
+        && module.storage_class(module.ty(pointer)) == Some(StorageClass::Function)
+}
+
+/// Whether a step over whole objects from the chain's result is a step of its last index.
+fn ends_in_array(module: &Module, chain: &Inst<'_>) -> bool {
+    let first = if pointers::has_element(chain.op) { 2 } else { 1 };
+    let Some((_, leading)) = chain.args[first..].split_last() else { return first == 2 };
+    let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
+    let container = module.pointee(module.ty(chain.args[0])).and_then(|ty| leading.iter().try_fold(ty, step));
+    container.is_some_and(|ty| module.op(ty) == Op::TypeArray)
+}
+
+pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
+    let inst = module.inst(id);
+    if !matches!(inst.op, Op::Bitcast | Op::GenericCastToPtr)
+        || module.op(inst.ty) != Op::TypePointer
+        || inst.has(flag::OTHER_DECORATION)
+    {
+        return None;
+    }
+    let source = module.inst(inst.args[0]);
+    if source.ty == inst.ty {
+        return Some(Outcome::Value(source.id));
+    }
+    let undoes = if inst.op == Op::Bitcast { Op::Bitcast } else { Op::PtrCastToGeneric };
+    let original = *source.args.first().filter(|_| source.op == undoes)?;
+    if module.ty(original) == inst.ty {
+        return Some(Outcome::Value(original));
+    }
+    (inst.op == Op::Bitcast && module.storage_class(module.ty(original)) == module.storage_class(inst.ty))
+        .then(|| {
+            module.set_arg(id, 0, original);
+            Outcome::Updated
+        })
+}
+
+pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {
+    let inst = module.inst(id);
+    match inst.op {
+        Op::CopyMemory | Op::CopyMemorySized => copy(module, &inst.to_owned()),
+        _ if !pointers::is_plain_access(&inst, 0) => None,
+        Op::Store if module.op(inst.args[1]) == Op::Undef && !module.is_volatile(inst.args[0]) => {
+            Some(Outcome::Dead)
+        }
+        _ if module.op(inst.args[0]) == Op::Bitcast => through_cast(module, &inst.to_owned()),
+        _ => None,
+    }
+}
+
+/// The pointer before any cast, or step to its first part, that made it a pointer to bytes.
+fn uncast(module: &Module, pointer: Id) -> Id {
+    let inst = module.inst(pointer);
+    let is_first = |indices: &[Id]| indices.iter().all(|&index| module.index(index) == Some(0));
+    let is_cast = inst.op == Op::Bitcast && module.op(module.ty(inst.args[0])) == Op::TypePointer;
+    if is_cast || pointers::inner_indices(module, &inst).is_some_and(is_first) {
+        inst.args[0]
+    } else {
+        pointer
+    }
+}
+
+/// A copy to or from a local variable becomes a load and a store, so that the variable can be promoted.
+fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
+    let is_sized = copy.op == Op::CopyMemorySized;
+    let [target, source] =
+        copy.operands().map(|pointer| if is_sized { uncast(module, pointer) } else { pointer });
+    let ty = module.pointee(module.ty(target))?;
+    let is_variable = |pointer: Id| {
+        let root = pointers::root(module, pointer);
+        root.op == Op::Variable && root.literals[0] == StorageClass::Function.0
+    };
+    if !pointers::is_plain_copy(module, &module.inst(copy.id))
+        || !is_variable(target) && !is_variable(source)
+        || !module.is_plain_data(ty)
+    {
+        return None;
+    }
+    if is_sized {
+        // Padding may hold data, as in a union, and a load and store would drop it.
+        let size = layout::of(module, ty)
+            .filter(|layout| layout.is_dense && layout.size <= layout::MAX_VALUE_BYTES)?
+            .size;
+        module.index(copy.args[2]).filter(|&copied| u64::from(copied) == size)?;
+    }
+    let constant = layout::constant_contents(module, source, ty);
+    if constant.is_none() && module.pointee(module.ty(source)) != Some(ty) {
+        return None;
+    }
+    // With one alignment it holds for both pointers.
+    let operands = |at: usize| {
+        copy.literals
+            .get(at..at + 2)
+            .or(copy.literals.get(..2))
+            .filter(|pair| pair[0] != 0)
+            .unwrap_or_default()
+    };
+    let mut b = module.before(copy.id);
+    let value = constant.unwrap_or_else(|| b.emit(Op::Load, ty, &[source], operands(2)));
+    b.emit(Op::Store, Id::NONE, &[target, value], operands(0));
+    Some(Outcome::Dead)
+}
+
+/// A local variable that is read or written as another type of its size is accessed as itself, and the value is cast.
+fn through_cast(module: &mut Module, access: &OwnedInst) -> Option<Outcome> {
+    let (cast, pointer) = (access.args[0], module.args(access.args[0])[0]);
+    if module.storage_class(module.ty(pointer))? != StorageClass::Function || module.is_volatile(cast) {
+        return None;
+    }
+    let (seen, held) = (module.pointee(module.ty(cast))?, module.pointee(module.ty(pointer))?);
+    let (seen_numeric, held_numeric) = (module.numeric(seen)?, module.numeric(held)?);
+    let is_castable = |numeric: &spvforge_plugin_api::Numeric| {
+        numeric.kind != Kind::Bool && module.can_compute_with(numeric)
+    };
+    let is_same_size = seen_numeric.width * seen_numeric.lanes == held_numeric.width * held_numeric.lanes;
+    // A vector of three takes the room of four, and clang accesses it as that.
+    let is_padded = seen_numeric.scalar == held_numeric.scalar
+        && (held_numeric.lanes, seen_numeric.lanes) == (3, 4)
+        && is_only_padded(module, pointer);
+    if !is_castable(&seen_numeric) || !is_castable(&held_numeric) || !is_same_size && !is_padded {
+        return None;
+    }
+    let mut b = module.before(access.id);
+    let convert = |b: &mut Builder<'_>, ty: Id, value: Id, lanes: &[u32]| match is_padded {
+        true => b.emit(Op::VectorShuffle, ty, &[value, value], lanes),
+        false => b.bitcast(ty, value),
+    };
+    if access.op == Op::Load {
+        let value = b.emit(Op::Load, held, &[pointer], &access.literals);
+        return Some(Outcome::Value(convert(&mut b, seen, value, &[0, 1, 2, u32::MAX])));
+    }
+    let value = convert(&mut b, held, access.args[1], &[0, 1, 2]);
+    b.emit(Op::Store, Id::NONE, &[pointer, value], &access.literals);
+    Some(Outcome::Dead)
+}
+
+/// Whether the fourth lane is padding for certain: the vector is a variable of its own, and no member of a union.
+fn is_only_padded(module: &Module, pointer: Id) -> bool {
+    module.op(pointer) == Op::Variable
+}

@@ -1,0 +1,204 @@
+//! Splits local structs and arrays into a variable for each part, which `ssa` can then promote.
+
+use std::collections::BTreeMap;
+
+use spvforge_plugin_api::grammar::{DebugOp, ExtSet};
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::pointers;
+
+/// Splits local structs and arrays that are indexed only by constants into a variable for each part.
+#[pass(preserves = ControlFlow)]
+pub fn split_aggregates(
+    module: &mut Module,
+    /// The most parts that one load or store of a whole aggregate may become.
+    #[option(default = 100)]
+    max_parts: u32,
+    /// Split only the variables that hold images, samplers or pointers.
+    only_handles: bool,
+) -> Result<()> {
+    let is_physical = module.has_physical_addressing();
+    for function in module.changed_functions() {
+        let mut pending = pointers::local_variables(module, function);
+        while let Some(variable) = pending.pop() {
+            let Some(ty) = module.pointee(module.ty(variable)) else { continue };
+            if only_handles && module.is_plain_data(ty) {
+                continue;
+            }
+            if matches!(module.op(ty), Op::TypeStruct | Op::TypeArray)
+                && let Some(plan) = Plan::make(module, variable, ty, max_parts, is_physical)
+            {
+                pending.extend(plan.carry_out(module, variable, ty));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Plan {
+    /// Each with the part that it selects.
+    chains: Vec<(Id, u32)>,
+    loads: Vec<Id>,
+    stores: Vec<Id>,
+    markers: Vec<Id>,
+    /// The parts that need a variable.
+    parts: BTreeMap<u32, Id>,
+}
+
+impl Plan {
+    fn make(module: &Module, variable: Id, ty: Id, max_parts: u32, is_physical: bool) -> Option<Self> {
+        let (count, mut plan) = (module.part_count(ty)?, Self::default());
+        for found in module.uses(variable) {
+            let user = module.inst(found.user);
+            match user.op {
+                Op::Load if pointers::is_plain_access(&user, found.index) => plan.loads.push(user.id),
+                Op::Store if pointers::is_plain_access(&user, found.index) => plan.stores.push(user.id),
+                op if pointers::is_lifetime_marker(op) => plan.markers.push(user.id),
+                _ => {
+                    let part = module
+                        .index(*pointers::inner_indices(module, &user)?.first()?)
+                        .filter(|&part| part < count)?;
+                    stays_inside(module, user.id, is_physical).then_some(())?;
+                    plan.chains.push((user.id, part));
+                    plan.parts.insert(part, Id::NONE);
+                }
+            }
+        }
+        // `ssa` deals with what is only used whole, unless it holds something that no phi may.
+        let is_worthwhile = !plan.chains.is_empty() || !module.is_plain_data(ty);
+        let widest = if plan.loads.is_empty() {
+            if plan.stores.is_empty() { 0 } else { plan.parts.len() as u32 }
+        } else {
+            count
+        };
+        let has_splittable_initializer = module.args(variable).iter().all(|&value| {
+            module.is_constant(value)
+                || matches!(module.op(value), Op::ConstantComposite | Op::SpecConstantComposite)
+        });
+        if !is_worthwhile || widest > max_parts || !has_splittable_initializer || module.is_volatile(variable)
+        {
+            return None;
+        }
+        if !plan.loads.is_empty() {
+            plan.parts.extend((0..count).map(|part| (part, Id::NONE)));
+        }
+        let is_known = |&part: &u32| {
+            module.args(variable).iter().all(|&value| {
+                module.op(value) != Op::ConstantNull
+                    || module.part_type(ty, part).is_some_and(|ty| module.is_plain_data(ty))
+            })
+        };
+        plan.parts.keys().all(is_known).then_some(plan)
+    }
+
+    /// Returns the new variables.
+    fn carry_out(mut self, module: &mut Module, variable: Id, ty: Id) -> Vec<Id> {
+        let relaxed_members: Vec<u32> = module
+            .member_decorations(ty)
+            .filter(|found| found.1 == Decoration::RelaxedPrecision)
+            .map(|found| found.0)
+            .collect();
+        for (&part, slot) in &mut self.parts {
+            *slot = add_part(module, variable, ty, part);
+            module.inherit_decorations(
+                *slot,
+                if relaxed_members.contains(&part) { flag::RELAXED_PRECISION } else { 0 },
+            );
+        }
+        for (chain, part) in self.chains {
+            let inst = module.inst(chain).to_owned();
+            let selector = if pointers::has_element(inst.op) { 2 } else { 1 };
+            if inst.args.len() == selector + 1 {
+                module.replace(chain, self.parts[&part]);
+            } else {
+                let mut args = inst.args;
+                args.remove(selector);
+                args[0] = self.parts[&part];
+                module.set_args(chain, &args);
+            }
+        }
+        for load in self.loads {
+            let mut b = module.before(load);
+            let values: Args = self.parts.values().map(|&part| b.load(part)).collect();
+            let whole = b.emit(Op::CompositeConstruct, ty, &values, &[]);
+            module.replace(load, whole);
+        }
+        for store in self.stores {
+            let (whole, mut b) = (module.args(store)[1], module.before(store));
+            for (&index, &part) in &self.parts {
+                let value = b.extract(whole, &[index]);
+                b.store(part, value);
+            }
+            module.remove(store);
+        }
+        self.markers.into_iter().for_each(|marker| module.remove(marker));
+        module.remove(variable);
+        self.parts.into_values().collect()
+    }
+}
+
+/// Whether nothing can get from this pointer to a neighbouring part, or needs its exact type.
+fn stays_inside(module: &Module, pointer: Id, is_physical: bool) -> bool {
+    let mut pending = vec![pointer];
+    while let Some(pointer) = pending.pop() {
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            match user.op {
+                Op::Load | Op::Store if found.index == 0 => {}
+                Op::CopyMemory => {}
+                Op::ExtInst if !is_physical => {}
+                _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
+fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32) -> Id {
+    let whole = module.inst(variable).to_owned();
+    let part_type = module.part_type(ty, part).expect("the index was checked");
+    let initializer = whole.args.first().map(|&value| match module.op(value) {
+        Op::ConstantNull => module.zero(part_type),
+        _ => module.args(value)[part as usize],
+    });
+    let initializer = initializer.filter(|&value| module.op(value) != Op::Undef);
+    let pointer = module.pointer_type(StorageClass::Function, part_type);
+    let id = module.insert(
+        At::Before(variable),
+        variable,
+        Op::Variable,
+        pointer,
+        initializer.as_slice(),
+        &whole.literals,
+    );
+    module.inherit_decorations(id, whole.flags);
+
+    // A variable that holds a buffer's address must say whether that may alias.
+    let innermost = std::iter::successors(Some(part_type), |&ty| {
+        (module.op(ty) == Op::TypeArray).then(|| module.args(ty)[0])
+    })
+    .last();
+    if innermost.and_then(|ty| module.storage_class(ty)) == Some(StorageClass::PhysicalStorageBuffer) {
+        module.decorate(id, Decoration::AliasedPointer, &[]);
+    }
+    for found in module.weak_uses(variable) {
+        let mut record = module.inst(found.user).to_owned();
+        if record.literals[0] == DebugOp::DebugDeclare.0
+            && module.import_set(record.args[0]) == ExtSet::ShaderDebugInfo
+        {
+            record.args[2] = id;
+            record.args.push(module.uint(part));
+            module.insert(
+                At::Before(record.id),
+                record.id,
+                record.op,
+                record.ty,
+                &record.args,
+                &record.literals,
+            );
+        }
+    }
+    id
+}

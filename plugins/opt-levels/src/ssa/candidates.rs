@@ -1,0 +1,133 @@
+//! Which variables can be promoted, and what each pointer into them points to.
+
+use smallvec::SmallVec;
+use spvforge_plugin_api::grammar::DebugOp;
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::pointers;
+
+/// A larger array that is written piecemeal is better off in memory than in phis.
+const MAX_UPDATED_PARTS: u32 = 16;
+
+pub(super) struct Variable {
+    pub id: Id,
+    /// Of its value.
+    pub ty: Id,
+    pub is_plain: bool,
+    /// Its access chains and lifetime markers, as a range of [`Candidates::extras`].
+    pub extras: std::ops::Range<usize>,
+    pub declarations: SmallVec<[Id; 1]>,
+
+    pub is_accessed: bool,
+    pub is_read: bool,
+    pub is_given_up: bool,
+    /// The block of a whole store that dominates every read.
+    pub first_store: Option<Block>,
+    pub stored_in: SmallVec<[Block; 4]>,
+}
+
+#[derive(Clone)]
+pub(super) struct Place {
+    pub variable: u32,
+    pub path: Literals,
+    /// The index of a lane of the vector at `path`, or none.
+    pub lane: Id,
+}
+
+impl Place {
+    pub fn is_whole(&self) -> bool {
+        self.path.is_empty() && self.lane.is_none()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub variables: Vec<Variable>,
+    pub places: IdMap<Place>,
+    pub extras: Vec<Id>,
+    found: Vec<(Id, Place)>,
+    uses: Vec<Use>,
+}
+
+impl Candidates {
+    pub fn collect(&mut self, module: &Module, variables: &[Id]) {
+        self.variables.clear();
+        self.places.clear();
+        self.extras.clear();
+        for &id in variables {
+            let (start, Some(ty)) = (self.extras.len(), module.pointee(module.ty(id))) else { continue };
+            let is_plain = module.is_plain_data(ty);
+            if module.is_volatile(id) || self.follow(module, id, ty, is_plain).is_none() {
+                self.extras.truncate(start);
+                continue;
+            }
+            self.found.drain(..).for_each(|(pointer, place)| _ = self.places.insert(pointer, place));
+            let is_declaration = |&user: &Id| module.literals(user).first() == Some(&DebugOp::DebugDeclare.0);
+            self.variables.push(Variable {
+                id,
+                ty,
+                is_plain,
+                extras: start..self.extras.len(),
+                declarations: module
+                    .weak_uses(id)
+                    .iter()
+                    .map(|found| found.user)
+                    .filter(is_declaration)
+                    .collect(),
+                is_accessed: false,
+                is_read: false,
+                is_given_up: false,
+                first_store: None,
+                stored_in: SmallVec::new(),
+            });
+        }
+    }
+
+    /// Fills `found` with every pointer into the variable, unless one is used in a way that needs memory.
+    fn follow(&mut self, module: &Module, variable: Id, ty: Id, is_plain: bool) -> Option<()> {
+        self.found.clear();
+        self.found.push((
+            variable,
+            Place { variable: self.variables.len() as u32, path: Literals::new(), lane: Id::NONE },
+        ));
+        let mut next = 0;
+        while let Some((pointer, place)) = self.found.get(next).cloned() {
+            next += 1;
+            self.uses.clear();
+            module.uses_into(pointer, &mut self.uses);
+            for found in &self.uses {
+                let user = module.inst(found.user);
+                if pointers::is_plain_access(&user, found.index) {
+                    let can_update =
+                        || is_plain && module.part_count(ty).is_some_and(|count| count <= MAX_UPDATED_PARTS);
+                    if user.op == Op::Store && !place.is_whole() && !can_update() {
+                        return None;
+                    }
+                    continue;
+                }
+                self.extras.push(user.id);
+                if !pointers::is_lifetime_marker(user.op) {
+                    let indices = pointers::inner_indices(module, &user).filter(|_| found.index == 0)?;
+                    self.found.push((user.id, extend(module, ty, place.clone(), indices)?));
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+fn extend(module: &Module, whole: Id, mut place: Place, indices: &[Id]) -> Option<Place> {
+    let mut ty = module.type_at(whole, &place.path)?;
+    for &index in indices {
+        let count = module.part_count(ty).filter(|_| place.lane.is_none())?;
+        match module.index(index) {
+            Some(index) if index < count => {
+                place.path.push(index);
+                ty = module.part_type(ty, index)?;
+            }
+            None if module.op(ty) == Op::TypeVector && !module.is_constant(index) => place.lane = index,
+            _ => return None,
+        }
+    }
+    Some(place)
+}

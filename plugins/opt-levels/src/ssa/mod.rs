@@ -1,0 +1,138 @@
+//! SSA construction: local variables become values and phis.
+//!
+//! Phis are placed on iterated dominance frontiers, but only on paper. One is made when a load first needs it,
+//! so no dead phi is ever built and no liveness is computed.
+
+mod candidates;
+mod rename;
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::frontiers::Frontiers;
+use crate::support::pointers;
+use candidates::Candidates;
+
+/// Turns local variables that are only loaded and stored, whole or at constant indices, into values.
+#[pass(preserves = ControlFlow)]
+pub fn ssa(
+    module: &mut Module,
+    /// Promote only the variables that hold images, samplers or pointers.
+    only_handles: bool,
+) -> Result<()> {
+    let mut promoter = Promoter::default();
+    for function in module.changed_functions() {
+        // Promoting a variable that holds a pointer can uncover the variable that it points to.
+        for _ in 0..MAX_POINTER_DEPTH {
+            let mut variables = pointers::local_variables(module, function);
+            let holds =
+                |module: &Module, variable: Id| module.pointee(module.ty(variable)).unwrap_or_default();
+            if only_handles {
+                variables.retain(|&variable| {
+                    !module.is_plain_data(holds(module, variable))
+                        || module.op(holds(module, variable)) == Op::TypePointer
+                });
+            }
+            let holders: Args = variables
+                .iter()
+                .copied()
+                .filter(|&variable| module.op(holds(module, variable)) == Op::TypePointer)
+                .collect();
+            promoter.promote(module, function, &variables);
+            if !holders.iter().any(|&holder| module.is_removed(holder)) {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+const MAX_POINTER_DEPTH: usize = 4;
+
+/// A load or store of a candidate.
+#[derive(Clone, Copy)]
+struct Event {
+    inst: Id,
+    block: Block,
+    variable: u32,
+}
+
+#[derive(Default)]
+pub struct Promoter {
+    candidates: Candidates,
+}
+
+impl Promoter {
+    /// Promotes those of `variables` that can be.
+    pub fn promote(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
+        let candidates = &mut self.candidates;
+        candidates.collect(module, variables);
+        if candidates.variables.is_empty() {
+            return;
+        }
+        let (cfg, tree) = (module.cfg(function), module.dominators(function));
+        let mut order = tree.preorder();
+        order.extend(cfg.blocks().filter(|&block| !cfg.is_reachable(block)));
+        let events = find_events(module, &cfg, &tree, &order, candidates);
+        let joins = place_phis(&cfg, &tree, candidates);
+        rename::rewrite(module, &cfg, &tree, &order, candidates, &events, joins);
+    }
+}
+
+fn find_events(
+    module: &Module,
+    cfg: &Cfg,
+    tree: &Dominators,
+    order: &[Block],
+    candidates: &mut Candidates,
+) -> Vec<Event> {
+    let mut events = Vec::new();
+    for &block in order {
+        for inst in module.insts(cfg.label(block)).filter(|inst| matches!(inst.op, Op::Load | Op::Store)) {
+            let Some(place) = candidates.places.get(inst.args[0]) else { continue };
+            let variable = &mut candidates.variables[place.variable as usize];
+            let overwrites = inst.op == Op::Store && place.is_whole();
+            if !std::mem::replace(&mut variable.is_accessed, true) && overwrites {
+                variable.first_store = Some(block);
+            }
+            if !overwrites {
+                variable.is_read = true;
+                variable.first_store = variable.first_store.filter(|&first| tree.dominates(first, block));
+            }
+            if inst.op == Op::Store && variable.stored_in.last() != Some(&block) && cfg.is_reachable(block) {
+                variable.stored_in.push(block);
+            }
+            events.push(Event { inst: inst.id, block, variable: place.variable });
+        }
+    }
+    events
+}
+
+/// Returns (block, variable) for each phi, sorted. Gives up the variables that would need one and cannot have it.
+fn place_phis(cfg: &Cfg, tree: &Dominators, candidates: &mut Candidates) -> Vec<(Block, u32)> {
+    let mut joins = Vec::new();
+    let mut frontiers = None;
+    for (variable, number) in
+        candidates.variables.iter_mut().zip(0..).filter(|(variable, _)| variable.is_read)
+    {
+        let before = joins.len();
+        // Below a store that dominates every load, nothing from further out is seen.
+        let is_seen = |join: Block| {
+            variable.first_store.is_none_or(|first| first != join && tree.dominates(first, join))
+        };
+        if cfg.len() > 1 && variable.stored_in.len() > usize::from(variable.first_store.is_some()) {
+            frontiers.get_or_insert_with(|| Frontiers::new(cfg, tree)).iterate(
+                variable.stored_in.iter().copied(),
+                |join| {
+                    joins.extend(is_seen(join).then_some((join, number)));
+                    is_seen(join)
+                },
+            );
+        }
+        if !variable.is_plain && (joins.len() > before || variable.first_store.is_none()) {
+            joins.truncate(before);
+            variable.is_given_up = true;
+        }
+    }
+    joins.sort_unstable();
+    joins
+}

@@ -1,0 +1,83 @@
+//! Dominance frontiers: where the paths from a set of blocks meet others.
+
+use spvforge_plugin_api::prelude::*;
+
+pub struct Frontiers {
+    /// Linked lists: each block's first entry, and each entry's block and successor.
+    first: BlockMap<u32>,
+    entries: Vec<(Block, u32)>,
+    /// The query that last found or queued each block.
+    found_in: BlockMap<u32>,
+    query: u32,
+    pending: Vec<Block>,
+}
+
+const END: u32 = u32::MAX;
+
+impl Frontiers {
+    pub fn new(cfg: &Cfg, tree: &Dominators) -> Self {
+        let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::new());
+        for join in cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1) {
+            for predecessor in cfg.predecessors(join).filter(|&block| cfg.is_reachable(block)) {
+                let mut runner = Some(predecessor);
+                while let Some(block) = runner.filter(|&block| Some(block) != tree.immediate(join)) {
+                    if entries.get(first[block] as usize).is_some_and(|&(last, _)| last == join) {
+                        break;
+                    }
+                    entries.push((join, first[block]));
+                    first[block] = entries.len() as u32 - 1;
+                    runner = tree.immediate(block);
+                }
+            }
+        }
+        Self { first, entries, found_in: cfg.map(0), query: 0, pending: Vec::new() }
+    }
+
+    /// Offers `visit` each block of the iterated frontier of `blocks` once. The search goes on from a block
+    /// only if `visit` returns true.
+    pub fn iterate(&mut self, blocks: impl IntoIterator<Item = Block>, mut visit: impl FnMut(Block) -> bool) {
+        self.query += 1;
+        self.pending.extend(blocks);
+        while let Some(block) = self.pending.pop() {
+            let mut entry = self.first[block];
+            while let Some(&(join, next)) = self.entries.get(entry as usize) {
+                if std::mem::replace(&mut self.found_in[join], self.query) != self.query && visit(join) {
+                    self.pending.push(join);
+                }
+                entry = next;
+            }
+        }
+    }
+}
+
+/// Values that hold in a block and in all that it dominates, for a walk in dominator pre-order.
+pub struct Scoped<T> {
+    values: Vec<T>,
+    undo: Vec<(usize, T)>,
+    /// The blocks that dominate the current one, with the length of `undo` as each was entered.
+    path: Vec<(Block, usize)>,
+}
+
+impl<T: Copy> Scoped<T> {
+    pub fn new(values: Vec<T>) -> Self {
+        Self { values, undo: Vec::new(), path: Vec::new() }
+    }
+
+    pub fn enter(&mut self, block: Block, tree: &Dominators) {
+        while let Some(&(_, length)) = self.path.last().filter(|&&(above, _)| !tree.dominates(above, block)) {
+            self.undo.drain(length..).rev().for_each(|(key, value)| self.values[key] = value);
+            self.path.pop();
+        }
+        self.path.push((block, self.undo.len()));
+    }
+
+    #[inline]
+    pub fn get(&self, key: usize) -> T {
+        self.values[key]
+    }
+
+    #[inline]
+    pub fn set(&mut self, key: usize, value: T) {
+        self.undo.push((key, std::mem::replace(&mut self.values[key], value)));
+    }
+}

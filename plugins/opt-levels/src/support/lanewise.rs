@@ -1,0 +1,49 @@
+//! Operations in which each lane of the result depends only on that lane of the vector operands.
+
+use spvforge_plugin_api::grammar::OpClass;
+use spvforge_plugin_api::prelude::*;
+
+pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {
+    let lanes = |ty: Id| module.numeric(ty).map(|numeric| numeric.lanes);
+    match inst.op {
+        Op::ExtInst => module.math(inst).is_some_and(|function| {
+            use Math::*;
+            !matches!(
+                function,
+                Length | Distance | Cross | Normalize | Reflect | PackHalf2x16 | UnpackHalf2x16
+            )
+        }),
+        Op::Bitcast => lanes(inst.ty).is_some() && lanes(inst.ty) == lanes(module.ty(inst.args[0])),
+        op if (Op::SNegate..=Op::VectorTimesScalar).contains(&op)
+            || (Op::ConvertFToU..=Op::QuantizeToF16).contains(&op) =>
+        {
+            true
+        }
+        Op::Any | Op::All => false,
+        op => matches!(op.class(), OpClass::Bit | OpClass::RelationalAndLogical),
+    }
+}
+
+pub fn is_commutative(op: Op) -> bool {
+    matches!(
+        op,
+        Op::IAdd
+            | Op::IMul
+            | Op::FAdd
+            | Op::FMul
+            | Op::Dot
+            | Op::BitwiseAnd
+            | Op::BitwiseOr
+            | Op::BitwiseXor
+            | Op::LogicalAnd
+            | Op::LogicalOr
+            | Op::LogicalEqual
+            | Op::LogicalNotEqual
+            | Op::IEqual
+            | Op::INotEqual
+            | Op::FOrdEqual
+            | Op::FOrdNotEqual
+            | Op::FUnordEqual
+            | Op::FUnordNotEqual
+    )
+}

@@ -1,0 +1,10 @@
+//! What several passes need.
+
+pub mod cost;
+pub mod edges;
+pub mod escapes;
+pub mod frontiers;
+pub mod lanewise;
+pub mod layout;
+pub mod pointers;
+pub mod sampled_images;

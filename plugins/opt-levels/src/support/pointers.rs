@@ -1,0 +1,63 @@
+//! Access chains, read alike in shaders and kernels.
+
+use spvforge_plugin_api::prelude::*;
+
+#[inline]
+pub fn is_chain(op: Op) -> bool {
+    matches!(op, Op::AccessChain | Op::InBoundsAccessChain) || has_element(op)
+}
+
+/// Whether the first index steps over whole objects.
+#[inline]
+pub fn has_element(op: Op) -> bool {
+    matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
+}
+
+/// The indices of an access chain that stays inside the object that its base points to.
+#[inline]
+pub fn inner_indices<'m>(module: &Module, chain: &Inst<'m>) -> Option<&'m [Id]> {
+    match chain.op {
+        Op::AccessChain | Op::InBoundsAccessChain => Some(&chain.args[1..]),
+        op if has_element(op) && module.index(chain.args[1]) == Some(0) => Some(&chain.args[2..]),
+        _ => None,
+    }
+}
+
+/// Whether it is a load, or a store through argument `index`, with no memory operand that matters.
+#[inline]
+pub fn is_plain_access(inst: &Inst<'_>, index: u32) -> bool {
+    matches!(inst.op, Op::Load | Op::Store) && index == 0 && !inst.has(flag::CONVERGENT)
+}
+
+#[inline]
+pub fn is_lifetime_marker(op: Op) -> bool {
+    matches!(op, Op::LifetimeStart | Op::LifetimeStop)
+}
+
+/// What the pointer was derived from, as far as a short walk finds.
+#[inline]
+pub fn root(module: &Module, pointer: Id) -> Inst<'_> {
+    let mut inst = module.inst(pointer);
+    for _ in 0..16 {
+        if !is_chain(inst.op) && !matches!(inst.op, Op::Bitcast | Op::CopyObject | Op::PtrCastToGeneric) {
+            break;
+        }
+        inst = module.inst(inst.args[0]);
+    }
+    inst
+}
+
+pub fn local_variables(module: &Module, function: Id) -> Vec<Id> {
+    let head = module.insts(module.entry_block(function));
+    let head = head
+        .take_while(|inst| matches!(inst.op, Op::Variable | Op::UntypedVariableKHR) || inst.has(flag::DEBUG));
+    head.filter(|inst| inst.op == Op::Variable).map(|inst| inst.id).collect()
+}
+
+/// Whether an `OpCopyMemory` or `OpCopyMemorySized` says no more than how its pointers are aligned, and
+/// touches nothing volatile.
+pub fn is_plain_copy(module: &Module, copy: &Inst<'_>) -> bool {
+    const ALIGNED: u32 = spvforge_plugin_api::grammar::MemoryAccess::Aligned.0;
+    let is_plain = matches!(copy.literals, [] | [0] | [0, 0] | [ALIGNED, _] | [ALIGNED, _, ALIGNED, _]);
+    is_plain && !copy.args[..2].iter().any(|&pointer| module.is_volatile(pointer))
+}

@@ -1,0 +1,168 @@
+//! What copying a loop needs to know about it.
+
+use rustc_hash::FxHashSet;
+use spvforge_plugin_api::grammar::LoopControl;
+use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::{Loop, Loops};
+
+use super::simulate::Run;
+use crate::support::edges::{can_split_loop_header, code, continues_plainly};
+use crate::support::escapes::Region;
+use crate::support::pointers;
+
+/// A loop with more exits than this seldom ends by a count at a later one.
+const MAX_TESTS: usize = 4;
+
+pub struct Shape {
+    pub header: Id,
+    pub latch: Id,
+    /// The header, then the rest in dominance order.
+    pub region: Region,
+    pub numbers: Vec<Block>,
+    /// The conditional branches that run once in every iteration and can leave the loop.
+    pub tests: Vec<Id>,
+    pub control: LoopControl,
+    /// Instructions and labels.
+    pub size: u64,
+    /// A `continue` from inside a construct needs something to break out of in each copy.
+    pub has_inner_continue: bool,
+    /// Those of the blocks that lie on a cycle through the header.
+    stays: FxHashSet<Id>,
+}
+
+impl Shape {
+    /// `None` if it cannot be copied, or holds a block that `is_taken`.
+    pub fn of(
+        module: &Module,
+        cfg: &Cfg,
+        tree: &Dominators,
+        structure: &Structure,
+        loops: &Loops,
+        natural: Loop,
+        is_taken: &BlockMap<bool>,
+    ) -> Option<Self> {
+        let header = loops.header(natural);
+        let [latch] = loops.latches(natural, cfg)[..] else { return None };
+        let is_shader = module.is_shader();
+        // The blocks that every iteration passes, outermost last.
+        let spine =
+            std::iter::successors(Some(latch), |&block| tree.immediate(block).filter(|_| block != header));
+        let mut tests: Vec<Id> = spine
+            .filter(|&block| {
+                loops.innermost(block) == Some(natural)
+                    && cfg.successors(block).filter(|&to| loops.contains(natural, to)).count() == 1
+            })
+            .map(|block| module.terminator(cfg.label(block)))
+            .filter(|exit| exit.op == Op::BranchConditional && exit.args[1] != exit.args[2])
+            .map(|exit| exit.id)
+            .collect();
+        tests.reverse();
+        tests.truncate(MAX_TESTS);
+        let starts_known = |&phi: &Id| {
+            module
+                .inst(phi)
+                .incoming()
+                .any(|(value, from)| from != cfg.label(latch) && module.is_constant(value))
+        };
+        if tests.is_empty() || !module.phis(cfg.label(header)).iter().any(starts_known) {
+            return None;
+        }
+
+        let numbers: Vec<Block> = if is_shader {
+            (header.0..cfg.merge(header)?.0).map(Block).collect()
+        } else {
+            loops.blocks(natural)
+        };
+        let has_inner_continue = is_shader && !continues_plainly(cfg, structure, header);
+        if numbers.iter().any(|&block| is_taken[block])
+            || is_shader && !can_split_loop_header(module, cfg.label(header))
+            || has_inner_continue && !can_wrap_iteration(cfg, structure, header)
+        {
+            return None;
+        }
+        // In a kernel the hint may be on any block of the loop.
+        let own = numbers
+            .iter()
+            .filter(|&&block| block == header || !is_shader && loops.innermost(block) == Some(natural));
+        let hint = own
+            .filter_map(|&block| module.merge_inst(cfg.label(block)))
+            .find(|merge| merge.op == Op::LoopMerge);
+        let blocks: Vec<Id> = numbers.iter().map(|&block| cfg.label(block)).collect();
+        Some(Self {
+            header: cfg.label(header),
+            latch: cfg.label(latch),
+            tests,
+            control: LoopControl(hint.map_or(0, |hint| hint.literals[0])),
+            size: blocks.iter().map(|&block| 1 + code(module, block).count() as u64).sum(),
+            has_inner_continue,
+            stays: FxHashSet::from_iter(
+                numbers
+                    .iter()
+                    .filter(|&&block| loops.contains(natural, block))
+                    .map(|&block| cfg.label(block)),
+            ),
+            region: Region::new(blocks),
+            numbers,
+        })
+    }
+
+    /// Whether a branch to the block can still come round to the header.
+    pub fn goes_on_at(&self, block: Id) -> bool {
+        self.stays.contains(&block)
+    }
+
+    /// About what is left of the copies once what depends only on the count has been folded.
+    pub fn unrolled_size(&self, module: &Module, run: &Run) -> u64 {
+        let mut folded: FxHashSet<Id> = run.constant_phis.iter().copied().collect();
+        let (mut each, mut last) = (0, 0);
+        for &block in &self.region.blocks {
+            for inst in code(module, block) {
+                let operands = &inst.args[usize::from(inst.op == Op::ExtInst)..];
+                let is_known = |arg: &Id| folded.contains(arg) || module.is_constant(*arg);
+                let is_in_local = |pointer: Id| {
+                    pointers::root(module, pointer).op == Op::Variable
+                        && module.storage_class(module.ty(pointer)) == Some(StorageClass::Function)
+                };
+                let vanishes = match inst.op {
+                    Op::Phi => block == self.header,
+                    Op::Branch | Op::LoopMerge => inst.op == Op::Branch || block == self.header,
+                    Op::BranchConditional => {
+                        inst.id == run.test && run.outcomes.iter().all(Option::is_some)
+                            || is_known(&inst.args[0])
+                    }
+                    // With constant indices a local array turns into values.
+                    op if pointers::is_chain(op) => {
+                        is_in_local(inst.id) && inst.args[1..].iter().all(is_known)
+                    }
+                    Op::Load | Op::Store => folded.contains(&inst.args[0]) && is_in_local(inst.args[0]),
+                    _ => inst.is_pure() && operands.iter().all(is_known),
+                };
+                if vanishes && (inst.is_pure() || inst.op == Op::Phi && folded.contains(&inst.id)) {
+                    folded.insert(inst.id);
+                }
+                // A branch that stays keeps its two blocks, each with a label and a branch.
+                each += if vanishes {
+                    0
+                } else if inst.op == Op::BranchConditional {
+                    4
+                } else {
+                    1
+                };
+                if inst.id == run.test {
+                    last = each;
+                }
+            }
+        }
+        (run.outcomes.len() as u64 - 1) * each + last
+    }
+}
+
+/// Each copy is wrapped in a switch, so a `continue` cannot come from inside another.
+fn can_wrap_iteration(cfg: &Cfg, structure: &Structure, header: Block) -> bool {
+    cfg.continue_target(header).is_some_and(|target| {
+        structure.merge_of(target).is_none()
+            && cfg
+                .predecessors(target)
+                .all(|from| from == header || structure.innermost_switch(from).is_none())
+    })
+}
