@@ -3,6 +3,7 @@
 mod dead_code;
 mod dead_globals;
 mod dead_lanes;
+mod dead_members;
 mod if_convert;
 mod inline;
 mod number_values;
@@ -13,6 +14,7 @@ mod simplify_cfg;
 mod split_aggregates;
 mod ssa;
 mod support;
+mod trim_capabilities;
 mod unroll;
 
 pub use simplify::rules::all as simplifier_rules;
@@ -24,6 +26,7 @@ pub static PLUGIN: Plugin = plugin!(
         dead_code::dead_code,
         dead_globals::dead_globals,
         dead_lanes::dead_lanes,
+        dead_members::dead_members,
         if_convert::if_convert,
         inline::inline,
         number_values::number_values,
@@ -34,6 +37,7 @@ pub static PLUGIN: Plugin = plugin!(
         simplify_cfg::simplify_cfg,
         split_aggregates::split_aggregates,
         ssa::ssa,
+        trim_capabilities::trim_capabilities,
         unroll::unroll,
     ]
 );

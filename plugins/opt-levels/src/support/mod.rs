@@ -6,5 +6,6 @@ pub mod escapes;
 pub mod frontiers;
 pub mod lanewise;
 pub mod layout;
+pub mod opaque;
 pub mod pointers;
 pub mod sampled_images;

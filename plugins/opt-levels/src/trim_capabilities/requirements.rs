@@ -1,0 +1,178 @@
+//! The capabilities that a module may need. Where any one of several would do, all count.
+
+use spvforge_plugin_api::grammar::{Category, Dim, ImageFormat, OperandCursor, OperandKind, string_words};
+use spvforge_plugin_api::prelude::*;
+
+use super::Capabilities;
+use Capability as C;
+
+pub(super) const STORAGE_8: &[C] =
+    &[C::StorageBuffer8BitAccess, C::UniformAndStorageBuffer8BitAccess, C::StoragePushConstant8];
+pub(super) const STORAGE_16: &[C] = &[
+    C::StorageBuffer16BitAccess,
+    C::UniformAndStorageBuffer16BitAccess,
+    C::StoragePushConstant16,
+    C::StorageInputOutput16,
+];
+pub(super) const DOT_PRODUCT: &[C] =
+    &[C::DotProduct, C::DotProductInputAll, C::DotProductInput4x8Bit, C::DotProductInput4x8BitPacked];
+pub(super) const DESCRIPTOR_INDEXING: &[C] = &[
+    C::ShaderNonUniform,
+    C::RuntimeDescriptorArray,
+    C::InputAttachmentArrayDynamicIndexing,
+    C::UniformTexelBufferArrayDynamicIndexing,
+    C::StorageTexelBufferArrayDynamicIndexing,
+    C::UniformBufferArrayNonUniformIndexing,
+    C::SampledImageArrayNonUniformIndexing,
+    C::StorageBufferArrayNonUniformIndexing,
+    C::StorageImageArrayNonUniformIndexing,
+    C::InputAttachmentArrayNonUniformIndexing,
+    C::UniformTexelBufferArrayNonUniformIndexing,
+    C::StorageTexelBufferArrayNonUniformIndexing,
+];
+const DYNAMIC_INDEXING: &[C] = &[
+    C::UniformBufferArrayDynamicIndexing,
+    C::SampledImageArrayDynamicIndexing,
+    C::StorageBufferArrayDynamicIndexing,
+    C::StorageImageArrayDynamicIndexing,
+];
+const WITHOUT_FORMAT: &[C] = &[C::StorageImageReadWithoutFormat, C::StorageImageWriteWithoutFormat];
+const MULTISAMPLED: &[C] = &[C::StorageImageMultisample, C::ImageMSArray];
+const OF_DIMENSION: [(Dim, &[C]); 5] = [
+    (Dim(0), &[C::Sampled1D, C::Image1D]),
+    (Dim::Cube, &[C::SampledCubeArray, C::ImageCubeArray]),
+    (Dim::Rect, &[C::SampledRect, C::ImageRect]),
+    (Dim::Buffer, &[C::SampledBuffer, C::ImageBuffer]),
+    (Dim::SubpassData, &[C::InputAttachment]),
+];
+const OF_SCALAR: [(Op, u32, &[C]); 5] = [
+    (Op::TypeInt, 8, &[C::Int8]),
+    (Op::TypeInt, 16, &[C::Int16]),
+    (Op::TypeInt, 64, &[C::Int64, C::Int64Atomics]),
+    (Op::TypeFloat, 16, &[C::Float16, C::Float16Buffer]),
+    (Op::TypeFloat, 64, &[C::Float64]),
+];
+const OTHERS: &[C] = &[C::Vector16, C::StorageImageExtendedFormats, C::ImageGatherExtended];
+
+/// Whether [`find`] knows what needs the capability beyond what the grammar says.
+pub(super) fn covers(capability: &Capability) -> bool {
+    [STORAGE_8, STORAGE_16, DOT_PRODUCT, DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, WITHOUT_FORMAT, MULTISAMPLED, OTHERS]
+        .into_iter()
+        .chain(OF_DIMENSION.map(|row| row.1))
+        .chain(OF_SCALAR.map(|row| row.2))
+        .any(|group| group.contains(capability))
+}
+
+/// `None` if an operand is not in the grammar.
+pub(super) fn find(module: &Module) -> Option<Capabilities> {
+    let mut finder = Finder { module, wanted: Capabilities::default(), cursor: OperandCursor::default() };
+    let mut pending: Vec<Id> = (section::EXTENSIONS.0..=section::TRAILER.0).map(Id).collect();
+    while let Some(container) = pending.pop() {
+        for inst in module.insts(container) {
+            pending.extend(inst.first_child.some().map(|_| inst.id));
+            finder.add_listed(&inst)?;
+            finder.add_unlisted(&inst);
+            if inst.has(flag::OTHER_DECORATION | flag::NON_UNIFORM) {
+                module.notes(inst.id).into_iter().try_for_each(|note| finder.add_listed(&module.inst(note)))?;
+            }
+        }
+    }
+    if finder.wanted.contains(&C::DotProduct) {
+        finder.wanted.extend(DOT_PRODUCT);
+    }
+    Some(finder.wanted)
+}
+
+struct Finder<'m> {
+    module: &'m Module,
+    wanted: Capabilities,
+    cursor: OperandCursor,
+}
+
+impl Finder<'_> {
+    fn add_listed(&mut self, inst: &Inst<'_>) -> Option<()> {
+        self.wanted.extend(inst.op.capabilities());
+        if matches!(inst.op, Op::Switch | Op::Constant | Op::SpecConstant) {
+            return Some(());
+        }
+        let mut literals = inst.literals;
+        self.cursor.start(inst.op);
+        // Ids cannot be skipped for ever: each is counted, and a note leaves out its target.
+        let mut ids_left = inst.args.len() + 1;
+        while let Some(&word) = literals.first() {
+            let kind = self.cursor.next_kind()?;
+            match kind {
+                _ if kind.is_id() => {
+                    ids_left = ids_left.checked_sub(1)?;
+                    continue;
+                }
+                OperandKind::LiteralExtInstInteger => {
+                    let set = self.module.import_set(inst.args[0]);
+                    if !set.is_non_semantic() {
+                        self.wanted.extend(set.instruction(word)?.capabilities());
+                    }
+                    self.cursor.ext_inst(set, word).then_some(())?;
+                }
+                OperandKind::LiteralSpecConstantOpInteger => {
+                    self.wanted.extend(Op(word as u16).capabilities());
+                    self.cursor.spec_op(Op(word as u16)).then_some(())?;
+                }
+                _ if kind.is_enum() => self.add_enumerant(kind, word)?,
+                _ => {}
+            }
+            let length = if kind == OperandKind::LiteralString { string_words(literals)? } else { 1 };
+            literals = &literals[length..];
+        }
+        Some(())
+    }
+
+    fn add_enumerant(&mut self, kind: OperandKind, word: u32) -> Option<()> {
+        if kind.category() == Category::BitEnum {
+            for bit in (0..u32::BITS).map(|position| 1 << position).filter(|bit| word & bit != 0) {
+                self.wanted.extend(kind.enumerant(bit)?.capabilities());
+            }
+        } else {
+            self.wanted.extend(kind.enumerant(word)?.capabilities());
+        }
+        self.cursor.enumerant(kind, word).then_some(())
+    }
+
+    fn add_unlisted(&mut self, inst: &Inst<'_>) {
+        let mut want_if = |holds: bool, capabilities: &[C]| self.wanted.extend(capabilities.iter().filter(|_| holds));
+        match (inst.op, inst.literals) {
+            (Op::TypeInt | Op::TypeFloat, &[width, ..]) => {
+                OF_SCALAR.iter().for_each(|row| want_if((row.0, row.1) == (inst.op, width), row.2));
+                want_if(width == 8, STORAGE_8);
+                want_if(width == 16, STORAGE_16);
+            }
+            (Op::TypeVector, &[lanes]) => want_if(lanes > 4, &[C::Vector16]),
+            (Op::TypeVectorIdEXT, _) => want_if(true, &[C::Vector16]),
+            (Op::TypeImage, &[dimension, _, _, multisampled, sampled, format, ..]) => {
+                OF_DIMENSION.iter().for_each(|row| want_if(row.0.0 == dimension, row.1));
+                want_if(multisampled != 0, MULTISAMPLED);
+                want_if(sampled != 1 && format == ImageFormat::Unknown.0, WITHOUT_FORMAT);
+            }
+            (Op::TypeArray | Op::TypeRuntimeArray, _) if may_be_descriptor(self.module, inst.args[0]) => {
+                want_if(true, DESCRIPTOR_INDEXING);
+                want_if(true, DYNAMIC_INDEXING);
+            }
+            // Drivers tie more of a gather to it than its offsets.
+            (Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather, _) => {
+                want_if(true, &[C::ImageGatherExtended])
+            }
+            _ => {}
+        }
+    }
+}
+
+fn may_be_descriptor(module: &Module, ty: Id) -> bool {
+    match module.op(ty) {
+        Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypePointer => false,
+        // The innermost array of a nest answers for it.
+        Op::TypeArray | Op::TypeRuntimeArray => false,
+        Op::TypeStruct => {
+            module.has_decoration(ty, Decoration::Block) || module.has_decoration(ty, Decoration::BufferBlock)
+        }
+        _ => true,
+    }
+}
