@@ -1,19 +1,23 @@
 //! The passes that the optimisation levels are made of. Each also runs alone, on any valid module.
 
+mod constant_tables;
 mod dead_code;
 mod dead_globals;
 mod dead_lanes;
+mod fold_built_ins;
 mod if_convert;
 mod inline;
+mod loops;
 mod number_values;
 mod private_to_local;
 mod propagate_constants;
+mod share_across_branches;
 mod simplify;
 mod simplify_cfg;
 mod split_aggregates;
 mod ssa;
 mod support;
-mod unroll;
+mod whole_program;
 
 pub use simplify::rules::all as simplifier_rules;
 use spvforge_plugin_api::{Plugin, link_plugin, plugin};
@@ -21,20 +25,30 @@ use spvforge_plugin_api::{Plugin, link_plugin, plugin};
 pub static PLUGIN: Plugin = plugin!(
     "opt-levels",
     [
+        constant_tables::constant_tables,
         dead_code::dead_code,
         dead_globals::dead_globals,
         dead_lanes::dead_lanes,
+        fold_built_ins::fold_built_ins,
         if_convert::if_convert,
         inline::inline,
+        loops::hoist_invariants::hoist_invariants,
+        loops::simplify_induction::simplify_induction,
+        loops::unroll::unroll,
+        loops::unroll::unroll_partly,
+        loops::unswitch::unswitch,
         number_values::number_values,
         private_to_local::private_to_local,
         propagate_constants::propagate_constants,
+        share_across_branches::share_across_branches,
         simplify::fold_constants,
         simplify::simplify,
         simplify_cfg::simplify_cfg,
         split_aggregates::split_aggregates,
         ssa::ssa,
-        unroll::unroll,
+        whole_program::fold_globals::fold_globals,
+        whole_program::merge_functions::merge_functions,
+        whole_program::propagate_arguments::propagate_arguments,
     ]
 );
 

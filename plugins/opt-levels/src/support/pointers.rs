@@ -61,3 +61,52 @@ pub fn is_plain_copy(module: &Module, copy: &Inst<'_>) -> bool {
     let is_plain = matches!(copy.literals, [] | [0] | [0, 0] | [ALIGNED, _] | [ALIGNED, _, ALIGNED, _]);
     is_plain && !copy.args[..2].iter().any(|&pointer| module.is_volatile(pointer))
 }
+
+/// Whether it is an access chain that stays inside a variable whatever happens at run time.
+pub fn is_constant_chain(module: &Module, chain: &Inst<'_>) -> bool {
+    let Some(indices) = inner_indices(module, chain).filter(|_| module.op(chain.args[0]) == Op::Variable)
+    else {
+        return false;
+    };
+    let step = |ty: Id, &index: &Id| {
+        module.part_type(ty, module.index(index).filter(|&index| Some(index) < module.part_count(ty))?)
+    };
+    !chain.has(flag::OTHER_DECORATION)
+        && module.pointee(module.ty(chain.args[0])).and_then(|ty| indices.iter().try_fold(ty, step)).is_some()
+}
+
+/// Every load and store of the variable or a part of it, if they are all plain and it has no other use.
+pub fn accesses(module: &Module, variable: Id) -> Option<Vec<Id>> {
+    let (mut pending, mut accesses) = (vec![variable], Vec::new());
+    while let Some(pointer) = pending.pop() {
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            match user.op {
+                _ if module
+                    .function_of(user.id)
+                    .is_none_or(|function| module.has(function, flag::FROZEN)) =>
+                {
+                    return None;
+                }
+                _ if is_plain_access(&user, found.index) => accesses.push(user.id),
+                op if is_chain(op) && found.index == 0 => pending.push(user.id),
+                _ => return None,
+            }
+        }
+    }
+    (!module.is_volatile(variable)).then_some(accesses)
+}
+
+/// The constant indices that lead from `variable` to the pointer.
+pub fn constant_path(module: &Module, mut pointer: Id, variable: Id) -> Option<Literals> {
+    let mut backwards = Literals::new();
+    while pointer != variable {
+        let chain = module.inst(pointer);
+        for &index in inner_indices(module, &chain).filter(|_| backwards.len() < 32)?.iter().rev() {
+            backwards.push(module.index(index)?);
+        }
+        pointer = chain.args[0];
+    }
+    backwards.reverse();
+    Some(backwards)
+}

@@ -6,6 +6,7 @@ use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Loop, Loops};
 
 use super::simulate::Run;
+use crate::loops::{extent, size};
 use crate::support::edges::{can_split_loop_header, code, continues_plainly};
 use crate::support::escapes::Region;
 use crate::support::pointers;
@@ -68,11 +69,7 @@ impl Shape {
             return None;
         }
 
-        let numbers: Vec<Block> = if is_shader {
-            (header.0..cfg.merge(header)?.0).map(Block).collect()
-        } else {
-            loops.blocks(natural)
-        };
+        let numbers = extent(module, cfg, loops, natural)?;
         let has_inner_continue = is_shader && !continues_plainly(cfg, structure, header);
         if numbers.iter().any(|&block| is_taken[block])
             || is_shader && !can_split_loop_header(module, cfg.label(header))
@@ -93,7 +90,7 @@ impl Shape {
             latch: cfg.label(latch),
             tests,
             control: LoopControl(hint.map_or(0, |hint| hint.literals[0])),
-            size: blocks.iter().map(|&block| 1 + code(module, block).count() as u64).sum(),
+            size: size(module, &blocks),
             has_inner_continue,
             stays: FxHashSet::from_iter(
                 numbers

@@ -1,0 +1,45 @@
+//! Front ends copy a constant array into a new local variable wherever it is indexed by a variable.
+
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::pointers;
+
+/// Gives a local variable that only ever holds one constant that as its initializer, and shares such variables.
+#[pass(preserves = ControlFlow)]
+pub fn constant_tables(module: &mut Module) -> Result<()> {
+    if !module.is_shader() {
+        return Ok(());
+    }
+    for function in module.changed_functions() {
+        let mut tables = FxHashMap::default();
+        for variable in pointers::local_variables(module, function) {
+            let Some((constant, stores)) = only_contents(module, variable) else { continue };
+            // A read before the first store was undefined, and may as well see the constant.
+            stores.into_iter().for_each(|store| module.remove(store));
+            let inst = module.inst(variable);
+            let first =
+                *tables.entry((constant, inst.ty, inst.has(flag::RELAXED_PRECISION))).or_insert(variable);
+            if first == variable {
+                module.set_args(variable, &[constant])
+            } else {
+                module.replace(variable, first)
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The constant, and the stores that put it there.
+fn only_contents(module: &Module, variable: Id) -> Option<(Id, Args)> {
+    let (mut contents, mut stores) = (module.args(variable).first().copied(), Args::new());
+    let accesses =
+        pointers::accesses(module, variable).filter(|_| !module.has(variable, flag::OTHER_DECORATION))?;
+    for store in
+        accesses.into_iter().map(|access| module.inst(access)).filter(|access| access.op == Op::Store)
+    {
+        (store.args[0] == variable && *contents.get_or_insert(store.args[1]) == store.args[1])
+            .then(|| stores.push(store.id))?;
+    }
+    contents.filter(|&constant| module.is_constant(constant)).map(|constant| (constant, stores))
+}

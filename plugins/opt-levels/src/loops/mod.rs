@@ -1,0 +1,51 @@
+//! The passes that work on loops.
+
+mod exits;
+pub mod hoist_invariants;
+pub mod simplify_induction;
+pub mod unroll;
+pub mod unswitch;
+
+use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::{Loop, Loops};
+
+use crate::support::edges::{Mentions, code};
+
+/// The blocks that a copy of the loop takes, its header first: in a shader the whole construct.
+fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Block>> {
+    let header = loops.header(of);
+    if module.is_shader() {
+        Some((header.0..cfg.merge(header)?.0).map(Block).collect())
+    } else {
+        Some(loops.blocks(of))
+    }
+}
+
+/// Instructions and labels.
+fn size(module: &Module, blocks: &[Id]) -> u64 {
+    blocks.iter().map(|&block| 1 + code(module, block).count() as u64).sum()
+}
+
+/// Copies of unreachable code might refer to anything.
+fn has_unreachable_code(module: &Module, cfg: &Cfg, structure: &Structure) -> bool {
+    let is_named =
+        |block: Block| structure.merge_of(block).is_some() || structure.continue_of(block).is_some();
+    cfg.blocks().any(|block| {
+        !cfg.is_reachable(block)
+            && !(is_named(block) && module.terminator(cfg.label(block)).previous.is_none())
+    })
+}
+
+/// A new block through which the loop is entered. It takes over any role that the header has in what comes before.
+fn add_preheader(module: &mut Module, header: Id, is_inside: impl Fn(Id) -> bool) -> Id {
+    let mut entering = Mentions::of(module, header).predecessors;
+    entering.retain(|&mut from| !is_inside(from));
+    let preheader = module.split_predecessors(header, &entering);
+    for found in module.uses(header) {
+        let user = module.inst(found.user);
+        if matches!(user.op, Op::SelectionMerge | Op::LoopMerge) && !is_inside(user.parent) {
+            module.set_arg(found.user, found.index, preheader);
+        }
+    }
+    preheader
+}

@@ -1,0 +1,150 @@
+//! Unrolling of loops whose trip count is known.
+
+mod copy;
+mod shape;
+mod simulate;
+
+use spvforge_plugin_api::Loop;
+use spvforge_plugin_api::grammar::LoopControl;
+use spvforge_plugin_api::prelude::*;
+
+use super::exits::ExitPhis;
+use super::has_unreachable_code;
+use crate::simplify_cfg;
+use crate::ssa::Promoter;
+use copy::Ending;
+use shape::Shape;
+
+/// A round takes one level of a nest.
+const MAX_ROUNDS: usize = 8;
+/// An instruction's length has 16 bits.
+const MAX_PHI_WORDS: usize = 60_000;
+
+/// Unrolls the loops marked `Unroll`, and those that come out no larger, if their trip count is known.
+#[pass]
+pub fn unroll(
+    module: &mut Module,
+    /// Also unroll any loop that grows by at most this many instructions.
+    threshold: u32,
+    /// Unroll the loops marked `Unroll` even if they grow.
+    #[option(default = true)]
+    follow_hints: bool,
+    /// How many instructions unrolling may add to the module.
+    #[option(default = 1_000_000)]
+    budget: u32,
+) -> Result<()> {
+    let (mut budget, mut promoter) = (u64::from(budget), Promoter::default());
+    let mut judge = |module: &Module, _: Loop, shape: &Shape| {
+        let is_requested = follow_hints && shape.control.contains(LoopControl::Unroll);
+        let allowed = if is_requested { budget } else { budget.min(threshold.into()) };
+        // An iteration that is worth a loop leaves at least one instruction.
+        let most_iterations =
+            if is_requested { allowed / shape.size } else { (allowed + shape.size).min(budget / shape.size) };
+        let run = shape.tests.iter().find_map(|&test| simulate::run(module, shape, test, most_iterations))?;
+        let copied = (run.outcomes.len() as u64 - 1) * shape.size;
+        let growth =
+            if is_requested { copied } else { shape.unrolled_size(module, &run).saturating_sub(shape.size) };
+        let fits = || {
+            ExitPhis::of(module, shape.header, &shape.region.blocks).widest(run.outcomes.len())
+                <= MAX_PHI_WORDS
+        };
+        (growth <= allowed && fits()).then(|| budget -= copied)?;
+        Some(Plan { test: run.test, outcomes: run.outcomes, ending: Ending::Exit })
+    };
+    for function in module.changed_functions() {
+        for _ in 0..MAX_ROUNDS {
+            if !round(module, function, &mut promoter, &mut judge) {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Runs several iterations of a small inner loop for each test and branch, if its trip count is known.
+#[pass]
+pub fn unroll_partly(
+    module: &mut Module,
+    /// The most instructions that the loop may then have.
+    #[option(default = 160)]
+    threshold: u32,
+    /// The most copies of the body.
+    #[option(default = 4, min = 2, max = 64)]
+    factor: u32,
+    /// Leave loops alone that need more 32-bit registers than this, since drivers overlap the copies.
+    #[option(default = 64)]
+    max_pressure: u32,
+) -> Result<()> {
+    let mut promoter = Promoter::default();
+    for function in module.changed_functions() {
+        let loops = module.loops(function);
+        if loops.is_empty() {
+            continue;
+        }
+        if has_unreachable_code(module, &module.cfg(function), &module.structure(function)) {
+            continue;
+        }
+        let (cfg, evolution, pressure) =
+            (module.cfg(function), module.evolution(function), module.register_pressure(function));
+        round(module, function, &mut promoter, &mut |module, natural, shape| {
+            let trips = evolution.trip_count(natural)?;
+            let copies = u64::from(factor).min(u64::from(threshold) / shape.size).min(trips.back_edges / 2);
+            let test = module.terminator(cfg.label(trips.exiting));
+            let is_small = loops.is_innermost(natural) && pressure.peak_of(natural) <= max_pressure;
+            (copies >= 2 && is_small && shape.control == LoopControl(0) && shape.tests.contains(&test.id))
+                .then_some(())?;
+            // The count says in which copy the loop will end, so only that one needs its test.
+            let stays = shape.goes_on_at(test.args[1]);
+            let outcomes =
+                (0..copies).map(|copy| (copy != trips.back_edges % copies).then_some(stays)).collect();
+            Some(Plan { test: test.id, outcomes, ending: Ending::Repeat })
+        });
+    }
+    Ok(())
+}
+
+struct Plan {
+    test: Id,
+    outcomes: Vec<Option<bool>>,
+    ending: Ending,
+}
+
+type Judge<'a> = dyn FnMut(&Module, Loop, &Shape) -> Option<Plan> + 'a;
+
+/// Unrolls the innermost loops that `judge` has a plan for. Returns whether anything changed.
+fn round(module: &mut Module, function: Id, promoter: &mut Promoter, judge: &mut Judge<'_>) -> bool {
+    let loops = module.loops(function);
+    if loops.is_empty() {
+        return false;
+    }
+    let (cfg, tree, structure) =
+        (module.cfg(function), module.dominators(function), module.structure(function));
+    if has_unreachable_code(module, &cfg, &structure) {
+        simplify_cfg::clean(module, function);
+        return true;
+    }
+
+    let mut is_taken = cfg.map(false);
+    let mut chosen = Vec::new();
+    for natural in loops.iter().rev() {
+        let shape = Shape::of(module, &cfg, &tree, &structure, &loops, natural, &is_taken);
+        let Some(shape) = shape.filter(|shape| !shape.control.contains(LoopControl::DontUnroll)) else {
+            continue;
+        };
+        if let Some(plan) = judge(module, natural, &shape) {
+            shape.numbers.iter().for_each(|&block| is_taken[block] = true);
+            chosen.push((shape, plan));
+        }
+    }
+    let mut spilled = Vec::new();
+    chosen.retain(|(shape, _)| shape.region.recompute_handles(module));
+    chosen.iter().for_each(|(shape, _)| shape.region.spill(module, function, &mut spilled));
+    chosen
+        .iter()
+        .for_each(|(shape, plan)| copy::unroll(module, shape, plan.test, &plan.outcomes, plan.ending));
+    if !chosen.is_empty() {
+        simplify_cfg::clean(module, function);
+        promoter.promote(module, function, &spilled);
+    }
+    !chosen.is_empty()
+}

@@ -1,0 +1,51 @@
+//! Global variables that are never written, or never read.
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::dead_globals::is_exported;
+use crate::support::{layout, pointers};
+
+/// Replaces loads from a global that is never written by its initializer, and removes the stores to one that is
+/// never read.
+#[pass(preserves = ControlFlow)]
+pub fn fold_globals(module: &mut Module) -> Result<()> {
+    if !module.changed_since_last_run(section::FUNCTIONS) {
+        return Ok(());
+    }
+    let variables: Vec<Id> =
+        module.insts(section::GLOBALS).filter(|inst| inst.op == Op::Variable).map(|inst| inst.id).collect();
+    for variable in variables {
+        let inst = module.inst(variable);
+        let storage = StorageClass(inst.literals[0]);
+        // Work-group variables that are blocks all share one piece of memory.
+        let is_block =
+            || module.pointee(inst.ty).is_some_and(|ty| module.has_decoration(ty, Decoration::Block));
+        let is_own = (storage == StorageClass::Private || storage == StorageClass::Workgroup && !is_block())
+            && !is_exported(module, variable)
+            && !module.has_decoration(variable, Decoration::LinkageAttributes);
+        let fixed = layout::fixed_initializer(module, &inst);
+        let initializer = inst.args.first().copied().filter(|&value| module.is_constant(value));
+        let Some(accesses) =
+            (is_own || fixed.is_some()).then(|| pointers::accesses(module, variable)).flatten()
+        else {
+            continue;
+        };
+        let (stores, loads): (Vec<Id>, Vec<Id>) =
+            accesses.into_iter().partition(|&access| module.op(access) == Op::Store);
+        match initializer {
+            _ if loads.is_empty() => stores.into_iter().for_each(|store| module.remove(store)),
+            Some(initializer) if stores.is_empty() => {
+                loads.into_iter().for_each(|load| _ = fold_load(module, load, variable, initializer))
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn fold_load(module: &mut Module, load: Id, variable: Id, initializer: Id) -> Option<()> {
+    let path = pointers::constant_path(module, module.args(load)[0], variable)?;
+    let value = module.fold(Op::CompositeExtract, module.ty(load), &[initializer], &path)?;
+    module.replace(load, value);
+    Some(())
+}

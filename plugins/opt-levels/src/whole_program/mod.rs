@@ -1,0 +1,20 @@
+//! The passes that look across the calls that remain.
+
+pub mod fold_globals;
+pub mod merge_functions;
+pub mod propagate_arguments;
+
+use spvforge_plugin_api::prelude::*;
+
+/// The calls of the function that can be edited, and whether they are all its uses.
+fn calls_of(module: &Module, function: Id) -> (Vec<Id>, bool) {
+    let is_open_call = |found: &Use| {
+        module.op(found.user) == Op::FunctionCall
+            && found.index == 0
+            && module.function_of(found.user).is_some_and(|caller| !module.has(caller, flag::FROZEN))
+    };
+    let calls: Vec<Id> =
+        module.uses(function).iter().filter(|found| is_open_call(found)).map(|found| found.user).collect();
+    let are_all = calls.len() == module.use_count(function) as usize;
+    (calls, are_all)
+}
