@@ -30,7 +30,7 @@ mod target_env;
 pub use boundary::{Pass, Plugin};
 pub use error::{ConfigError, ModuleError, Place};
 pub use options::{OptionSpec, Value};
-pub use pipeline::{Pipeline, PipelinePart};
+pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
 pub use run::{OutputFormat, Settings, running_pass};
 pub use spvforge_ir as ir;

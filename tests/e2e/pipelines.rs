@@ -73,6 +73,29 @@ fn a_steps_own_options_win_and_then_the_outermost_files() {
 }
 
 #[test]
+fn a_devices_options_apply_over_the_files_others() {
+    let sandbox = Sandbox::with_plugins();
+    let tables = "[devices.cpu.'c/say']\ntext = 'cpu'\n[options.'c/say']\ntext = 'any'";
+    sandbox.write("base.toml", format!("steps = ['c/say', {}]\n{tables}", say("own")));
+    sandbox.write("p.toml", "extends = 'base.toml'\n[devices.gpu.'c/say']\ntext = 'gpu'");
+    let said_with = |flags| sandbox.run(&format!("{flags} in.spv -o out.spv")).says();
+    assert_eq!(said_with("--pipeline base.toml"), "any own");
+    assert_eq!(said_with("--pipeline p.toml"), "gpu own");
+    assert_eq!(said_with("--pipeline p.toml --device cpu"), "cpu own");
+    assert_contains(&sandbox.run("--device=cpu --pipeline p.toml --print-pipeline").prints(), &["\"cpu\""]);
+}
+
+#[test]
+fn a_fault_in_any_devices_table_is_refused() {
+    let sandbox = Sandbox::with_plugins();
+    sandbox.run("--device npu --print-pipeline").fails(2, &["unknown device `npu`"]);
+    sandbox.write("p.toml", "steps = ['c/say']\n[devices.cpus.'c/say']");
+    sandbox.run("--pipeline p.toml --print-pipeline").fails(2, &["did you mean `cpu`", "p.toml:2:"]);
+    sandbox.write("p.toml", "steps = ['c/say']\n[devices.cpu.'c/say']\ntxet = 'x'");
+    sandbox.run("--pipeline p.toml --print-pipeline").fails(2, &["did you mean `text`", "p.toml:3:"]);
+}
+
+#[test]
 fn options_without_effect_are_worth_a_warning() {
     let sandbox = Sandbox::with_plugins();
     sandbox.write("p.toml", "steps = ['c/shrink']\n[options.'c/say']\ntext = 'unheard'");

@@ -8,13 +8,14 @@ use clap::builder::ValueParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use log::LevelFilter;
-use spvforge::{OutputFormat, PipelinePart, Settings, TargetEnv};
+use spvforge::{Device, OutputFormat, PipelinePart, Settings, TargetEnv, Tuning};
 
 use super::job::Job;
 
 pub struct Arguments {
     pub action: Action,
     pub parts: Vec<PipelinePart>,
+    pub tuning: Tuning,
     pub plugin_folders: Vec<PathBuf>,
     pub settings: Settings,
     pub log_level: LevelFilter,
@@ -94,6 +95,11 @@ fn command() -> Command {
                 .value_parser(str::parse::<TargetEnv>)
                 .help("Refuse modules that this environment, such as vulkan1.2, cannot take"),
         )
+        .arg(
+            valued("device", "gpu|cpu")
+                .value_parser(str::parse::<Device>)
+                .help("Use the pipelines' options for this kind of device [default: gpu]"),
+        )
         .arg(flag("verify-each").help("Verify the module after each pass that changes it"))
         .arg(
             flag("list-passes")
@@ -122,8 +128,10 @@ impl Arguments {
             2 => LevelFilter::Debug,
             _ => LevelFilter::Trace,
         };
+        let mut tuning = Tuning::default();
+        tuning.device = matches.get_one("device").copied().unwrap_or_default();
         let plugin_folders = paths(&matches, "plugin-dir");
-        Ok(Self { action, parts: pipeline_parts(&matches), plugin_folders, settings, log_level })
+        Ok(Self { action, parts: pipeline_parts(&matches), tuning, plugin_folders, settings, log_level })
     }
 }
 

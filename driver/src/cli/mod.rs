@@ -40,13 +40,13 @@ pub fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<(), Failure> {
-    let Arguments { action, parts, plugin_folders, settings, .. } = arguments;
+    let Arguments { action, parts, tuning, plugin_folders, settings, .. } = arguments;
     // Otherwise a typo would quietly run the stock plugin in place of the user's.
     if let Some(missing) = plugin_folders.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::Usage(format!("--plugin-dir {} is not a folder", missing.display())));
     }
     let plugins = Plugins::from_environment(plugin_folders);
-    let pipeline = Pipeline::resolve(&plugins, &parts)?;
+    let pipeline = Pipeline::resolve_tuned(&plugins, &parts, &tuning)?;
     match action {
         Action::ListPasses => {
             let (text, faults) = listing::describe(&plugins);

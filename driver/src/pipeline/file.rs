@@ -1,4 +1,5 @@
-//! Reads a pipeline file: what it extends, its steps, its insertions and its options, in that order.
+//! Reads a pipeline file: what it extends, its steps, its insertions, its options and then those of
+//! the device, in that order.
 
 use std::path::{Path, PathBuf};
 
@@ -8,20 +9,25 @@ use super::draft::{self, Draft, PassRef};
 use super::source::Source;
 use super::steps::StepReader;
 use super::values::Item;
-use super::{FORMAT_VERSION, PipelinePart};
+use super::{Device, FORMAT_VERSION, PipelinePart};
 use crate::{ConfigError, Plugins, suggest};
 
 /// The most files in one chain of `extends`.
 const MAX_CHAIN: usize = 32;
 
-pub(super) fn read(plugins: &Plugins, source: &Source<'_>) -> Result<Vec<Draft>, ConfigError> {
-    read_in_chain(plugins, source, &[])
+pub(super) fn read(
+    plugins: &Plugins,
+    source: &Source<'_>,
+    device: Device,
+) -> Result<Vec<Draft>, ConfigError> {
+    read_in_chain(plugins, source, device, &[])
 }
 
 /// `children` are the files that extend this one, outermost first.
 fn read_in_chain(
     plugins: &Plugins,
     source: &Source<'_>,
+    device: Device,
     children: &[&Source<'_>],
 ) -> Result<Vec<Draft>, ConfigError> {
     let document = DeTable::parse(&source.text).map_err(|error| {
@@ -31,12 +37,12 @@ fn read_in_chain(
     if let Some(version) = document.get_ref().get("version") {
         check_version(source, version)?;
     }
-    let [_, extends, own_steps, insertions, options] =
-        source.fields(document.get_ref(), ["version", "extends", "steps", "insert", "options"])?;
+    let [_, extends, own_steps, insertions, options, devices] =
+        source.fields(document.get_ref(), ["version", "extends", "steps", "insert", "options", "devices"])?;
     let reader = StepReader { plugins, source };
 
     let mut steps = match (extends, own_steps) {
-        (Some(extends), _) => read_parent(plugins, source, extends, children)?,
+        (Some(extends), _) => read_parent(plugins, source, extends, device, children)?,
         (None, Some(_)) => Vec::new(),
         (None, None) => {
             return Err(ConfigError::new(format!(
@@ -55,7 +61,13 @@ fn read_in_chain(
         }
     }
     if let Some(options) = options {
-        share_options(&reader, options, &mut steps)?;
+        share_options(&reader, options, "`options`", Some(&mut steps))?;
+    }
+    if let Some(devices) = devices {
+        for (name, options) in source.table(devices, "`devices`")? {
+            let named: Device = name.get_ref().parse().map_err(|error| source.error(name.span(), error))?;
+            share_options(&reader, options, "a device's options", (named == device).then_some(&mut steps))?;
+        }
     }
     Ok(steps)
 }
@@ -77,6 +89,7 @@ fn read_parent(
     plugins: &Plugins,
     source: &Source<'_>,
     extends: &Item<'_>,
+    device: Device,
     children: &[&Source<'_>],
 ) -> Result<Vec<Draft>, ConfigError> {
     let at_value = |cause| source.error(extends.span(), cause);
@@ -102,7 +115,7 @@ fn read_parent(
     if chain.len() >= MAX_CHAIN {
         return Err(at_value(format!("`extends` chains more than the limit of {MAX_CHAIN} pipelines")));
     }
-    read_in_chain(plugins, &parent, &chain)
+    read_in_chain(plugins, &parent, device, &chain)
 }
 
 /// `followed` has an entry for each step that this file has put after a pass so far.
@@ -143,15 +156,18 @@ fn not_in_pipeline(pass: &PassRef, steps: &mut [Draft]) -> String {
     format!("no step runs `{}`\nthe pipeline runs {present}", pass.label())
 }
 
+/// Without `steps` the options are only checked, so that a typo shows on any device.
 fn share_options(
     reader: &StepReader<'_>,
     options: &Item<'_>,
-    steps: &mut [Draft],
+    what: &str,
+    mut steps: Option<&mut [Draft]>,
 ) -> Result<(), ConfigError> {
     let source = reader.source;
-    for (label, table) in source.table(options, "`options`")? {
+    for (label, table) in source.table(options, what)? {
         let pass = PassRef::find(reader.plugins, label.get_ref(), source, label.span())?;
         let assignments = source.assignments(&pass, table)?;
+        let Some(steps) = steps.as_deref_mut() else { continue };
         let mut is_used = assignments.is_empty();
         draft::each_pass(steps, &mut |step| {
             if step.pass == pass {

@@ -6,6 +6,7 @@ mod pass_argument;
 mod print;
 mod source;
 mod steps;
+mod tuning;
 mod values;
 
 use std::ffi::OsStr;
@@ -14,7 +15,9 @@ use std::sync::Arc;
 
 use crate::boundary::Invocation;
 use crate::{ConfigError, Plugins};
+use draft::Draft;
 use source::Source;
+pub use tuning::{Device, Tuning};
 
 /// The version of the file format.
 const FORMAT_VERSION: i64 = 1;
@@ -72,6 +75,15 @@ pub(crate) enum Step {
 impl Pipeline {
     /// The parts, one after the other. Loads the plugins that they name, and no others.
     pub fn resolve(plugins: &Plugins, parts: &[PipelinePart]) -> Result<Self, ConfigError> {
+        Self::resolve_tuned(plugins, parts, &Tuning::default())
+    }
+
+    /// Like [`Pipeline::resolve`], for another device or with some options overridden.
+    pub fn resolve_tuned(
+        plugins: &Plugins,
+        parts: &[PipelinePart],
+        tuning: &Tuning,
+    ) -> Result<Self, ConfigError> {
         let mut drafts = Vec::new();
         for part in parts {
             let source = match part {
@@ -79,11 +91,20 @@ impl Pipeline {
                 PipelinePart::File(path) => Source::file(path),
                 PipelinePart::Toml(text) => Ok(Source::text(text)),
                 PipelinePart::Pass(argument) => {
-                    drafts.push(pass_argument::parse(plugins, argument)?);
+                    let (pass, own) = pass_argument::parse(plugins, argument)?;
+                    drafts.push(Draft::pass(pass, own));
                     continue;
                 }
             };
-            drafts.extend(file::read(plugins, &source.map_err(ConfigError::new)?)?);
+            drafts.extend(file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?);
+        }
+        for argument in &tuning.overrides {
+            let (pass, assignments) = pass_argument::parse(plugins, argument)?;
+            draft::each_pass(&mut drafts, &mut |step| {
+                if step.pass == pass {
+                    step.own.extend(assignments.iter().cloned());
+                }
+            });
         }
         Ok(Self { steps: draft::finish(drafts)? })
     }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::draft::{Assignments, Draft, PassRef};
+use super::draft::{Assignments, PassRef};
 use super::source::Source;
 use crate::{ConfigError, Plugins};
 
-pub(super) fn parse(plugins: &Plugins, argument: &str) -> Result<Draft, ConfigError> {
+pub(super) fn parse(plugins: &Plugins, argument: &str) -> Result<(PassRef, Assignments), ConfigError> {
     let source = Source { name: "--pass".to_owned(), path: None, text: argument.into() };
     let label = argument.split_once(':').map_or(argument, |(label, _)| label);
     let pass = PassRef::find(plugins, label, &source, 0..label.len())?;
@@ -23,7 +23,7 @@ pub(super) fn parse(plugins: &Plugins, argument: &str) -> Result<Draft, ConfigEr
         }
         own.push((index, spec.parse(text).map_err(|cause| source.error(key_span.end + 1..span.end, cause))?));
     }
-    Ok(Draft::pass(pass, own))
+    Ok((pass, own))
 }
 
 /// Splits at commas from `start` on. A piece without `=` continues the value before it, as in `names=a,b`.
