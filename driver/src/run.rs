@@ -100,16 +100,16 @@ impl Pipeline {
         settings: &Settings,
     ) -> Result<(Module, bool), ModuleError> {
         let mut module = load()?;
-        spvforge_ir::verify(&mut module)?;
+        verify(&mut module, self.takes_hlsl)?;
         if let Some(env) = settings.target_env {
             env.check(&mut module)?;
         }
-        match Run::new(module, settings.verify_each).finish(&self.steps) {
+        match Run::new(module, settings.verify_each, self.takes_hlsl).finish(&self.steps) {
             Ok(result) => Ok(result),
             Err(Stop::Traced(error)) => Err(error),
             Err(Stop::Untraced(error)) => {
                 log::info!("running again and verifying after each pass, to find the one at fault");
-                match Run::new(load()?, true).finish(&self.steps) {
+                match Run::new(load()?, true, self.takes_hlsl).finish(&self.steps) {
                     Err(Stop::Traced(traced)) => Err(traced),
                     _ => Err(error),
                 }
@@ -129,16 +129,18 @@ struct Run {
     verify_each: bool,
     /// Whether the module is as it was when it was last verified.
     is_verified: bool,
+    /// Whether pointer types may be wrong until the last pass has run.
+    is_lenient: bool,
 }
 
 impl Run {
-    fn new(module: Module, verify_each: bool) -> Self {
-        Self { workpiece: Workpiece::new(module), verify_each, is_verified: true }
+    fn new(module: Module, verify_each: bool, is_lenient: bool) -> Self {
+        Self { workpiece: Workpiece::new(module), verify_each, is_verified: true, is_lenient }
     }
 
     fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
         let changed = self.steps(steps)?;
-        if !self.is_verified {
+        if std::mem::take(&mut self.is_lenient) || !self.is_verified {
             self.verify().map_err(|mut error| {
                 error.message = format!("the passes left a broken module: {}", error.message);
                 Stop::Untraced(error)
@@ -192,10 +194,14 @@ impl Run {
 
     fn verify(&mut self) -> Result<(), ModuleError> {
         // Caught here so that even a module too broken to verify is put down to its pass.
-        without_panics(|| Ok(spvforge_ir::verify(&mut self.workpiece.module)?))?;
+        without_panics(|| Ok(verify(&mut self.workpiece.module, self.is_lenient)?))?;
         self.is_verified = true;
         Ok(())
     }
+}
+
+fn verify(module: &mut Module, is_lenient: bool) -> spvforge_ir::Result<()> {
+    if is_lenient { spvforge_ir::verify_leniently(module) } else { spvforge_ir::verify(module) }
 }
 
 fn without_panics<T>(work: impl FnOnce() -> Result<T, ModuleError>) -> Result<T, ModuleError> {

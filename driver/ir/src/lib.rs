@@ -25,5 +25,5 @@ pub use module::{EditError, Inst, Module, OPAQUE_OP};
 pub use read::{is_binary, read, words_from_bytes};
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
 pub use spvforge_grammar as grammar;
-pub use verify::verify;
+pub use verify::{verify, verify_leniently};
 pub use write::write;

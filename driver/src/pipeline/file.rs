@@ -15,11 +15,13 @@ use crate::{ConfigError, Plugins, suggest};
 /// The most files in one chain of `extends`.
 const MAX_CHAIN: usize = 32;
 
-pub(super) fn read(
-    plugins: &Plugins,
-    source: &Source<'_>,
-    device: Device,
-) -> Result<Vec<Draft>, ConfigError> {
+#[derive(Default)]
+pub(super) struct Contents {
+    pub steps: Vec<Draft>,
+    pub takes_hlsl: bool,
+}
+
+pub(super) fn read(plugins: &Plugins, source: &Source<'_>, device: Device) -> Result<Contents, ConfigError> {
     read_in_chain(plugins, source, device, &[])
 }
 
@@ -29,7 +31,7 @@ fn read_in_chain(
     source: &Source<'_>,
     device: Device,
     children: &[&Source<'_>],
-) -> Result<Vec<Draft>, ConfigError> {
+) -> Result<Contents, ConfigError> {
     let document = DeTable::parse(&source.text).map_err(|error| {
         source.error(error.span().unwrap_or(0..0), format_args!("invalid TOML: {}", error.message()))
     })?;
@@ -37,13 +39,15 @@ fn read_in_chain(
     if let Some(version) = document.get_ref().get("version") {
         check_version(source, version)?;
     }
-    let [_, extends, own_steps, insertions, options, devices] =
-        source.fields(document.get_ref(), ["version", "extends", "steps", "insert", "options", "devices"])?;
+    let [_, extends, own_steps, insertions, options, devices, input] = source.fields(
+        document.get_ref(),
+        ["version", "extends", "steps", "insert", "options", "devices", "input"],
+    )?;
     let reader = StepReader { plugins, source };
 
-    let mut steps = match (extends, own_steps) {
+    let Contents { mut steps, mut takes_hlsl } = match (extends, own_steps) {
         (Some(extends), _) => read_parent(plugins, source, extends, device, children)?,
-        (None, Some(_)) => Vec::new(),
+        (None, Some(_)) => Contents::default(),
         (None, None) => {
             return Err(ConfigError::new(format!(
                 "pipeline {} has neither `steps` nor `extends`",
@@ -69,7 +73,14 @@ fn read_in_chain(
             share_options(&reader, options, "a device's options", (named == device).then_some(&mut steps))?;
         }
     }
-    Ok(steps)
+    if let Some(input) = input {
+        takes_hlsl = match source.string(input, "`input`")? {
+            "hlsl" => true,
+            "valid" => false,
+            _ => return Err(source.error(input.span(), "`input` is `valid` or `hlsl`")),
+        };
+    }
+    Ok(Contents { steps, takes_hlsl })
 }
 
 fn check_version(source: &Source<'_>, item: &Item<'_>) -> Result<(), ConfigError> {
@@ -91,7 +102,7 @@ fn read_parent(
     extends: &Item<'_>,
     device: Device,
     children: &[&Source<'_>],
-) -> Result<Vec<Draft>, ConfigError> {
+) -> Result<Contents, ConfigError> {
     let at_value = |cause| source.error(extends.span(), cause);
     let name = source.string(extends, "`extends`")?;
     let parent = match PipelinePart::named(name) {

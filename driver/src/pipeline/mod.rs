@@ -60,6 +60,8 @@ impl PipelinePart {
 #[derive(Clone, Default)]
 pub struct Pipeline {
     pub(crate) steps: Vec<Step>,
+    /// Whether a part says `input = "hlsl"`.
+    pub(crate) takes_hlsl: bool,
 }
 
 #[derive(Clone)]
@@ -84,7 +86,7 @@ impl Pipeline {
         parts: &[PipelinePart],
         tuning: &Tuning,
     ) -> Result<Self, ConfigError> {
-        let mut drafts = Vec::new();
+        let (mut drafts, mut takes_hlsl) = (Vec::new(), false);
         for part in parts {
             let source = match part {
                 PipelinePart::Stock(name) => Source::stock(name),
@@ -96,7 +98,9 @@ impl Pipeline {
                     continue;
                 }
             };
-            drafts.extend(file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?);
+            let contents = file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?;
+            drafts.extend(contents.steps);
+            takes_hlsl |= contents.takes_hlsl;
         }
         for argument in &tuning.overrides {
             let (pass, assignments) = pass_argument::parse(plugins, argument)?;
@@ -106,7 +110,7 @@ impl Pipeline {
                 }
             });
         }
-        Ok(Self { steps: draft::finish(drafts)? })
+        Ok(Self { steps: draft::finish(drafts)?, takes_hlsl })
     }
 
     /// The pipelines that are built in, such as `O2`.

@@ -6,7 +6,8 @@ use super::{FORMAT_VERSION, Pipeline, Step};
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "version = {FORMAT_VERSION}\nsteps = ")?;
+        let input = if self.takes_hlsl { "input = \"hlsl\"\n" } else { "" };
+        write!(f, "version = {FORMAT_VERSION}\n{input}steps = ")?;
         write_steps(f, &self.steps, "")?;
         writeln!(f)
     }

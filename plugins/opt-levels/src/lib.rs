@@ -8,6 +8,7 @@ mod dead_members;
 mod fold_built_ins;
 mod if_convert;
 mod inline;
+mod legalise;
 mod loops;
 mod number_values;
 mod private_to_local;
@@ -35,6 +36,8 @@ pub static PLUGIN: Plugin = plugin!(
         fold_built_ins::fold_built_ins,
         if_convert::if_convert,
         inline::inline,
+        legalise::legalise,
+        legalise::returns::return_through_variables,
         loops::hoist_invariants::hoist_invariants,
         loops::simplify_induction::simplify_induction,
         loops::unroll::unroll,

@@ -13,7 +13,11 @@ use crate::support::pointers;
 ///
 /// Any other function may run twice in one invocation, and must then find the value that it left.
 #[pass(preserves = ControlFlow)]
-pub fn private_to_local(module: &mut Module) -> Result<()> {
+pub fn private_to_local(
+    module: &mut Module,
+    /// Move only the variables that hold images, samplers or pointers.
+    only_handles: bool,
+) -> Result<()> {
     let is_private = |inst: &Inst<'_>| inst.op == Op::Variable && inst.literals[0] == StorageClass::Private.0;
     let variables: Vec<Id> = module.insts(section::GLOBALS).filter(is_private).map(|inst| inst.id).collect();
     let mut entry_points = IdSet::default();
@@ -26,7 +30,10 @@ pub fn private_to_local(module: &mut Module) -> Result<()> {
         }
     }
     for variable in variables {
-        if !module.has(variable, flag::OTHER_DECORATION)
+        let is_chosen =
+            !only_handles || !module.is_plain_data(module.pointee(module.ty(variable)).unwrap_or_default());
+        if is_chosen
+            && !module.has(variable, flag::OTHER_DECORATION)
             && let Some(chains) = derived_chains(module, variable, &entry_points)
         {
             localise(module, variable, chains);

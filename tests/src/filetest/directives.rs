@@ -6,11 +6,12 @@ use fancy_regex::{Regex, RegexBuilder};
 use crate::check::Check;
 use crate::execute::Slot;
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 17] = [
     "env",
     "compile",
     "flags",
     "val",
+    "illegal",
     "keep",
     "never",
     "check",
@@ -31,6 +32,8 @@ pub struct Directives {
     pub compiler_flags: Vec<String>,
     pub flags: Vec<String>,
     pub validator_flags: Vec<String>,
+    /// What spirv-val must say against the input.
+    pub illegal: Option<String>,
     pub keep: Vec<Regex>,
     pub never: Vec<Regex>,
     pub checks: Vec<Check>,
@@ -79,6 +82,7 @@ impl Directives {
             "compile" => self.compiler_flags.extend(words()?),
             "flags" => self.flags.extend(words()?),
             "val" => self.validator_flags.extend(words()?),
+            "illegal" => self.illegal = Some(value.into()),
             "keep" => self.keep.push(whole_text_regex(value)?),
             "never" => self.never.push(whole_text_regex(value)?),
             "error" => self.errors.push(value.into()),

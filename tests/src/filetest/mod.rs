@@ -46,7 +46,14 @@ pub fn run_with(
         return expect_refusal(&test, &optimiser(&test.flags, input, &output)?, &output);
     }
     built?;
-    tools::validate(&input, env, &test.validator_flags).context("the input is invalid")?;
+    let verdict = tools::validate(&input, env, &test.validator_flags);
+    match &test.illegal {
+        None => verdict.context("the input is invalid")?,
+        Some(text) => {
+            let message = format!("{:#}", verdict.err().context("`illegal:` is said of a valid input")?);
+            ensure!(message.contains(text), "`illegal: {text}` is not in the message:\n{message}");
+        }
+    }
 
     optimiser(&test.flags, &input, &output)?.success()?;
     let listing = tools::disassemble(&output)?;
@@ -85,6 +92,9 @@ fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()>
     if test.skip_execution {
         return Ok(());
     }
+    // An illegal input cannot run, so `expect:` is all that the output is held to.
+    ensure!(test.illegal.is_none() || !test.expected.is_empty(), "`illegal:` needs `expect:` or `run: no`");
+    let input = if test.illegal.is_some() { output } else { input };
     let launches = Launch::all(input, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
     ensure!(
         !launches.is_empty() || !test.describes_execution(),

@@ -103,7 +103,7 @@ impl Walk<'_> {
                         self.check_uses(id, block)
                     }
                 })
-                .and_then(|()| typing::check(module, self.function, module.inst(id)))
+                .and_then(|()| typing::check(module, self.function, module.inst(id), self.state.is_lenient))
                 .map_err(|cause| module.error_at(id, cause))?;
             is_in_head &= matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
                 || module.has(id, flag::DEBUG);

@@ -3,6 +3,7 @@
 
 mod function;
 mod globals;
+mod lenient;
 mod structure;
 mod types;
 mod typing;
@@ -24,8 +25,17 @@ fn require(holds: bool, rule: &'static str) -> Check {
 
 /// Takes time in proportion to the module, and reports the first fault.
 pub fn verify(module: &mut Module) -> Result<()> {
-    let mut state =
-        State { is_defined: vec![false; module.id_bound() as usize], cursor: OperandCursor::default() };
+    check(module, false)
+}
+
+/// Like [`verify`], but allows the pointer types that an HLSL front end leaves for legalisation to repair.
+pub fn verify_leniently(module: &mut Module) -> Result<()> {
+    check(module, true)
+}
+
+fn check(module: &mut Module, is_lenient: bool) -> Result<()> {
+    let is_defined = vec![false; module.id_bound() as usize];
+    let mut state = State { is_defined, cursor: OperandCursor::default(), is_lenient };
     globals::check(module, &mut state)?;
     let functions: Vec<Id> = module.children(section::FUNCTIONS).collect();
     functions.into_iter().try_for_each(|function| function::check(module, function, &mut state))
@@ -35,6 +45,7 @@ struct State {
     /// By handle: whether the walk has passed the instruction.
     is_defined: Vec<bool>,
     cursor: OperandCursor,
+    is_lenient: bool,
 }
 
 impl State {

@@ -4,7 +4,7 @@ use spvforge_abi::{Id, flag, section};
 use spvforge_grammar::{Op, OpClass};
 
 use super::types::{Numeric, constant_index, is_exotic, numeric, part_count, part_type, pointee};
-use super::{Check, require};
+use super::{Check, lenient, require};
 use crate::{Inst, Module};
 
 const MISMATCH: &str = "the types of its operands and its result do not fit together";
@@ -46,7 +46,7 @@ pub(super) fn check_variable(module: &Module, inst: Inst<'_>) -> Check {
 }
 
 #[inline]
-pub(super) fn check(module: &Module, function: Id, inst: Inst<'_>) -> Check {
+pub(super) fn check(module: &Module, function: Id, inst: Inst<'_>, is_lenient: bool) -> Check {
     let checked = match inst.op.class() {
         OpClass::Arithmetic | OpClass::Bit | OpClass::RelationalAndLogical | OpClass::Conversion => require(
             inst.args.iter().all(|&arg| is_value(module, arg)) && fits_operation(module, inst),
@@ -62,7 +62,9 @@ pub(super) fn check(module: &Module, function: Id, inst: Inst<'_>) -> Check {
         let is_core_rule =
             matches!(inst.op, Op::BranchConditional | Op::Switch | Op::FunctionCall | Op::Variable);
         let has_unknown_operand = inst.args.iter().any(|&arg| module.has(arg, flag::OPAQUE));
-        if has_exotic_type(module, inst) && (!is_core_rule || has_unknown_operand) {
+        if has_exotic_type(module, inst) && (!is_core_rule || has_unknown_operand)
+            || is_lenient && lenient::excuses(module, function, inst)
+        {
             Ok(())
         } else {
             Err(cause)

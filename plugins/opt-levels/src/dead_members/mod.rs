@@ -39,7 +39,8 @@ impl Numbering {
     fn new(module: &Module, usage: &Usage) -> Self {
         let mut numbering = IdMap::default();
         for inst in module.insts(section::GLOBALS).filter(|inst| inst.op == Op::TypeStruct) {
-            let mut stays: Vec<bool> = (0..inst.args.len() as u32).map(|at| usage.needs(inst.id, at)).collect();
+            let mut stays: Vec<bool> =
+                (0..inst.args.len() as u32).map(|at| usage.needs(inst.id, at)).collect();
             // A block may not be empty.
             if !stays.is_empty() && !stays.contains(&true) {
                 stays[0] = true;
@@ -77,7 +78,9 @@ impl Numbering {
                     }
                 }
             }
-            _ => inst.args = self.0.get(inst.ty).map_or(inst.args.clone(), |numbers| kept(&inst.args, numbers)),
+            _ => {
+                inst.args = self.0.get(inst.ty).map_or(inst.args.clone(), |numbers| kept(&inst.args, numbers))
+            }
         }
         module.update(id, inst.op, inst.ty, &inst.args, &inst.literals);
     }
@@ -106,7 +109,8 @@ fn shrink(module: &mut Module, ty: Id, numbers: &[Option<u32>]) {
 fn detach_debug_information(module: &mut Module, numbering: &Numbering) {
     let (mut reshaped, mut records) = (IdSet::default(), Vec::new());
     for inst in module.insts(section::GLOBALS) {
-        if numbering.0.contains(inst.id) || inst.op.is_type() && inst.args.iter().any(|&ty| reshaped.contains(ty))
+        if numbering.0.contains(inst.id)
+            || inst.op.is_type() && inst.args.iter().any(|&ty| reshaped.contains(ty))
         {
             reshaped.insert(inst.id);
         }

@@ -131,15 +131,20 @@ fn is_unobserved(module: &Module, pointer_type: Id) -> bool {
         Some(StorageClass::Workgroup) => !module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR),
         _ => false,
     };
-    is_private && module.is_shader() && !module.has_physical_addressing() && module.pointee(pointer_type).is_some()
+    is_private
+        && module.is_shader()
+        && !module.has_physical_addressing()
+        && module.pointee(pointer_type).is_some()
 }
 
 fn has_only_layout_decorations(module: &Module, ty: Id) -> bool {
     use Decoration as D;
     let own = module.decorations(ty).map(|found| found.0);
     own.chain(module.member_decorations(ty).map(|found| found.1)).all(|decoration| {
-        matches!(decoration, D::Block | D::BufferBlock | D::Offset | D::MatrixStride | D::RowMajor | D::ColMajor)
-            || matches!(decoration, D::NonWritable | D::NonReadable | D::Coherent | D::Restrict)
+        matches!(
+            decoration,
+            D::Block | D::BufferBlock | D::Offset | D::MatrixStride | D::RowMajor | D::ColMajor
+        ) || matches!(decoration, D::NonWritable | D::NonReadable | D::Coherent | D::Restrict)
             || matches!(decoration, D::RelaxedPrecision | D::UserSemantic | D::UserTypeGOOGLE)
     })
 }

@@ -14,6 +14,7 @@ pub(super) struct Variable {
     /// Of its value.
     pub ty: Id,
     pub is_plain: bool,
+    pub has_initializer: bool,
     /// Its access chains and lifetime markers, as a range of [`Candidates::extras`].
     pub extras: std::ops::Range<usize>,
     pub declarations: SmallVec<[Id; 1]>,
@@ -67,6 +68,7 @@ impl Candidates {
                 id,
                 ty,
                 is_plain,
+                has_initializer: !module.args(id).is_empty(),
                 extras: start..self.extras.len(),
                 declarations: module
                     .weak_uses(id)

@@ -128,7 +128,8 @@ fn place_phis(cfg: &Cfg, tree: &Dominators, candidates: &mut Candidates) -> Vec<
                 },
             );
         }
-        if !variable.is_plain && (joins.len() > before || variable.first_store.is_none()) {
+        let may_be_undefined = variable.first_store.is_none() && !variable.has_initializer;
+        if !variable.is_plain && (joins.len() > before || may_be_undefined) {
             joins.truncate(before);
             variable.is_given_up = true;
         }

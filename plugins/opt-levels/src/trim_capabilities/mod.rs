@@ -44,7 +44,8 @@ const EXTENSIONS: [(&str, &[Capability]); 5] = [
 /// Removes the capabilities that the module provably does not need, and the extensions that only they needed.
 #[pass(preserves = ControlFlow)]
 pub fn trim_capabilities(module: &mut Module) -> Result<()> {
-    let is_known = |inst: Inst<'_>| inst.op == Op::Capability && Capability(inst.literals[0]).name().is_some();
+    let is_known =
+        |inst: Inst<'_>| inst.op == Op::Capability && Capability(inst.literals[0]).name().is_some();
     if opaque::is_present(module) || !module.insts(section::CAPABILITIES).all(is_known) {
         return Ok(());
     }
@@ -52,15 +53,20 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
     remove_repeats(module, section::CAPABILITIES);
     remove_repeats(module, section::EXTENSIONS);
 
-    let is_checked = |capability: &C| LISTED_BY_GRAMMAR.contains(capability) || requirements::covers(capability);
+    let is_checked =
+        |capability: &C| LISTED_BY_GRAMMAR.contains(capability) || requirements::covers(capability);
     let mut declared: Vec<(Id, Capability)> =
         module.insts(section::CAPABILITIES).map(|inst| (inst.id, Capability(inst.literals[0]))).collect();
     // The unwanted go first, so that none of them stays to stand in for one that it implies.
-    let mut candidates: Vec<(Id, Capability)> = declared.iter().copied().filter(|found| is_checked(&found.1)).collect();
+    let mut candidates: Vec<(Id, Capability)> =
+        declared.iter().copied().filter(|found| is_checked(&found.1)).collect();
     candidates.sort_by_key(|(_, capability)| wanted.contains(capability));
     for (id, capability) in candidates {
         let others = with_implied(declared.iter().filter(|other| other.0 != id).map(|other| other.1));
-        if with_implied([capability]).difference(&others).all(|lost| is_checked(lost) && !wanted.contains(lost)) {
+        if with_implied([capability])
+            .difference(&others)
+            .all(|lost| is_checked(lost) && !wanted.contains(lost))
+        {
             declared.retain(|other| other.0 != id);
             module.remove(id);
         }
@@ -78,7 +84,8 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
 
 fn remove_repeats(module: &mut Module, section: Id) {
     let mut seen = FxHashSet::default();
-    let is_repeat = |inst: &Inst<'_>| inst.args.is_empty() && !seen.insert(Literals::from_slice(inst.literals));
+    let is_repeat =
+        |inst: &Inst<'_>| inst.args.is_empty() && !seen.insert(Literals::from_slice(inst.literals));
     let repeats: Vec<Id> = module.insts(section).filter(is_repeat).map(|inst| inst.id).collect();
     repeats.into_iter().for_each(|id| module.remove(id));
 }

@@ -56,11 +56,20 @@ const OTHERS: &[C] = &[C::Vector16, C::StorageImageExtendedFormats, C::ImageGath
 
 /// Whether [`find`] knows what needs the capability beyond what the grammar says.
 pub(super) fn covers(capability: &Capability) -> bool {
-    [STORAGE_8, STORAGE_16, DOT_PRODUCT, DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, WITHOUT_FORMAT, MULTISAMPLED, OTHERS]
-        .into_iter()
-        .chain(OF_DIMENSION.map(|row| row.1))
-        .chain(OF_SCALAR.map(|row| row.2))
-        .any(|group| group.contains(capability))
+    [
+        STORAGE_8,
+        STORAGE_16,
+        DOT_PRODUCT,
+        DESCRIPTOR_INDEXING,
+        DYNAMIC_INDEXING,
+        WITHOUT_FORMAT,
+        MULTISAMPLED,
+        OTHERS,
+    ]
+    .into_iter()
+    .chain(OF_DIMENSION.map(|row| row.1))
+    .chain(OF_SCALAR.map(|row| row.2))
+    .any(|group| group.contains(capability))
 }
 
 /// `None` if an operand is not in the grammar.
@@ -73,7 +82,10 @@ pub(super) fn find(module: &Module) -> Option<Capabilities> {
             finder.add_listed(&inst)?;
             finder.add_unlisted(&inst);
             if inst.has(flag::OTHER_DECORATION | flag::NON_UNIFORM) {
-                module.notes(inst.id).into_iter().try_for_each(|note| finder.add_listed(&module.inst(note)))?;
+                module
+                    .notes(inst.id)
+                    .into_iter()
+                    .try_for_each(|note| finder.add_listed(&module.inst(note)))?;
             }
         }
     }
@@ -138,7 +150,8 @@ impl Finder<'_> {
     }
 
     fn add_unlisted(&mut self, inst: &Inst<'_>) {
-        let mut want_if = |holds: bool, capabilities: &[C]| self.wanted.extend(capabilities.iter().filter(|_| holds));
+        let mut want_if =
+            |holds: bool, capabilities: &[C]| self.wanted.extend(capabilities.iter().filter(|_| holds));
         match (inst.op, inst.literals) {
             (Op::TypeInt | Op::TypeFloat, &[width, ..]) => {
                 OF_SCALAR.iter().for_each(|row| want_if((row.0, row.1) == (inst.op, width), row.2));
@@ -157,9 +170,10 @@ impl Finder<'_> {
                 want_if(true, DYNAMIC_INDEXING);
             }
             // Drivers tie more of a gather to it than its offsets.
-            (Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather, _) => {
-                want_if(true, &[C::ImageGatherExtended])
-            }
+            (
+                Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather,
+                _,
+            ) => want_if(true, &[C::ImageGatherExtended]),
             _ => {}
         }
     }
@@ -167,7 +181,9 @@ impl Finder<'_> {
 
 fn may_be_descriptor(module: &Module, ty: Id) -> bool {
     match module.op(ty) {
-        Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypePointer => false,
+        Op::TypeBool | Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeMatrix | Op::TypePointer => {
+            false
+        }
         // The innermost array of a nest answers for it.
         Op::TypeArray | Op::TypeRuntimeArray => false,
         Op::TypeStruct => {

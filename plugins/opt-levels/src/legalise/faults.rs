@@ -1,0 +1,89 @@
+//! What is still illegal.
+
+use spvforge_plugin_api::grammar::ImageOperands;
+use spvforge_plugin_api::prelude::*;
+
+use super::handles::{Handles, is_variable_pointer};
+use super::{code, operands};
+
+const RUN_TIME: &str = "which image, sampler or buffer this is depends on a run-time condition";
+
+/// Fails with the first fault.
+pub(super) fn check(module: &Module, handles: &Handles, dynamic_offsets: bool) -> Result<()> {
+    let insts = code(module);
+    let first = |fault: &dyn Fn(&Inst<'_>) -> Option<&'static str>| {
+        let error = |&id: &Id| fault(&module.inst(id)).map(|cause| Error::at(id, cause));
+        insts.iter().find_map(error).map_or(Ok(()), Err)
+    };
+    // A call that stays is the cause of whatever else stays, and a read is nearer the source line at fault
+    // than its variable is.
+    first(&|inst| of_call(module, handles, inst))?;
+    first(&|inst| of_value(module, handles, inst).or_else(|| of_operands(module, inst, dynamic_offsets)))?;
+    first(&|inst| {
+        let uses_holder = inst.args.iter().any(|&arg| handles.is_holder(module, &module.inst(arg)));
+        (uses_holder && !inst.has(flag::DEBUG))
+            .then_some("it keeps an image, sampler or buffer in a variable")
+    })
+}
+
+fn of_call(module: &Module, handles: &Handles, call: &Inst<'_>) -> Option<&'static str> {
+    if call.op != Op::FunctionCall || module.has_physical_addressing() {
+        return None;
+    }
+    let is_passable = |(&argument, &declared): (&Id, &Id)| {
+        use StorageClass as S;
+        let argument = module.inst(argument);
+        let is_whole = matches!(argument.op, Op::Variable | Op::UntypedVariableKHR | Op::FunctionParameter);
+        let holds_handle = module.pointee(argument.ty).is_some_and(|held| handles.holds(module, held));
+        argument.ty == declared
+            && match module.storage_class(argument.ty) {
+                None | Some(S::UniformConstant) => true,
+                _ if is_variable_pointer(module, argument.ty) => true,
+                Some(S::Function | S::Private | S::Workgroup | S::AtomicCounter | S::TileImageEXT) => {
+                    is_whole && !holds_handle
+                }
+                Some(_) => false,
+            }
+    };
+    let parameters = &module.args(module.args(call.args[0])[0])[1..];
+    let is_legal = !handles.holds(module, call.ty) && call.args[1..].iter().zip(parameters).all(is_passable);
+    (!is_legal).then_some("the call cannot be inlined, and no call may pass or return what this one does")
+}
+
+fn of_value(module: &Module, handles: &Handles, inst: &Inst<'_>) -> Option<&'static str> {
+    let is_handle = handles.holds(module, inst.ty);
+    // Variable pointers may be chosen between, but not across storage classes.
+    let differs = |&value: &Id| module.ty(value) != inst.ty;
+    let is_fault = match inst.op {
+        Op::Phi => is_handle || inst.args.iter().step_by(2).any(differs),
+        Op::Select => is_handle || inst.args[1..].iter().any(differs),
+        Op::CompositeConstruct | Op::CompositeInsert => is_handle,
+        Op::Load if is_handle => matches!(
+            module.storage_class(module.ty(inst.args[0])),
+            Some(StorageClass::Function | StorageClass::Private)
+        ),
+        Op::Store => {
+            let stored = module.ty(inst.args[1]);
+            module.op(stored) == Op::TypePointer
+                && !handles.holds(module, stored)
+                && module.pointee(module.ty(inst.args[0])).is_some_and(|held| held != stored)
+        }
+        _ => false,
+    };
+    is_fault.then_some(RUN_TIME)
+}
+
+fn of_operands(module: &Module, inst: &Inst<'_>, dynamic_offsets: bool) -> Option<&'static str> {
+    if operands::is_interpolation(module, inst) {
+        let is_input = module.storage_class(module.ty(inst.args[1])) == Some(StorageClass::Input);
+        return (!is_input).then_some("what it interpolates cannot be traced to an input");
+    }
+    let offset = operands::offset(inst)?;
+    let is_gather = matches!(
+        inst.op,
+        Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
+    );
+    let may_vary = (is_gather || dynamic_offsets || !module.is_shader())
+        && !ImageOperands(inst.literals[0]).contains(ImageOperands::ConstOffset);
+    (!may_vary && !operands::is_fixed(module, offset)).then_some("its offset must be a constant")
+}

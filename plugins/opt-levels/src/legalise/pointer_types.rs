@@ -1,0 +1,127 @@
+//! Gives each pointer the storage class and pointee of what it was derived from. A value that passes through one
+//! is converted between types that differ only in their layout.
+
+use spvforge_plugin_api::prelude::*;
+
+use super::code;
+use super::handles::Handles;
+use crate::support::pointers;
+
+/// The most parts that one conversion may take a value into.
+const MAX_CONVERTED_PARTS: usize = 60_000;
+
+pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
+    for id in code(module) {
+        let inst = module.inst(id).to_owned();
+        let held = |at: usize| module.pointee(module.ty(inst.args[at]));
+        match inst.op {
+            op if pointers::is_chain(op) => retype_chain(module, &inst),
+            Op::CopyObject if module.op(inst.ty) == Op::TypePointer || handles.holds(module, inst.ty) => {
+                let source = module.inst(inst.args[0]);
+                let hides_variable = module.pointee(inst.ty).is_some_and(|held| handles.holds(module, held));
+                if (source.ty != inst.ty || hides_variable) && !inst.has(flag::OTHER_DECORATION) {
+                    module.replace(id, source.id);
+                } else {
+                    module.update(id, inst.op, source.ty, &inst.args, &[]);
+                }
+            }
+            Op::Load => {
+                if let Some(actual) = held(0).filter(|&actual| actual != inst.ty) {
+                    let loaded = module.before(id).emit(Op::Load, actual, &inst.args, &inst.literals);
+                    let value = convert(module, handles, id, loaded, inst.ty)?;
+                    module.replace(id, value);
+                }
+            }
+            Op::Store => {
+                if let Some(actual) = held(0).filter(|&actual| actual != module.ty(inst.args[1])) {
+                    let value = convert(module, handles, id, inst.args[1], actual)?;
+                    module.set_arg(id, 1, value);
+                }
+            }
+            Op::CopyMemory => {
+                if let (Some(target), Some(source)) = (held(0), held(1))
+                    && (target != source || handles.holds(module, target))
+                {
+                    expand_copy(module, handles, &inst, target)?;
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn retype_chain(module: &mut Module, chain: &OwnedInst) {
+    let base = module.ty(chain.args[0]);
+    let indices = &chain.args[1 + usize::from(pointers::has_element(chain.op))..];
+    let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
+    let Some(whole) = module.pointee(base) else { return };
+    // Inside a type whose rules an extension sets, only the storage class can be wrong.
+    let reached = indices.iter().try_fold(whole, step).or(module.pointee(chain.ty));
+    if let (Some(storage), Some(reached)) = (module.storage_class(base), reached)
+        && (module.storage_class(chain.ty), module.pointee(chain.ty)) != (Some(storage), Some(reached))
+    {
+        let ty = module.pointer_type(storage, reached);
+        module.update(chain.id, chain.op, ty, &chain.args, &[]);
+    }
+}
+
+fn expand_copy(module: &mut Module, handles: &Handles, copy: &OwnedInst, target: Id) -> Result<()> {
+    if !pointers::is_plain_copy(module, &module.inst(copy.id)) {
+        return Err(Error::at(copy.id, "a copy with memory operands cannot become a load and a store"));
+    }
+    // With one alignment it holds for both pointers.
+    let alignment = |at: usize| {
+        copy.literals
+            .get(at..at + 2)
+            .or(copy.literals.get(..2))
+            .filter(|pair| pair[0] != 0)
+            .unwrap_or_default()
+    };
+    let source = module.pointee(module.ty(copy.args[1])).unwrap_or_default();
+    let loaded = module.before(copy.id).emit(Op::Load, source, &copy.args[1..], alignment(2));
+    let value = convert(module, handles, copy.id, loaded, target)?;
+    module.update(copy.id, Op::Store, Id::NONE, &[copy.args[0], value], alignment(0));
+    Ok(())
+}
+
+/// An aggregate that is being rebuilt as another type.
+struct Rebuilding {
+    source: Id,
+    ty: Id,
+    count: u32,
+    parts: Args,
+}
+
+/// A pointer stays as it is: its users are repaired once promotion has brought it to them.
+fn convert(module: &mut Module, handles: &Handles, user: Id, value: Id, ty: Id) -> Result<Id> {
+    let can_copy = module.version() >= (1, 4) && !handles.holds(module, ty);
+    let (mut b, mut open, mut next) = (module.before(user), Vec::<Rebuilding>::new(), (value, ty));
+    for _ in 0..MAX_CONVERTED_PARTS {
+        let (source, ty) = next;
+        let mut finished = None;
+        if b.ty(source) == ty || b.op(ty) == Op::TypePointer {
+            finished = Some(source);
+        } else if can_copy {
+            finished = Some(b.emit(Op::CopyLogical, ty, &[source], &[]));
+        } else {
+            let Some(count) = b.part_count(ty).filter(|&count| b.part_count(b.ty(source)) == Some(count))
+            else {
+                break;
+            };
+            open.push(Rebuilding { source, ty, count, parts: Args::new() });
+        }
+        loop {
+            let Some(top) = open.last_mut() else { return Ok(finished.unwrap_or(value)) };
+            top.parts.extend(finished);
+            let index = top.parts.len() as u32;
+            if index < top.count {
+                next = (b.extract(top.source, &[index]), b.part_type(top.ty, index).unwrap_or_default());
+                break;
+            }
+            finished = Some(b.emit(Op::CompositeConstruct, top.ty, &top.parts, &[]));
+            open.pop();
+        }
+    }
+    Err(Error::at(user, "its value is too large, or of too uncertain a size, to convert to another layout"))
+}

@@ -1,0 +1,101 @@
+//! Variables that only ever hold one resource. Any read that is defined gets that resource, whichever way
+//! control went, so they need no phi and no constant index.
+
+use spvforge_plugin_api::prelude::*;
+
+use super::code;
+use super::handles::{Handles, loads_from};
+use crate::support::pointers;
+
+/// A global variable, or a part of one at constant indices. It means the same anywhere.
+#[derive(Clone, PartialEq)]
+struct Place {
+    /// The variable and the indices, as an access chain has them.
+    operands: Args,
+    ty: Id,
+}
+
+impl Place {
+    fn of(module: &Module, pointer: Id) -> Option<Self> {
+        let inst = module.inst(pointer);
+        let is_chain = matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain);
+        let operands = if is_chain { Args::from_slice(inst.args) } else { Args::from_slice(&[pointer]) };
+        let is_fixed =
+            module.op(operands[0]) == Op::Variable && operands.iter().all(|&id| module.is_global(id));
+        is_fixed.then_some(Self { operands, ty: inst.ty })
+    }
+
+    fn pointer_before(&self, module: &mut Module, user: Id) -> Id {
+        match self.operands[..] {
+            [variable] => variable,
+            _ => module.insert(At::Before(user), user, Op::AccessChain, self.ty, &self.operands, &[]),
+        }
+    }
+}
+
+/// The pointers that it makes may have another storage class than their users expect.
+pub(super) fn forward(module: &mut Module, handles: &Handles) {
+    let mut pending = code(module);
+    pending.retain(|&id| handles.is_holder(module, &module.inst(id)));
+    while let Some(variable) = pending.pop() {
+        let Some(held) = module.pointee(module.ty(variable)) else { continue };
+        let holds_pointer = module.op(held) == Op::TypePointer;
+        let Some(place) = sole_source(module, variable, holds_pointer) else { continue };
+        for Use { user, .. } in module.uses(variable) {
+            if module.op(user) == Op::Store {
+                module.remove(user);
+                continue;
+            }
+            // Variables that were copied from this one may have a sole source now.
+            let copies = module.uses(user).into_iter().map(|found| module.inst(found.user));
+            let targets = copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.args[0]));
+            let locals =
+                targets.filter(|target| !module.is_global(target.id) && handles.is_holder(module, target));
+            pending.extend(locals.map(|target| target.id));
+
+            let pointer = place.pointer_before(module, user);
+            if holds_pointer {
+                module.replace(user, pointer);
+            } else {
+                module.set_arg(user, 0, pointer);
+            }
+        }
+        module.remove(variable);
+    }
+}
+
+/// What every store puts into the variable: a pointer to the place, or else the descriptors in it.
+fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Place> {
+    let mut values = Args::from_slice(module.args(variable));
+    for found in module.uses(variable) {
+        let user = module.inst(found.user);
+        match user.op {
+            Op::Store if found.index == 0 => values.push(user.args[1]),
+            Op::Load => {}
+            Op::ImageTexelPointer if !holds_pointer => {}
+            op if pointers::is_chain(op) && !holds_pointer && is_only_read(module, user.id) => {}
+            _ => return None,
+        }
+    }
+    let mut places = values.iter().map(|&value| match module.inst(value) {
+        _ if holds_pointer => Place::of(module, value),
+        load if loads_from(module, &load, StorageClass::UniformConstant) => Place::of(module, load.args[0]),
+        _ => None,
+    });
+    let first = places.next()??;
+    places.all(|place| place.as_ref() == Some(&first)).then_some(first)
+}
+
+fn is_only_read(module: &Module, pointer: Id) -> bool {
+    let mut pending = vec![pointer];
+    while let Some(pointer) = pending.pop() {
+        for Use { user, .. } in module.uses(pointer) {
+            match module.op(user) {
+                Op::Load | Op::ImageTexelPointer => {}
+                Op::AccessChain | Op::InBoundsAccessChain => pending.push(user),
+                _ => return false,
+            }
+        }
+    }
+    true
+}
