@@ -10,9 +10,12 @@ mod private_to_local;
 mod propagate_constants;
 mod simplify;
 mod simplify_cfg;
+mod specialize;
 mod split_aggregates;
 mod ssa;
+mod strip;
 mod support;
+mod unread_outputs;
 mod unroll;
 
 pub use simplify::rules::all as simplifier_rules;
@@ -32,8 +35,15 @@ pub static PLUGIN: Plugin = plugin!(
         simplify::fold_constants,
         simplify::simplify,
         simplify_cfg::simplify_cfg,
+        specialize::fold_spec_constants,
+        specialize::freeze_spec_constants,
+        specialize::set_spec_defaults,
         split_aggregates::split_aggregates,
         ssa::ssa,
+        strip::strip_debug,
+        strip::strip_nonsemantic,
+        strip::strip_reflect,
+        unread_outputs::remove_unread_outputs,
         unroll::unroll,
     ]
 );

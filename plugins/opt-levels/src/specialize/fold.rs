@@ -1,0 +1,119 @@
+//! Evaluates the specialization constants that depend only on constants.
+
+use spvforge_plugin_api::grammar::OpClass;
+use spvforge_plugin_api::prelude::*;
+
+const DECORATED: u32 =
+    flag::OTHER_DECORATION | flag::RELAXED_PRECISION | flag::NON_UNIFORM | flag::NO_CONTRACTION;
+
+/// Makes constants of `OpSpecConstantOp` and `OpSpecConstantComposite` where all operands are constants.
+#[pass(preserves = ControlFlow)]
+pub fn fold_spec_constants(module: &mut Module) -> Result<()> {
+    let is_derived = |inst: Inst<'_>| {
+        matches!(
+            inst.op,
+            Op::SpecConstantOp | Op::SpecConstantComposite | Op::SpecConstantCompositeReplicateEXT
+        )
+    };
+    if module.has(section::GLOBALS, flag::FROZEN) || !module.insts(section::GLOBALS).any(is_derived) {
+        return Ok(());
+    }
+    // What precedes the instruction at hand.
+    let mut placed = IdSet::default();
+    for id in module.children(section::GLOBALS) {
+        if placed.contains(id) {
+            continue;
+        }
+        let bound = module.id_bound();
+        if let Some(value) = evaluate(module, id).filter(|&value| value != id) {
+            if !module.has(id, DECORATED) && !sizes_unique_type(module, id) {
+                hoist(module, value, id, &mut placed);
+                module.replace_uses(id, value);
+                if module.use_count(id) == 0 {
+                    module.remove(id);
+                    continue;
+                }
+            }
+            let contents = module.inst(value).to_owned();
+            contents.args.iter().for_each(|&part| hoist(module, part, id, &mut placed));
+            module.update(id, contents.op, contents.ty, &contents.args, &contents.literals);
+            if value.0 >= bound && !placed.contains(value) {
+                module.remove(value);
+            }
+        }
+        placed.insert(id);
+    }
+    Ok(())
+}
+
+/// The constant that stands for the instruction's value; it may be anywhere among the globals.
+fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
+    let inst = module.inst(id).to_owned();
+    if !inst.args.iter().all(|&arg| module.is_constant(arg)) {
+        return None;
+    }
+    match inst.op {
+        Op::SpecConstantComposite => Some(module.intern(Op::ConstantComposite, inst.ty, &inst.args, &[])),
+        Op::SpecConstantCompositeReplicateEXT => {
+            module.update(id, Op::ConstantCompositeReplicateEXT, inst.ty, &inst.args, &[]);
+            None
+        }
+        Op::SpecConstantOp => {
+            let op = Op(inst.literals[0] as u16);
+            // A decoration may round or saturate.
+            if inst.has(flag::OTHER_DECORATION) && op.class() == OpClass::Conversion
+                || !is_well_formed(module, op, &inst)
+            {
+                return None;
+            }
+            module
+                .fold(op, inst.ty, &inst.args, &inst.literals[1..])
+                .filter(|&value| module.ty(value) == inst.ty)
+        }
+        // Equal constants are shared now, while their order is known: a hoisted one breaks that of the handles.
+        _ if inst.has(flag::CONSTANT) && !inst.has(DECORATED) => {
+            Some(module.intern(inst.op, inst.ty, &inst.args, &inst.literals))
+        }
+        _ => None,
+    }
+}
+
+/// The verifier does not check the operation inside an `OpSpecConstantOp`, and folding trusts its operands.
+fn is_well_formed(module: &Module, op: Op, inst: &OwnedInst) -> bool {
+    let shape =
+        |id| module.numeric(module.ty(id)).map(|numeric| (numeric.kind, numeric.width, numeric.lanes));
+    match op {
+        Op::CompositeExtract => true,
+        Op::CompositeInsert => {
+            module.ty(inst.args[1]) == inst.ty
+                && module.type_at(inst.ty, &inst.literals[1..]) == Some(module.ty(inst.args[0]))
+        }
+        Op::Select => inst.args[1..].iter().all(|&arg| module.ty(arg) == inst.ty),
+        Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::VectorShuffle => {
+            inst.args.iter().all(|&arg| shape(arg).is_some())
+        }
+        _ => inst.args.iter().all(|&arg| shape(arg).is_some() && shape(arg) == shape(inst.args[0])),
+    }
+}
+
+/// Two cooperative matrix types, for one, must not end up with the same operands. Arrays may.
+fn sizes_unique_type(module: &Module, id: Id) -> bool {
+    module.uses(id).iter().map(|found| module.op(found.user)).any(|op| op.is_type() && op != Op::TypeArray)
+}
+
+/// Moves a constant and its parts before `user`. Their types are there already, being parts of the user's.
+fn hoist(module: &mut Module, constant: Id, user: Id, placed: &mut IdSet) {
+    let mut pending = vec![constant];
+    while let Some(&top) = pending.last() {
+        let waiting = pending.len();
+        if !placed.contains(top) {
+            pending.extend(module.args(top).iter().filter(|&&part| !placed.contains(part)));
+        }
+        if pending.len() == waiting {
+            pending.pop();
+            if placed.insert(top) {
+                module.move_to(top, At::Before(user));
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Gives specialization constants their values, and turns them into constants.
+
+mod fold;
+mod literal;
+
+pub use fold::fold_spec_constants;
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::prelude::*;
+
+/// Sets the default values of specialization constants. Ids that the module lacks are passed over.
+#[pass(preserves = ControlFlow)]
+pub fn set_spec_defaults(
+    module: &mut Module,
+    /// Pairs of a `SpecId` and a value, as in "0:7 1:true 2:-0.5".
+    values: String,
+) -> Result<()> {
+    let values = parse_pairs(&values)?;
+    for id in module.children(section::GLOBALS) {
+        let Some(&[spec_id]) = module.decoration(id, Decoration::SpecId) else { continue };
+        let Some(&text) = values.get(&spec_id) else { continue };
+        let refuse = |cause: &str| Error::at(id, format!("SpecId {spec_id} cannot be `{text}`: {cause}"));
+        let ty = module.ty(id);
+        match (module.op(id), text) {
+            (Op::SpecConstant, _) => {
+                let words = literal::encode(&module.inst(ty), text).map_err(|cause| refuse(&cause))?;
+                module.update(id, Op::SpecConstant, ty, &[], &words);
+            }
+            (Op::SpecConstantTrue | Op::SpecConstantFalse, "true") => {
+                module.update(id, Op::SpecConstantTrue, ty, &[], &[])
+            }
+            (Op::SpecConstantTrue | Op::SpecConstantFalse, "false") => {
+                module.update(id, Op::SpecConstantFalse, ty, &[], &[])
+            }
+            (Op::SpecConstantTrue | Op::SpecConstantFalse, _) => {
+                return Err(refuse("it is `true` or `false`"));
+            }
+            _ => return Err(refuse("it is no scalar")),
+        }
+    }
+    Ok(())
+}
+
+fn parse_pairs(text: &str) -> Result<FxHashMap<u32, &str>> {
+    let mut values = FxHashMap::default();
+    for pair in text.split_whitespace() {
+        let parsed = pair.split_once(':').filter(|(_, value)| !value.is_empty());
+        let parsed = parsed.and_then(|(id, value)| Some((literal::integer(id, 32, false)? as u32, value)));
+        let (id, value) = parsed
+            .ok_or_else(|| Error::new(format!("`{pair}` is not of the form `id:value`, as in `0:7`")))?;
+        if values.insert(id, value).is_some() {
+            return Err(Error::new(format!("SpecId {id} is given two values")));
+        }
+    }
+    Ok(values)
+}
+
+/// Makes each scalar specialization constant a constant of its default value.
+#[pass(preserves = ControlFlow)]
+pub fn freeze_spec_constants(module: &mut Module) -> Result<()> {
+    for id in module.children(section::GLOBALS) {
+        let inst = module.inst(id).to_owned();
+        let op = match inst.op {
+            Op::SpecConstant => Op::Constant,
+            Op::SpecConstantTrue => Op::ConstantTrue,
+            Op::SpecConstantFalse => Op::ConstantFalse,
+            // Old front ends put specialization constants into these. Only a change renews the flag.
+            Op::ConstantComposite
+                if !inst.has(flag::CONSTANT) && inst.args.iter().all(|&part| module.is_constant(part)) =>
+            {
+                module.update(id, Op::SpecConstantComposite, inst.ty, &inst.args, &[]);
+                Op::ConstantComposite
+            }
+            _ => continue,
+        };
+        module.update(id, op, inst.ty, &inst.args, &inst.literals);
+        module.undecorate(id, Decoration::SpecId);
+    }
+    Ok(())
+}

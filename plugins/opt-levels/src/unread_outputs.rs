@@ -1,0 +1,166 @@
+//! Removes the outputs of one stage that the next never reads.
+
+use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel, MAGIC, MemoryAccess};
+use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::{Slot, Stage};
+
+/// Removes the stores to the outputs that the next stage never reads, and then their variables.
+#[pass(preserves = ControlFlow)]
+pub fn remove_unread_outputs(
+    module: &mut Module,
+    /// The file of the binary module with the stage that comes directly after this one.
+    next_stage: String,
+    /// Keep the variables, for a next stage that declares inputs which it does not read.
+    keep_interface: bool,
+) -> Result<()> {
+    if next_stage.is_empty() {
+        log::warn!("every output stays, because option `next-stage` names no module");
+        return Ok(());
+    }
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        Error::new(format!("cannot read the next stage {next_stage}: {cause}"))
+    };
+    let bytes = std::fs::read(&next_stage).map_err(|error| unreadable(&error))?;
+    let inputs = module.stage_inputs_of(&bytes).map_err(|error| unreadable(&error))?;
+    if passes_inputs_through(&bytes) || module.has(section::GLOBALS, flag::FROZEN) {
+        return Ok(());
+    }
+
+    let entry_points = module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint);
+    let producers: Vec<Producer<'_>> =
+        entry_points.map(|inst| Producer::new(&inst, inputs.stages())).collect();
+    if producers.iter().all(|producer| producer.consumers.is_empty())
+        && let Some(producer) = producers.iter().find(|producer| !followers(producer.model).is_empty())
+    {
+        return Err(Error::at(
+            producer.entry_point,
+            format!("no stage in {next_stage} can directly follow this one"),
+        ));
+    }
+    let mut outputs = IdMap::<Vec<&Producer<'_>>>::default();
+    for producer in &producers {
+        for &id in &module.args(producer.entry_point)[1..] {
+            if module.op(id) == Op::Variable && module.literals(id)[0] == StorageClass::Output.0 {
+                outputs.get_or_insert_with(id, Vec::new).push(producer);
+            }
+        }
+    }
+    for (variable, producers) in outputs.iter() {
+        if !is_seen_elsewhere(module, variable) {
+            prune(module, variable, producers, keep_interface);
+        }
+    }
+    Ok(())
+}
+
+/// An entry point of this module, with the stages that may come after it.
+struct Producer<'a> {
+    entry_point: Id,
+    model: ExecutionModel,
+    consumers: Vec<&'a Stage>,
+}
+
+impl<'a> Producer<'a> {
+    fn new(entry_point: &Inst<'_>, next: &'a [Stage]) -> Self {
+        let model = ExecutionModel(entry_point.literals[0]);
+        let consumers = next.iter().filter(|stage| followers(model).contains(&stage.model)).collect();
+        Self { entry_point: entry_point.id, model, consumers }
+    }
+
+    fn needs(&self, slot: Slot) -> bool {
+        self.consumers.is_empty()
+            || self.consumers.iter().any(|stage| stage.reads(slot) || is_implicit(slot, stage))
+    }
+}
+
+fn followers(model: ExecutionModel) -> &'static [ExecutionModel] {
+    use ExecutionModel as M;
+    match model {
+        M::Vertex => &[M::TessellationControl, M::Geometry, M::Fragment],
+        M::TessellationControl => &[M::TessellationEvaluation],
+        M::TessellationEvaluation => &[M::Geometry, M::Fragment],
+        M::Geometry | M::MeshEXT | M::MeshNV => &[M::Fragment],
+        _ => &[],
+    }
+}
+
+/// Whether fixed function may consume the slot on the way to that stage.
+fn is_implicit(slot: Slot, next: &Stage) -> bool {
+    match slot {
+        Slot::BuiltIn(
+            BuiltIn::Position | BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance,
+        ) => next.model == ExecutionModel::Fragment,
+        Slot::BuiltIn(_) => true,
+        // Its place is unknown, so it might hold a built-in.
+        Slot::Locations { end, .. } => end == u32::MAX,
+    }
+}
+
+/// Such a geometry stage hands inputs on with no instruction that reads them. Capabilities open a module.
+fn passes_inputs_through(bytes: &[u8]) -> bool {
+    let decode =
+        if bytes.starts_with(&MAGIC.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
+    let words: Vec<u32> = bytes.as_chunks().0.iter().skip(5).map(|&word| decode(word)).collect();
+    let mut capabilities = words.chunks_exact(2).take_while(|pair| pair[0] as u16 == Op::Capability.0);
+    capabilities.any(|pair| pair[1] == Capability::GeometryShaderPassthroughNV.0)
+}
+
+/// By transform feedback, which captures what has an offset, or by another module.
+fn is_seen_elsewhere(module: &Module, variable: Id) -> bool {
+    use Decoration as D;
+    let is_telling = |decoration| matches!(decoration, D::Offset | D::Volatile | D::LinkageAttributes);
+    let mut block = module.pointee(module.ty(variable)).unwrap_or_default();
+    while module.op(block) == Op::TypeArray {
+        block = module.args(block)[0];
+    }
+    module.decorations(variable).any(|(decoration, _)| is_telling(decoration))
+        || module.member_decorations(block).any(|(_, decoration, _)| is_telling(decoration))
+}
+
+fn prune(module: &mut Module, variable: Id, producers: &[&Producer<'_>], keep_variable: bool) {
+    let Some(pointers) = write_only_pointers(module, variable) else { return };
+    for pointer in pointers.into_iter().rev() {
+        let (mut is_needed, mut is_built_in) = (false, false);
+        for producer in producers {
+            for slot in module.interface_slots(producer.entry_point, pointer) {
+                is_needed |= producer.needs(slot);
+                is_built_in |= matches!(slot, Slot::BuiltIn(_));
+            }
+        }
+        if is_needed {
+            continue;
+        }
+        for found in module.uses(pointer) {
+            if module.op(found.user) == Op::Store {
+                module.remove(found.user);
+            }
+        }
+        // The blocks of built-ins must match between stages.
+        let stays = pointer == variable && (keep_variable || is_built_in);
+        if !stays && module.use_count(pointer) == 0 {
+            module.remove(pointer);
+        }
+    }
+}
+
+/// The variable and the chains into it, each after its base. `None` if anything but a plain store uses one.
+fn write_only_pointers(module: &Module, variable: Id) -> Option<Vec<Id>> {
+    let (mut pointers, mut next) = (vec![variable], 0);
+    while let Some(&pointer) = pointers.get(next) {
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            if found.index != 0 || module.has(module.function_of(user.id)?, flag::FROZEN) {
+                return None;
+            }
+            match user.op {
+                Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => pointers.push(user.id),
+                Op::Store
+                    if user.literals.first().is_none_or(|&access| access & MemoryAccess::Volatile.0 == 0) => {
+                }
+                _ => return None,
+            }
+        }
+        next += 1;
+    }
+    Some(pointers)
+}
