@@ -7,8 +7,10 @@ fn main() -> io::Result<()> {
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it for build scripts"));
     let package = variable("CARGO_MANIFEST_DIR");
     // `config` is a link so that `cargo package` takes the files along. Git may check it out as a plain file.
-    let linked = package.join("config/pipelines");
-    let folder = if linked.is_dir() { linked } else { package.join("../config/pipelines") };
+    let linked = package.join("config");
+    let config = if linked.is_dir() { linked } else { package.join("../config") };
+    println!("cargo::rustc-env=SPVFORGE_CONFIG={}", config.display());
+    let folder = config.join("pipelines");
     println!("cargo::rerun-if-changed={}", folder.display());
 
     let mut files = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;

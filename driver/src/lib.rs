@@ -2,7 +2,7 @@
 //!
 //! Say where the [`Plugins`] are, resolve a [`Pipeline`] once, then run it on any number of modules from
 //! any threads. Warnings and the plugins' records go to the [`log`] crate; [`running_pass`] tells a
-//! logger whose they are.
+//! logger whose they are. A [`Specializer`] makes many variants of a module that is parsed once.
 //!
 //! ```
 //! use spvforge::{Pipeline, PipelinePart, Plugins, Settings};
@@ -24,6 +24,7 @@ mod options;
 mod pipeline;
 mod plugins;
 mod run;
+mod specialize;
 mod suggest;
 mod target_env;
 
@@ -33,5 +34,6 @@ pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
 pub use run::{OutputFormat, Settings, running_pass};
+pub use specialize::Specializer;
 pub use spvforge_ir as ir;
 pub use target_env::TargetEnv;

@@ -4,13 +4,16 @@ use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use spvforge_ir::Module;
+use spvforge_ir::{Module, Numbering};
 
 use crate::boundary::Invocation;
 use crate::boundary::host::{FailureKind, Workpiece};
 use crate::input::Input;
 use crate::pipeline::Step;
 use crate::{ModuleError, Pipeline, TargetEnv};
+
+/// Where the header holds the id bound.
+const BOUND_WORD: usize = 3;
 
 /// How to run a pipeline. Start from `Settings::default()`.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +25,10 @@ pub struct Settings {
     pub target_env: Option<TargetEnv>,
     /// What [`Pipeline::run`] returns.
     pub output: OutputFormat,
+    /// Has [`Pipeline::run`] number the ids this way, even if no pass changed anything.
+    pub ids: Option<Numbering>,
+    /// Has [`Pipeline::run`] fail if the output needs a higher id bound.
+    pub max_id_bound: Option<u32>,
 }
 
 /// The form of an output.
@@ -70,7 +77,15 @@ impl Pipeline {
     /// Runs the passes on a copy of `module`, so that one parse serves many runs. The result is verified,
     /// and ready for [`spvforge_ir::write`].
     pub fn run_on_module(&self, module: &Module, settings: &Settings) -> Result<Module, ModuleError> {
-        without_panics(|| Ok(self.transform(|| Ok(module.clone()), settings)?.0))
+        self.run_on_loaded(|| Ok(module.clone()), settings)
+    }
+
+    pub(crate) fn run_on_loaded(
+        &self,
+        load: impl Fn() -> Result<Module, ModuleError>,
+        settings: &Settings,
+    ) -> Result<Module, ModuleError> {
+        without_panics(|| Ok(self.transform(load, settings)?.0))
     }
 
     fn run_on_words(
@@ -79,10 +94,22 @@ impl Pipeline {
         settings: &Settings,
         inspect: impl FnOnce(&mut Module),
     ) -> Result<Vec<u8>, ModuleError> {
-        let (mut module, changed) = self.transform(|| spvforge_ir::read(input), settings)?;
+        let (mut module, changed) = self.transform(|| Ok(spvforge_ir::read(input)?), settings)?;
         inspect(&mut module);
-        let written = changed.then(|| spvforge_ir::write(&mut module)).transpose()?;
+        let max_bound = settings.max_id_bound.unwrap_or(u32::MAX);
+        let written = match settings.ids {
+            Some(numbering) => Some(spvforge_ir::write_numbered(&mut module, numbering)?),
+            None if changed || input[BOUND_WORD] > max_bound => Some(spvforge_ir::write(&mut module)?),
+            None => None,
+        };
         let words = written.as_deref().unwrap_or(input);
+        if words[BOUND_WORD] > max_bound {
+            let message = format!(
+                "the output needs an id bound of {}, above the limit of {max_bound}",
+                words[BOUND_WORD]
+            );
+            return Err(ModuleError::new(None, message));
+        }
         match settings.output {
             OutputFormat::Binary => {
                 Ok(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened())
@@ -96,7 +123,7 @@ impl Pipeline {
     /// Returns the module and whether it changed. `load` is called again if a fault has to be traced.
     fn transform(
         &self,
-        load: impl Fn() -> spvforge_ir::Result<Module>,
+        load: impl Fn() -> Result<Module, ModuleError>,
         settings: &Settings,
     ) -> Result<(Module, bool), ModuleError> {
         let mut module = load()?;

@@ -15,3 +15,8 @@ mod pipeline_errors;
 mod pipelines;
 mod sandbox;
 mod search_order;
+mod shaders;
+mod specialization;
+mod spirv_opt_flags;
+mod spirv_opt_table;
+mod unread_outputs;

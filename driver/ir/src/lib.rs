@@ -11,6 +11,7 @@
 //! ```
 
 pub mod analysis;
+mod canonical_ids;
 mod effects;
 mod encode;
 mod error;
@@ -26,4 +27,4 @@ pub use read::{is_binary, read, words_from_bytes};
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
 pub use spvforge_grammar as grammar;
 pub use verify::verify;
-pub use write::write;
+pub use write::{Numbering, write, write_numbered};

@@ -1,18 +1,39 @@
-//! The binary writer. Ids are handed out here, in order of first mention.
+//! The binary writer. Ids are handed out here, in order of first mention or by contents.
 
 use smallvec::SmallVec;
 use spvforge_abi::{Id, Location, flag, section};
 use spvforge_grammar::{DebugOp, MAGIC, Op, OperandCursor};
 
 use crate::encode::{Operands, interleave};
-use crate::{Error, Inst, Module, Result};
+use crate::{Error, Inst, Module, Result, canonical_ids};
+
+/// How ids are chosen. Neither way depends on the input's, unless an unknown instruction pins those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Numbering {
+    /// From 1 up, without gaps.
+    Compact,
+    /// By contents and with gaps, so that similar modules compress well together.
+    Canonical,
+}
 
 /// The words of a module that [`verify`](crate::verify) accepts.
 pub fn write(module: &mut Module) -> Result<Vec<u32>> {
+    encode_module(module, Numbering::Compact)
+}
+
+/// Like [`write()`], but it warns if the ids cannot be chosen as asked.
+pub fn write_numbered(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> {
+    if module.kept_id_bound.is_some() {
+        log::warn!("the ids are not renumbered, because an unknown instruction may hold some");
+    }
+    encode_module(module, numbering)
+}
+
+fn encode_module(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> {
     let functions: Vec<Id> = module.children(section::FUNCTIONS).collect();
     let orders: Vec<Vec<Id>> = functions.iter().map(|&f| module.cfg(f).written_order(module, f)).collect();
     let module = &*module;
-    let mut writer = Writer::new(module);
+    let mut writer = Writer::new(module, numbering);
 
     // Names and decorations come early in the file but are found last, so the body is written first.
     for section in (section::CAPABILITIES.0..=section::SOURCES.0).map(Id) {
@@ -56,19 +77,23 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn new(module: &'a Module) -> Self {
+    fn new(module: &'a Module, numbering: Numbering) -> Self {
         let mut ids = vec![0; module.id_bound() as usize];
-        if module.kept_id_bound.is_some() {
-            ids.iter_mut().zip(&module.origins).for_each(|(id, origin)| *id = origin.id);
-        }
+        let next_id = match (module.kept_id_bound, numbering) {
+            (Some(bound), _) => {
+                ids.iter_mut().zip(&module.origins).for_each(|(id, origin)| *id = origin.id);
+                bound
+            }
+            (None, Numbering::Canonical) => canonical_ids::assign(module, &mut ids),
+            (None, Numbering::Compact) => 1,
+        };
         let mut words = Vec::with_capacity(module.args.len() + module.literals.len() + module.nodes.len());
         words.extend([MAGIC, module.version, module.generator, 0, 0]);
-        let next_id = module.kept_id_bound.unwrap_or(1).into();
         Self {
             module,
             words,
             ids,
-            next_id,
+            next_id: next_id.into(),
             notes: Vec::new(),
             location: Location::default(),
             cursor: Default::default(),

@@ -8,9 +8,11 @@ use clap::builder::ValueParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use log::LevelFilter;
+use spvforge::ir::Numbering;
 use spvforge::{Device, OutputFormat, PipelinePart, Settings, TargetEnv, Tuning};
 
 use super::job::Job;
+use super::spirv_opt;
 
 pub struct Arguments {
     pub action: Action,
@@ -33,6 +35,7 @@ const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
        spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER";
 
 const EPILOGUE: &str = "Levels, pipelines and passes run in the order given; with none, nothing changes.
+spirv-opt's flags, such as --strip-debug and -Oconfig=FILE, may stand among them.
 Exit status: 0 done, 1 bad input or a failed pass, 2 bad arguments or configuration.";
 
 fn command() -> Command {
@@ -87,6 +90,10 @@ fn command() -> Command {
         )
         .arg(repeatable("pass", "PLUGIN/PASS[:KEY=VALUE,...]").help("Run one pass"))
         .arg(
+            repeatable("option", "PLUGIN/PASS:KEY=VALUE,...")
+                .help("Set these options wherever the pass runs"),
+        )
+        .arg(
             repeatable("plugin-dir", "FOLDER")
                 .value_parser(path())
                 .help("Look for plugins here, before SPVFORGE_PLUGIN_PATH and the stock plugins"),
@@ -100,6 +107,16 @@ fn command() -> Command {
             valued("device", "gpu|cpu")
                 .value_parser(str::parse::<Device>)
                 .help("Use the pipelines' options for this kind of device [default: gpu]"),
+        )
+        .arg(
+            valued("ids", "HOW")
+                .value_parser(["compact", "canonical"])
+                .help("Renumber the ids even if nothing changed: without gaps, or by contents"),
+        )
+        .arg(
+            valued("max-id-bound", "N")
+                .value_parser(parse_id_bound)
+                .help("Fail if the output needs a higher id bound"),
         )
         .arg(flag("verify-each").help("Verify the module after each pass that changes it"))
         .arg(
@@ -121,13 +138,23 @@ fn command() -> Command {
 impl Arguments {
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let mut command = command();
-        let matches = command.try_get_matches_from_mut(with_default_level(arguments))?;
+        let is_ours = |name: &str| {
+            matches!(name, "help" | "version")
+                || command.get_arguments().any(|argument| argument.get_long() == Some(name))
+        };
+        let arguments = spirv_opt::translate(arguments, is_ours)
+            .map_err(|cause| command.error(ErrorKind::UnknownArgument, cause))?;
+        let matches = command.try_get_matches_from_mut(arguments)?;
         let action = action(&matches).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?;
 
         let mut settings = Settings::default();
         settings.verify_each = matches.get_flag("verify-each");
         settings.target_env = matches.get_one("target-env").copied();
         settings.output = if matches.get_flag("text") { OutputFormat::Text } else { OutputFormat::Binary };
+        let numbering =
+            |how: &String| if how == "compact" { Numbering::Compact } else { Numbering::Canonical };
+        settings.ids = matches.get_one("ids").map(numbering);
+        settings.max_id_bound = matches.get_one("max-id-bound").copied();
         let log_level = match matches.get_count("verbose") {
             0 if matches.get_flag("quiet") => LevelFilter::Error,
             0 => LevelFilter::Warn,
@@ -137,18 +164,14 @@ impl Arguments {
         };
         let mut tuning = Tuning::default();
         tuning.device = matches.get_one("device").copied().unwrap_or_default();
+        tuning.overrides = matches.get_many("option").into_iter().flatten().cloned().collect();
         let plugin_folders = paths(&matches, "plugin-dir");
         Ok(Self { action, parts: pipeline_parts(&matches), tuning, plugin_folders, settings, log_level })
     }
 }
 
-/// Spells `-O` as `-O2`. If its value were optional instead, it would swallow the file after it.
-fn with_default_level(arguments: impl Iterator<Item = OsString>) -> impl Iterator<Item = OsString> {
-    let mut only_files_follow = false;
-    arguments.map(move |argument| {
-        only_files_follow |= argument == "--";
-        if argument == "-O" && !only_files_follow { "-O2".into() } else { argument }
-    })
+fn parse_id_bound(text: &str) -> Result<u32, std::num::ParseIntError> {
+    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16))
 }
 
 fn paths(matches: &ArgMatches, name: &str) -> Vec<PathBuf> {

@@ -7,6 +7,7 @@ mod listing;
 mod logger;
 mod output;
 mod plan;
+mod spirv_opt;
 
 use std::process::ExitCode;
 

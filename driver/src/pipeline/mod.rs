@@ -91,7 +91,7 @@ impl Pipeline {
                 PipelinePart::File(path) => Source::file(path),
                 PipelinePart::Toml(text) => Ok(Source::text(text)),
                 PipelinePart::Pass(argument) => {
-                    let (pass, own) = pass_argument::parse(plugins, argument)?;
+                    let (pass, own) = pass_argument::parse(plugins, "--pass", argument)?;
                     drafts.push(Draft::pass(pass, own));
                     continue;
                 }
@@ -99,7 +99,7 @@ impl Pipeline {
             drafts.extend(file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?);
         }
         for argument in &tuning.overrides {
-            let (pass, assignments) = pass_argument::parse(plugins, argument)?;
+            let (pass, assignments) = pass_argument::parse(plugins, "--option", argument)?;
             draft::each_pass(&mut drafts, &mut |step| {
                 if step.pass == pass {
                     step.own.extend(assignments.iter().cloned());

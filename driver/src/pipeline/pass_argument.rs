@@ -6,8 +6,13 @@ use super::draft::{Assignments, PassRef};
 use super::source::Source;
 use crate::{ConfigError, Plugins};
 
-pub(super) fn parse(plugins: &Plugins, argument: &str) -> Result<(PassRef, Assignments), ConfigError> {
-    let source = Source { name: "--pass".to_owned(), path: None, text: argument.into() };
+/// `flag` is what messages call the argument.
+pub(super) fn parse(
+    plugins: &Plugins,
+    flag: &str,
+    argument: &str,
+) -> Result<(PassRef, Assignments), ConfigError> {
+    let source = Source { name: flag.to_owned(), path: None, text: argument.into() };
     let label = argument.split_once(':').map_or(argument, |(label, _)| label);
     let pass = PassRef::find(plugins, label, &source, 0..label.len())?;
 

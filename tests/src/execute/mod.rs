@@ -80,6 +80,8 @@ pub struct Launch {
     pub entry_point: String,
     pub groups: u32,
     pub resources: Vec<Resource>,
+    /// Each `SpecId` with its bytes, for Vulkan's driver.
+    pub specialization: Vec<(u32, Vec<u8>)>,
     /// The entry point runs once on each.
     pub rounds: Vec<Memory>,
 }
@@ -104,6 +106,7 @@ impl Launch {
 
     /// Runs `module`, which may lack resources of the module that this launch was made for.
     pub fn run(&self, module: &Path) -> Result<Outcome<'_>> {
+        ensure!(self.api == Api::Vulkan || self.specialization.is_empty(), "only shaders can be specialised");
         let job = Job { module: module.into(), launch: self.clone() };
         let mut command = Command::new(target_folder().join("execute-spirv"));
         // One thread keeps work-groups in order. Without its handler PoCL shows a division by zero.

@@ -38,6 +38,7 @@ pub fn launches(module: &Path, seed: u64) -> Result<Vec<Launch>> {
             described.iter().map(|one| seed::fill(&mut rng, mix, one.bytes, &one.fields)).collect()
         });
         launches.push(Launch {
+            specialization: Vec::new(),
             api,
             entry_point: name.trim_matches('"').into(),
             groups: 1,

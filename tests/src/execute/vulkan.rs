@@ -47,7 +47,7 @@ pub fn run(code: &[u32], launch: &Launch) -> Result<Vec<Memory>> {
     }
     let push_bytes = |memory: &Memory| push_constants.map(|index| bytes_of(&memory[index]));
     let push_size = push_bytes(&launch.rounds[0]).map(|bytes| bytes.len() as u32);
-    let pipeline = gpu.pipeline(code, &launch.entry_point, &buffers, push_size)?;
+    let pipeline = gpu.pipeline(code, launch, &buffers, push_size)?;
 
     let mut rounds = launch.rounds.clone();
     for memory in &mut rounds {
@@ -170,7 +170,7 @@ impl Gpu {
     fn pipeline(
         &self,
         code: &[u32],
-        entry_point: &str,
+        launch: &Launch,
         buffers: &[Bound],
         push_size: Option<u32>,
     ) -> Result<Pipeline> {
@@ -182,7 +182,17 @@ impl Gpu {
             .collect::<Result<_>>()?;
         let push_range =
             push_size.map(|size| vk::PushConstantRange { stage_flags: COMPUTE, offset: 0, size });
-        let name = CString::new(entry_point)?;
+        let name = CString::new(launch.entry_point.as_str())?;
+        let (mut entries, mut data) = (Vec::new(), Vec::new());
+        for (id, bytes) in &launch.specialization {
+            entries.push(vk::SpecializationMapEntry {
+                constant_id: *id,
+                offset: data.len() as u32,
+                size: bytes.len(),
+            });
+            data.extend_from_slice(bytes);
+        }
+        let specialization = vk::SpecializationInfo::default().map_entries(&entries).data(&data);
         let device = &self.device;
         // SAFETY: all handles are this device's, and the layout covers the valid module's resources.
         unsafe {
@@ -192,8 +202,11 @@ impl Gpu {
             let layout = device.create_pipeline_layout(&info, None)?;
             let module =
                 device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(code), None)?;
-            let stage =
-                vk::PipelineShaderStageCreateInfo::default().stage(COMPUTE).module(module).name(&name);
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(COMPUTE)
+                .module(module)
+                .name(&name)
+                .specialization_info(&specialization);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
             let created = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
             let handle = created.map_err(|(_, error)| error).context("the driver refuses the shader")?[0];
