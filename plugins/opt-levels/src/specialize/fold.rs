@@ -3,6 +3,8 @@
 use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
+use super::types;
+
 const DECORATED: u32 =
     flag::OTHER_DECORATION | flag::RELAXED_PRECISION | flag::NON_UNIFORM | flag::NO_CONTRACTION;
 
@@ -43,6 +45,7 @@ pub fn fold_spec_constants(module: &mut Module) -> Result<()> {
         }
         placed.insert(id);
     }
+    types::merge_equal(module);
     Ok(())
 }
 
@@ -96,9 +99,9 @@ fn is_well_formed(module: &Module, op: Op, inst: &OwnedInst) -> bool {
     }
 }
 
-/// Two cooperative matrix types, for one, must not end up with the same operands. Arrays may.
+/// Such a constant stays itself, in case the types cannot be merged.
 fn sizes_unique_type(module: &Module, id: Id) -> bool {
-    module.uses(id).iter().map(|found| module.op(found.user)).any(|op| op.is_type() && op != Op::TypeArray)
+    module.uses(id).iter().any(|found| types::is_unique(&module.inst(found.user)))
 }
 
 /// Moves a constant and its parts before `user`. Their types are there already, being parts of the user's.

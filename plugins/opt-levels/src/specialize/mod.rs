@@ -2,6 +2,7 @@
 
 mod fold;
 mod literal;
+mod types;
 
 pub use fold::fold_spec_constants;
 use rustc_hash::FxHashMap;
@@ -75,5 +76,6 @@ pub fn freeze_spec_constants(module: &mut Module) -> Result<()> {
         module.update(id, op, inst.ty, &inst.args, &inst.literals);
         module.undecorate(id, Decoration::SpecId);
     }
+    types::merge_equal(module);
     Ok(())
 }

@@ -4,7 +4,7 @@ use spvforge_plugin_api::Location;
 use spvforge_plugin_api::grammar::ExtSet;
 use spvforge_plugin_api::prelude::*;
 
-use super::Contents;
+use crate::support::contents::Contents;
 
 /// The set that the instruction imports or belongs to.
 pub(super) fn set_of(module: &Module, inst: &Inst<'_>) -> Option<ExtSet> {

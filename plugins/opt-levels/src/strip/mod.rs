@@ -7,11 +7,13 @@ mod extended;
 use spvforge_plugin_api::grammar::ExtSet;
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::contents::Contents;
+
 /// Removes names, source text, line numbers and the debug instruction sets. `DebugPrintf` stays.
 #[pass(preserves = ControlFlow)]
 pub fn strip_debug(module: &mut Module) -> Result<()> {
     let contents = Contents::of(module);
-    for &id in contents.editable.iter() {
+    for &id in &contents.editable {
         if module.has(id, flag::NAMED) {
             for note in module.notes(id) {
                 if matches!(module.op(note), Op::Name | Op::MemberName) {
@@ -52,29 +54,6 @@ pub fn strip_nonsemantic(module: &mut Module) -> Result<()> {
         inst.op == Op::String || extended::set_of(module, inst).is_some_and(ExtSet::is_non_semantic)
     });
     Ok(())
-}
-
-/// Every instruction but the notes, in order.
-struct Contents {
-    editable: Vec<Id>,
-    frozen: Vec<Id>,
-}
-
-impl Contents {
-    fn of(module: &Module) -> Self {
-        let (mut editable, mut frozen) = (Vec::new(), Vec::new());
-        for inst in
-            (section::CAPABILITIES.0..=section::LOCATIONS.0).flat_map(|section| module.insts(Id(section)))
-        {
-            let list = if inst.has(flag::FROZEN | flag::OPAQUE) { &mut frozen } else { &mut editable };
-            list.push(inst.id);
-            for child in module.insts(inst.id) {
-                list.push(child.id);
-                module.children_into(child.id, list);
-            }
-        }
-        Self { editable, frozen }
-    }
 }
 
 fn remove_reflection(module: &mut Module, contents: &Contents) {

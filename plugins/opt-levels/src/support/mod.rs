@@ -1,5 +1,6 @@
 //! What several passes need.
 
+pub mod contents;
 pub mod cost;
 pub mod edges;
 pub mod escapes;
