@@ -20,7 +20,7 @@ use policy::Policy;
 #[pass]
 pub fn inline(
     module: &mut Module,
-    /// The largest function to inline at more than one call, at 5 for each instruction beyond the call's own.
+    /// How much a call may grow, at 5 for each instruction. A function is also inlined if the module shrinks.
     #[option(default = u32::MAX)]
     threshold: u32,
     /// Inline even what is marked `DontInline`.

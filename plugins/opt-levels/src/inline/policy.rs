@@ -42,13 +42,20 @@ impl Policy {
                 .callees(function)
                 .iter()
                 .fold(own, |size, &callee| size.saturating_add(sizes.get(callee).copied().unwrap_or(0)));
-            let goes_away = calls.get(function) == Some(&1) && !graph.is_root(function);
-            // Its label and return go, and so does the call.
-            let growth = size.saturating_sub(3).saturating_mul(UNITS_FOR_EACH_INSTRUCTION);
+            // A call goes with its stores and loads of what it passes by address, and the body loses its label and return.
+            let parameters = module.parameters(function);
+            let by_address =
+                parameters.iter().filter(|&&id| module.op(module.ty(id)) == Op::TypePointer).count() as u64;
+            let growth = size.saturating_sub(3 + 3 * by_address);
+            let freed =
+                if graph.is_root(function) { 0 } else { size.saturating_add(parameters.len() as u64 + 2) };
+            let shrinks =
+                growth.saturating_mul(calls.get(function).map_or(0, |&count| count.into())) <= freed;
+            let is_wanted = control.contains(FunctionControl::Inline) && threshold > 0;
             if threshold == u32::MAX
-                || growth <= threshold.into()
-                || goes_away
-                || control.contains(FunctionControl::Inline) && threshold > 0
+                || growth.saturating_mul(UNITS_FOR_EACH_INSTRUCTION) <= threshold.into()
+                || shrinks
+                || is_wanted
             {
                 sizes.insert(function, size);
             }
