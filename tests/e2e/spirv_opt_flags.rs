@@ -66,6 +66,23 @@ fn single_pass_flags_have_their_effects() {
 }
 
 #[test]
+fn loop_flags_have_their_effects() {
+    let source = "layout(push_constant) uniform Push { uint mode; };
+        void main() {
+            uint sum = a, step = b;
+            bool adds = mode > 1u;
+            for (int i = 0; i < 64; i++) { if (adds) sum += step * step; sum ^= sum >> 3; }
+            a = sum;
+        }";
+    let sandbox = compute(source, &[]);
+    let listing = |flag| sandbox.listing(&format!("--ssa-rewrite --merge-blocks {flag}"));
+    let is_hoisted = |listing: String| listing.find("OpIMul").unwrap() < listing.find("OpLoopMerge").unwrap();
+    assert!(!is_hoisted(listing("")) && is_hoisted(listing("--loop-invariant-code-motion")));
+    assert_eq!(listing("--loop-unswitch").matches("OpLoopMerge").count(), 2);
+    assert_eq!(listing("--loop-unroll-partial=2").matches("OpBitwiseXor").count(), 2);
+}
+
+#[test]
 fn size_level_and_legalisation_run() {
     let sandbox = compute("uint helper() { return a; }\nvoid main() { b = helper(); }", &[]);
     assert_removes(&sandbox, "", "-Os", "OpFunctionCall");

@@ -56,7 +56,8 @@ fn every_flag_of_the_real_tool_is_on_the_page() {
 fn every_accepted_flag_runs() {
     let sandbox = Sandbox::new();
     for (flag, entry) in entries("accepted") {
-        let value = if entry.is_table() && entry.get("default").is_none() { "=0:1" } else { "" };
+        let value = if flag.contains("spec-const") { "=0:1" } else { "=2" };
+        let value = if entry.is_table() { value } else { "" };
         assert_contains(&sandbox.listing(&format!("{flag}{value}")), &["OpEntryPoint"]);
     }
 }

@@ -39,7 +39,7 @@ pub(crate) fn assign(module: &Module, ids: &mut [u32]) -> u32 {
                 whole = whole.wrapping_add(hash);
                 code.add(module, id, hash);
                 recent = recent << 8 ^ hash;
-                if mix(0, recent) % RUN_LENGTH == 0 {
+                if mix(0, recent).is_multiple_of(RUN_LENGTH) {
                     code.close();
                 }
             }
