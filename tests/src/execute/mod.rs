@@ -136,6 +136,11 @@ impl Outcome<'_> {
         self.rounds != self.launch.rounds
     }
 
+    /// What the resource holds after the first round.
+    pub fn words(&self, slot: Slot) -> Result<&[u32]> {
+        Ok(&self.rounds[0][self.launch.index(slot)?])
+    }
+
     /// Fails unless the resource begins with `words` after every round.
     pub fn expect(&self, slot: Slot, words: &[u32]) -> Result<()> {
         let index = self.launch.index(slot)?;

@@ -1,0 +1,15 @@
+// O2 also flattens the small branch and unrolls the marked loop, but not the other.
+// flags: -O2
+// count: 0 OpFunctionCall
+// count: 1 OpLoopMerge
+// count: 1 OpSelect %
+#version 450
+#extension GL_EXT_control_flow_attributes : require
+layout(binding = 0) buffer Data { uint value; uint other; uint words[16]; };
+uint pick(uint n) { if (n > 4u) return n + 3u; return n * 5u; }
+void main() {
+    uint sum = pick(value);
+    [[unroll]] for (uint i = 0u; i < 4u; ++i) sum = sum * 3u + words[i];
+    for (uint i = 0u; i < 12u; ++i) sum = sum * 7u + words[i];
+    value = sum + 1u;
+}

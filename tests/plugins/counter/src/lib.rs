@@ -1,0 +1,87 @@
+//! Instruments a shader to count the instructions that it executes.
+
+use spvforge_plugin_api::grammar::Scope;
+use spvforge_plugin_api::prelude::*;
+
+export_plugin!("counter", [count]);
+
+/// Makes each invocation add the number of instructions that it executed to the first word of a new buffer.
+///
+/// Phis, variables, merge instructions and debug information are not executed, and do not count.
+#[pass(preserves = ControlFlow)]
+fn count(
+    module: &mut Module,
+    /// The buffer's binding, in descriptor set 0.
+    #[option(default = 15)]
+    binding: u32,
+) -> Result<()> {
+    let (uint, zero) = (module.int_type(32, false), module.uint(0));
+    let tally = add_global(module, StorageClass::Private, uint, Some(zero));
+    let (buffer, word_type) = add_buffer(module, uint, binding);
+    let entry_points: Vec<Id> = module.insts(section::ENTRY_POINTS).map(|entry| entry.args[0]).collect();
+
+    for function in module.functions() {
+        for block in module.blocks(function) {
+            let is_executed = |inst: &Inst<'_>| {
+                !inst.has(flag::DEBUG)
+                    && !matches!(inst.op, Op::Phi | Op::Variable | Op::SelectionMerge | Op::LoopMerge)
+            };
+            let executed = module.insts(block).filter(is_executed).count() as u32;
+            let ends_invocation = match module.terminator(block).op {
+                Op::Return => entry_points.contains(&function),
+                op => matches!(op, Op::Kill | Op::TerminateInvocation),
+            };
+            let (executed, scope, at) =
+                (module.uint(executed), module.uint(Scope::Device.0), module.before_exit(block));
+            let mut b = module.builder(at, Id::NONE);
+            let before = b.load(tally);
+            let after = b.binary(Op::IAdd, before, executed);
+            b.store(tally, after);
+            if ends_invocation {
+                let word = b.emit(Op::AccessChain, word_type, &[buffer, zero], &[]);
+                b.emit(Op::AtomicIAdd, uint, &[word, scope, zero, after], &[]);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Returns the variable, and the type of a pointer to its word.
+fn add_buffer(module: &mut Module, uint: Id, binding: u32) -> (Id, Id) {
+    let (storage, kind) = match module.version() >= (1, 3) {
+        true => (StorageClass::StorageBuffer, Decoration::Block),
+        false => (StorageClass::Uniform, Decoration::BufferBlock),
+    };
+    let block = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::TypeStruct, Id::NONE, &[uint], &[]);
+    module.decorate(block, kind, &[]);
+    module.insert(
+        At::NoteOn(block),
+        Id::NONE,
+        Op::MemberDecorate,
+        Id::NONE,
+        &[],
+        &[0, Decoration::Offset.0, 0],
+    );
+    let buffer = add_global(module, storage, block, None);
+    module.decorate(buffer, Decoration::DescriptorSet, &[0]);
+    module.decorate(buffer, Decoration::Binding, &[binding]);
+    (buffer, module.pointer_type(storage, uint))
+}
+
+fn add_global(module: &mut Module, storage: StorageClass, ty: Id, initializer: Option<Id>) -> Id {
+    let pointer = module.pointer_type(storage, ty);
+    let variable = module.insert(
+        At::EndOf(section::GLOBALS),
+        Id::NONE,
+        Op::Variable,
+        pointer,
+        initializer.as_slice(),
+        &[storage.0],
+    );
+    if module.version() >= (1, 4) {
+        for entry in module.children(section::ENTRY_POINTS) {
+            module.set_args(entry, &[module.args(entry), &[variable]].concat());
+        }
+    }
+    variable
+}
