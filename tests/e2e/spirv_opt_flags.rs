@@ -71,7 +71,7 @@ fn loop_flags_have_their_effects() {
         void main() {
             uint sum = a, step = b;
             bool adds = mode > 1u;
-            for (int i = 0; i < 64; i++) { if (adds) sum += step * step; sum ^= sum >> 3; }
+            for (int i = 0; i < 64; i++) { if (adds) sum += step; sum ^= step * step; }
             a = sum;
         }";
     let sandbox = compute(source, &[]);
