@@ -28,12 +28,13 @@ mod specialize;
 mod suggest;
 mod target_env;
 
+pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
 pub use error::{ConfigError, ModuleError, Place};
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
-pub use run::{OutputFormat, Settings, running_pass};
+pub use run::{OutputFormat, Settings};
 pub use specialize::Specializer;
 pub use spvforge_ir as ir;
 pub use target_env::TargetEnv;

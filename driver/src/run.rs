@@ -1,8 +1,6 @@
 //! Takes one module through a pipeline.
 
-use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use spvforge_ir::{Module, Numbering};
 
@@ -39,17 +37,6 @@ pub enum OutputFormat {
     Binary,
     /// Assembly text, which `spirv-as` reads.
     Text,
-}
-
-thread_local! {
-    static RUNNING: RefCell<Option<Arc<Invocation>>> = const { RefCell::new(None) };
-}
-
-/// The `plugin/pass` that this thread is running, for a logger to put before a record.
-///
-/// A shared library's records have it as their target too, but those of a plugin that is linked in do not.
-pub fn running_pass() -> Option<String> {
-    RUNNING.with_borrow(|pass| pass.as_ref().map(|pass| pass.label().to_owned()))
 }
 
 impl Pipeline {
@@ -192,17 +179,14 @@ impl Run {
         Ok(changed)
     }
 
-    fn pass(&mut self, pass: &Arc<Invocation>) -> Result<bool, Stop> {
+    fn pass(&mut self, pass: &Invocation) -> Result<bool, Stop> {
         let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
         let blame = |what: &str, error: ModuleError| ModuleError {
             message: format!("pass `{}` {what}: {}", pass.label(), error.message),
             pass: Some(pass.label().to_owned()),
             ..error
         };
-        RUNNING.set(Some(Arc::clone(pass)));
-        let outcome = pass.run(&mut self.workpiece);
-        RUNNING.set(None);
-        let changed = outcome.map_err(|failure| match failure.kind {
+        let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
             FailureKind::Failed => Stop::Traced(blame("failed", failure.error.into())),
             FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
             FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),

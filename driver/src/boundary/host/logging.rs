@@ -19,8 +19,10 @@ pub(super) fn within<T>(label: &str, run: impl FnOnce() -> T) -> T {
     result
 }
 
-/// The pass that this thread is running, if any.
-fn running_pass() -> Option<String> {
+/// The `plugin/pass` that this thread is running, for a logger to put before a record.
+///
+/// A shared library's records have it as their target too, but those of a plugin that is linked in do not.
+pub fn running_pass() -> Option<String> {
     Some(RUNNING.with_borrow(String::clone)).filter(|label| !label.is_empty())
 }
 

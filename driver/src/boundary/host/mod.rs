@@ -15,6 +15,8 @@ use spvforge_abi::{
 };
 use spvforge_ir::{EditError, Module};
 
+pub use logging::running_pass;
+
 macro_rules! tables {
     ($($kind:ty => $table:expr,)*) => {
         /// The names of the host's tables.
