@@ -16,10 +16,13 @@ mod propagate_constants;
 mod share_across_branches;
 mod simplify;
 mod simplify_cfg;
+mod specialize;
 mod split_aggregates;
 mod ssa;
+mod strip;
 mod support;
 mod trim_capabilities;
+mod unread_outputs;
 mod whole_program;
 
 pub use simplify::rules::all as simplifier_rules;
@@ -50,9 +53,16 @@ pub static PLUGIN: Plugin = plugin!(
         simplify::fold_constants,
         simplify::simplify,
         simplify_cfg::simplify_cfg,
+        specialize::fold_spec_constants,
+        specialize::freeze_spec_constants,
+        specialize::set_spec_defaults,
         split_aggregates::split_aggregates,
         ssa::ssa,
         trim_capabilities::trim_capabilities,
+        strip::strip_debug,
+        strip::strip_nonsemantic,
+        strip::strip_reflect,
+        unread_outputs::remove_unread_outputs,
         whole_program::fold_globals::fold_globals,
         whole_program::merge_functions::merge_functions,
         whole_program::propagate_arguments::propagate_arguments,
