@@ -158,3 +158,13 @@ fn a_file_is_read_however_it_was_saved() {
     let mut command = sandbox.command("in.spv -o out.spv --pipeline");
     assert_eq!(Outcome::of(command.arg("mes réglages/a b.toml")).says(), "1");
 }
+
+#[test]
+fn wrong_pointer_types_are_let_in_only_if_legalisation_runs_first() {
+    let sandbox = Sandbox::with_plugins();
+    sandbox.write("mine.toml", "extends = 'gpu-O0'");
+    let is_lenient =
+        |flags: &str| sandbox.run(&format!("{flags} --print-pipeline")).prints().contains("input = \"hlsl\"");
+    assert!(is_lenient("--legalize-hlsl -O") && is_lenient("--pipeline mine.toml"));
+    assert!(!is_lenient("-O --legalize-hlsl") && !is_lenient("-O"));
+}

@@ -60,7 +60,7 @@ impl PipelinePart {
 #[derive(Clone, Default)]
 pub struct Pipeline {
     pub(crate) steps: Vec<Step>,
-    /// Whether a part says `input = "hlsl"`.
+    /// Whether the first part with steps says `input = "hlsl"`.
     pub(crate) takes_hlsl: bool,
 }
 
@@ -99,8 +99,9 @@ impl Pipeline {
                 }
             };
             let contents = file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?;
+            // Any pass before it would be misled by the wrong pointer types.
+            takes_hlsl |= contents.takes_hlsl && drafts.is_empty();
             drafts.extend(contents.steps);
-            takes_hlsl |= contents.takes_hlsl;
         }
         for argument in &tuning.overrides {
             let (pass, assignments) = pass_argument::parse(plugins, "--option", argument)?;

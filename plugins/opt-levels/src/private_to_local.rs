@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use spvforge_plugin_api::Location;
 use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::{DebugInfo, Location};
 
 use crate::dead_globals::is_exported;
 use crate::support::pointers;
@@ -20,6 +20,9 @@ pub fn private_to_local(
 ) -> Result<()> {
     let is_private = |inst: &Inst<'_>| inst.op == Op::Variable && inst.literals[0] == StorageClass::Private.0;
     let variables: Vec<Id> = module.insts(section::GLOBALS).filter(is_private).map(|inst| inst.id).collect();
+    if variables.is_empty() {
+        return Ok(());
+    }
     let mut entry_points = IdSet::default();
     for function in
         module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint).map(|inst| inst.args[0])
@@ -29,6 +32,7 @@ pub fn private_to_local(
             entry_points.insert(function);
         }
     }
+    let debug = module.debug_info();
     for variable in variables {
         let is_chosen =
             !only_handles || !module.is_plain_data(module.pointee(module.ty(variable)).unwrap_or_default());
@@ -36,7 +40,7 @@ pub fn private_to_local(
             && !module.has(variable, flag::OTHER_DECORATION)
             && let Some(chains) = derived_chains(module, variable, &entry_points)
         {
-            localise(module, variable, chains);
+            localise(module, &debug, variable, chains);
         }
     }
     Ok(())
@@ -61,7 +65,7 @@ fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option
     (module.use_count(variable) > 0).then(|| found_so_far.split_off(1))
 }
 
-fn localise(module: &mut Module, variable: Id, chains: Vec<Id>) {
+fn localise(module: &mut Module, debug: &DebugInfo, variable: Id, chains: Vec<Id>) {
     let global = module.inst(variable).to_owned();
     let (ty, name) = (module.pointee(global.ty).unwrap_or_default(), module.name(variable));
     let mut locals = BTreeMap::new();
@@ -77,7 +81,7 @@ fn localise(module: &mut Module, variable: Id, chains: Vec<Id>) {
         if let Some(name) = &name {
             module.set_name(local, name);
         }
-        declare_for_debugger(module, variable, function, local);
+        declare_for_debugger(module, debug, variable, function, local);
     }
     for chain in chains {
         let inst = module.inst(chain).to_owned();
@@ -90,20 +94,14 @@ fn localise(module: &mut Module, variable: Id, chains: Vec<Id>) {
 }
 
 /// A debugger goes on seeing the global, as a local of the entry point.
-fn declare_for_debugger(module: &mut Module, global: Id, function: Id, local: Id) {
-    let is = |inst: &Inst<'_>, op: DebugOp| inst.has(flag::DEBUG) && inst.literals == [op.0];
-    let record = module
-        .weak_uses(global)
-        .into_iter()
-        .map(|found| module.inst(found.user))
-        .find(|inst| is(inst, DebugOp::DebugGlobalVariable));
-    let Some(record) = record.map(|inst| inst.to_owned()) else { return };
-    let definition = module
-        .weak_uses(function)
-        .into_iter()
-        .map(|found| module.inst(found.user))
-        .find(|inst| is(inst, DebugOp::DebugFunctionDefinition));
-    let Some((definition, scope)) = definition.map(|inst| (inst.id, inst.args[1])) else { return };
+fn declare_for_debugger(module: &mut Module, debug: &DebugInfo, global: Id, function: Id, local: Id) {
+    let (Some(record), Some(scope)) = (debug.records(global).next(), debug.debug_function(function)) else {
+        return;
+    };
+    let record = module.inst(record).to_owned();
+    if record.literals[..] != [DebugOp::DebugGlobalVariable.0] {
+        return;
+    }
     let [set, name, ty, source, line, column, _, _, _, flags, ..] = record.args[..] else { return };
 
     let described = [set, name, ty, source, line, column, scope, flags];
@@ -118,7 +116,7 @@ fn declare_for_debugger(module: &mut Module, global: Id, function: Id, local: Id
     let expression = module.intern(Op::ExtInst, record.ty, &[set], &[DebugOp::DebugExpression.0]);
     let args = [set, described, local, expression];
     let declaration = module.insert(
-        At::After(definition),
+        module.after_head(module.parent(local)),
         Id::NONE,
         Op::ExtInst,
         record.ty,

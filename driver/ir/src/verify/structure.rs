@@ -58,17 +58,15 @@ impl Graph<'_> {
         for &to in self.cfg.successors(from) {
             let target = self.nesting[to as usize];
             let is_one_of = |header: u32, allowed: &[u32]| header != NO_BLOCK && allowed.contains(&header);
+            let is_exit = is_one_of(target.merge_of, &[construct, innermost_loop, innermost_switch])
+                || target.continue_of != to && is_one_of(target.continue_of, &[innermost_loop]);
             if to <= from {
                 let is_continuing = around.in_continue || self.cfg.blocks[to as usize].continue_target == to;
                 require(
                     to == innermost_loop && is_continuing,
                     "a back edge must lead from a continue construct to its loop's header",
                 )?;
-            } else if target.merge_of != NO_BLOCK
-                && is_one_of(target.merge_of, &[construct, innermost_loop, innermost_switch])
-            {
-            } else if target.continue_of != to && is_one_of(target.continue_of, &[innermost_loop]) {
-            } else {
+            } else if !is_exit {
                 let stays_inside = target.construct == construct && target.merge_of == NO_BLOCK;
                 // A conditional branch in a case may fall through to the next.
                 let is_case = innermost_switch != NO_BLOCK
