@@ -177,6 +177,15 @@ fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Contr
         } else if let Some(merge) = cfg.merge(block).filter(|_| !control.is_needed[block]) {
             module.remove(module.terminator(label).previous);
             module.set_branch(label, cfg.label(merge));
+        } else if let Some(target) = idle_choice(module, marker, label) {
+            module.set_branch(label, target);
         }
     }
+}
+
+/// The target of a conditional branch that steers nothing, since it has only one. Its condition may be gone.
+fn idle_choice(module: &Module, marker: &Marker, block: Id) -> Option<Id> {
+    let terminator = module.terminator(block);
+    (terminator.op == Op::BranchConditional && !marker.live.contains(terminator.id))
+        .then(|| terminator.args[1])
 }
