@@ -4,11 +4,13 @@ use spvforge_plugin_api::grammar::SelectionControl;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::cost;
-use crate::support::edges::{Mentions, code};
+use crate::support::edges::{Mentions, code, loop_hint};
 
 /// How much more a selection marked `Flatten` may cost.
 const FLATTEN_FACTOR: u32 = 16;
 const MAX_ARM_LENGTH: usize = 1024;
+/// Finding the edges to a block takes time in proportion to them, and each of them would ask.
+const MAX_JOIN_EDGES: usize = 64;
 
 /// Replaces a branch whose arms are short and only compute by selects. It never speculates a sample, a memory
 /// access or an integer division.
@@ -25,7 +27,7 @@ pub fn if_convert(
         let cfg = module.cfg(function);
         // Inner ones first, so that nests collapse in one sweep.
         for header in cfg.reachable().rev().filter(|&block| cfg.successors(block).len() == 2) {
-            if let Some(diamond) = Diamond::find(module, cfg.label(header), max_cost, is_shader) {
+            if let Some(diamond) = Diamond::find(module, &cfg, cfg.label(header), max_cost, is_shader) {
                 diamond.flatten(module);
             }
         }
@@ -40,7 +42,7 @@ struct Arm {
 }
 
 impl Arm {
-    fn follow(module: &Module, start: Id, mut budget: u32) -> Arm {
+    fn follow(module: &Module, cfg: &Cfg, start: Id, mut budget: u32) -> Arm {
         let mut arm = Self { blocks: Args::new(), end: start };
         let mut length = 0;
         loop {
@@ -51,7 +53,10 @@ impl Arm {
                 inst.id == terminator.id
                     || inst.is_speculatable() && rest.inspect(|&rest| budget = rest).is_some()
             };
-            if terminator.op != Op::Branch || !code(module, arm.end).all(&mut pays) {
+            if terminator.op != Op::Branch
+                || cfg.predecessors(cfg.block(arm.end)).len() > MAX_JOIN_EDGES
+                || !code(module, arm.end).all(&mut pays)
+            {
                 return arm;
             }
             let mentions = Mentions::of(module, arm.end);
@@ -70,10 +75,10 @@ struct Diamond {
 }
 
 impl Diamond {
-    fn find(module: &Module, header: Id, max_cost: u32, is_shader: bool) -> Option<Self> {
+    fn find(module: &Module, cfg: &Cfg, header: Id, max_cost: u32, is_shader: bool) -> Option<Self> {
         let (terminator, merge) = (module.terminator(header), module.merge_inst(header));
         let control = SelectionControl(merge.map_or(0, |merge| merge.literals[0]));
-        let is_selection = merge.map_or(!is_shader, |merge| merge.op == Op::SelectionMerge);
+        let is_selection = (merge.is_some() || !is_shader) && loop_hint(module, header).is_none();
         if terminator.op != Op::BranchConditional
             || !is_selection
             || control.contains(SelectionControl::DontFlatten)
@@ -85,7 +90,7 @@ impl Diamond {
         } else {
             1
         });
-        let arms = [1, 2].map(|at| Arm::follow(module, terminator.args[at], budget));
+        let arms = [1, 2].map(|at| Arm::follow(module, cfg, terminator.args[at], budget));
         let join = arms[0].end;
         if join != arms[1].end
             || terminator.args[1] == terminator.args[2]

@@ -56,8 +56,8 @@ struct Hoister<'a> {
 struct Effects {
     regions: FxHashSet<u32>,
     has_others: bool,
-    /// A call may not come back.
-    has_call: bool,
+    /// Something other than a terminator may end the invocation.
+    may_stop: bool,
 }
 
 impl Hoister<'_> {
@@ -84,7 +84,14 @@ impl Hoister<'_> {
             let is_control =
                 inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge);
             effects.has_others |= synchronises && !is_plain && !is_control;
-            effects.has_call |= inst.op == Op::FunctionCall;
+            effects.may_stop |= matches!(
+                inst.op,
+                Op::FunctionCall
+                    | Op::IgnoreIntersectionNV
+                    | Op::TerminateRayNV
+                    | Op::ReportIntersectionKHR
+                    | Op::DemoteToHelperInvocation
+            );
         }
         effects
     }
@@ -107,7 +114,7 @@ impl Hoister<'_> {
             .collect::<Vec<_>>()
         {
             let always_runs =
-                !effects.has_call && (has_full_iteration || self.exits.post_dominates(block, header));
+                !effects.may_stop && (has_full_iteration || self.exits.post_dominates(block, header));
             for id in module.children(self.cfg.label(block)) {
                 let inst = module.inst(id);
                 let is_ready = |&arg: &Id| !self.contains(natural, module.parent(arg));

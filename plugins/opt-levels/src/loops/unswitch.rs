@@ -8,7 +8,7 @@ use super::exits::ExitPhis;
 use super::{add_preheader, extent, has_unreachable_code, size};
 use crate::simplify_cfg;
 use crate::ssa::Promoter;
-use crate::support::edges::Mentions;
+use crate::support::edges::{Mentions, loop_hint};
 use crate::support::escapes::Region;
 
 /// Gives a loop that branches on a condition from outside a copy for each outcome. The condition must be the
@@ -65,6 +65,15 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
             continue;
         }
         let region = Region::new(blocks.iter().map(|&block| cfg.label(block)).collect());
+        // A kernel's copies cannot keep a hint that names a block outside, and `DontUnroll` must be obeyed.
+        let is_lost = |hint: Inst<'_>| {
+            hint.op == Op::LoopMerge && hint.literals[0] != 0 && !region.contains(hint.args[0])
+        };
+        if !module.is_shader()
+            && region.blocks.iter().filter_map(|&block| loop_hint(module, block)).any(is_lost)
+        {
+            continue;
+        }
         // A specialization constant is folded by the driver.
         let is_choice = |branch: &Inst<'_>| {
             let Some(&condition) = branch.args.first().filter(|_| branch.op == Op::BranchConditional) else {
@@ -105,7 +114,7 @@ fn is_defined(module: &Module, condition: Id) -> bool {
         );
         match inst.op {
             Op::Load | Op::FunctionParameter => {}
-            op if op.class() == OpClass::ConstantCreation => {}
+            op if op.class() == OpClass::ConstantCreation => pending.extend(inst.args),
             _ if is_total && inst.is_speculatable() => pending.extend(inst.args),
             _ => return false,
         }

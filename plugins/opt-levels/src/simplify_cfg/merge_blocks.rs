@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::edges::{Mentions, code};
+use crate::support::edges::{Mentions, code, loop_hint};
 
 pub(super) fn merge(module: &mut Module, function: Id, is_shader: bool) -> bool {
     let cfg = module.cfg(function);
@@ -39,9 +39,9 @@ pub(super) fn merge(module: &mut Module, function: Id, is_shader: bool) -> bool 
     changed
 }
 
-/// A loop header can take in a block only if its merge instruction can precede that block's terminator.
+/// A block with a loop hint can take in another only if the hint can precede that block's terminator.
 fn fits_in_header(module: &Module, first: Id, second: Id) -> bool {
-    module.merge_inst(first).is_none()
+    loop_hint(module, first).is_none()
         || module.merge_inst(second).is_none()
             && matches!(module.terminator(second).op, Op::Branch | Op::BranchConditional)
             && module.op(module.terminator(second).previous) != Op::LoopControlINTEL
@@ -62,12 +62,11 @@ fn join(module: &mut Module, first: Id, second: Id) {
     for phi in module.phis(second) {
         module.replace(phi, module.args(phi)[0]);
     }
-    let (branch, loop_merge) = (module.terminator(first).id, module.terminator(first).previous);
-    let stays_last = matches!(module.op(loop_merge), Op::LoopMerge | Op::LoopControlINTEL);
+    let (branch, hint) = (module.terminator(first).id, loop_hint(module, first).map(|hint| hint.id));
     module.remove(branch);
     module.move_tail(module.inst(second).first_child, At::EndOf(first));
-    if stays_last {
-        module.move_to(loop_merge, At::Before(module.terminator(first).id));
+    if let Some(hint) = hint {
+        module.move_to(hint, At::Before(module.terminator(first).id));
     }
     module.replace_uses(second, first);
     module.remove(second);

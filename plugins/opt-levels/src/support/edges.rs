@@ -40,6 +40,12 @@ pub fn code(module: &Module, block: Id) -> impl Iterator<Item = Inst<'_>> {
     module.insts(block).filter(|inst| !inst.has(flag::DEBUG))
 }
 
+/// The block's `OpLoopMerge` or `OpLoopControlINTEL`. The first literal of either is its loop control.
+pub fn loop_hint(module: &Module, block: Id) -> Option<Inst<'_>> {
+    Some(module.inst(module.terminator(block).previous))
+        .filter(|inst| matches!(inst.op, Op::LoopMerge | Op::LoopControlINTEL))
+}
+
 /// Adds a pair to each of the block's phis, for an edge that is never taken.
 pub fn add_idle_incoming(module: &mut Module, block: Id, predecessors: &[Id]) {
     for phi in module.phis(block) {

@@ -7,7 +7,7 @@ use spvforge_plugin_api::{Loop, Loops};
 
 use super::simulate::Run;
 use crate::loops::{extent, size};
-use crate::support::edges::{can_split_loop_header, code, continues_plainly};
+use crate::support::edges::{can_split_loop_header, code, continues_plainly, loop_hint};
 use crate::support::escapes::Region;
 use crate::support::pointers;
 
@@ -78,12 +78,10 @@ impl Shape {
             return None;
         }
         // In a kernel the hint may be on any block of the loop.
-        let own = numbers
+        let mut own = numbers
             .iter()
             .filter(|&&block| block == header || !is_shader && loops.innermost(block) == Some(natural));
-        let hint = own
-            .filter_map(|&block| module.merge_inst(cfg.label(block)))
-            .find(|merge| merge.op == Op::LoopMerge);
+        let hint = own.find_map(|&block| loop_hint(module, cfg.label(block)));
         let blocks: Vec<Id> = numbers.iter().map(|&block| cfg.label(block)).collect();
         Some(Self {
             header: cfg.label(header),
