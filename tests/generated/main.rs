@@ -20,7 +20,10 @@ const RANDOM_ORDERS: usize = 2;
 const INLINABLE_KERNEL_FLAGS: &str =
     "-fwrapv -O1 -Xclang -disable-llvm-passes -funroll-loops -fno-finite-loops";
 
-const PASSES: [&str; 14] = [
+/// The count shares no factor with `SEEDS_PER_KERNEL`, so kernels meet every level too.
+const LEVELS: [&str; 5] = ["-O3", "-O2", "-O4", "-Os", "-O1"];
+
+const PASSES: [&str; 24] = [
     "inline",
     "private-to-local",
     "split-aggregates",
@@ -35,7 +38,19 @@ const PASSES: [&str; 14] = [
     "simplify-cfg",
     "if-convert",
     "unroll",
+    "constant-tables",
+    "fold-built-ins",
+    "share-across-branches",
+    "hoist-invariants",
+    "simplify-induction",
+    "unroll-partly",
+    "unswitch",
+    "fold-globals",
+    "merge-functions",
+    "propagate-arguments",
 ];
+/// In the order in which each finds work.
+const LOOP_PASSES: [&str; 4] = ["hoist-invariants", "unswitch", "simplify-induction", "unroll-partly"];
 
 fn main() -> Result<ExitCode> {
     let mut trials = Vec::new();
@@ -93,8 +108,12 @@ impl Case {
         let compiler_flags =
             flag_sets[rng.usize(..flag_sets.len())].split_whitespace().map(Into::into).collect();
         let pre_optimise = language == Language::Glsl && rng.u32(..4) == 0;
+        let mut level = vec![LEVELS[seed as usize % LEVELS.len()].to_owned()];
+        if rng.u32(..3) == 0 {
+            level.extend(["--device".into(), "cpu".into()]);
+        }
         let orders = (0..RANDOM_ORDERS).map(|_| random_order(&mut rng));
-        let pipelines = [vec!["-O2".into()]].into_iter().chain(orders).collect();
+        let pipelines = [level].into_iter().chain(orders).collect();
         Case { language, seed, env, compiler_flags, pre_optimise, pipelines }
     }
 
@@ -163,5 +182,9 @@ fn random_order(rng: &mut Rng) -> Vec<String> {
         _ => vec!["inline", "split-aggregates", "ssa"],
     };
     passes.extend((0..rng.usize(3..=16)).map(|_| PASSES[rng.usize(..PASSES.len())]));
+    if rng.bool() {
+        let at = rng.usize(passes.len() / 2..=passes.len());
+        passes.splice(at..at, LOOP_PASSES);
+    }
     passes.iter().flat_map(|pass| ["--pass".into(), format!("opt-levels/{pass}")]).collect()
 }

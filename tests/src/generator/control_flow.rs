@@ -1,9 +1,10 @@
 //! Branches, loops, switches and jumps.
 
 use super::Generator;
+use super::long_loops::FEWEST_TRIPS;
 use super::types::{INT, Type, UINT, Value};
 
-const MAX_TRIPS: usize = 40;
+pub const MAX_TRIPS: usize = 40;
 
 impl Generator {
     pub(super) fn if_else(&mut self) {
@@ -105,6 +106,9 @@ impl Generator {
     }
 
     pub(super) fn any_loop(&mut self) {
+        if self.frame.place.trips * FEWEST_TRIPS <= MAX_TRIPS && self.chance(40) {
+            return self.scope(Self::long_loop);
+        }
         let trips = self.pick(&[0, 1, 2, 2, 3, 3, 4, 5]).min(MAX_TRIPS / self.frame.place.trips);
         let kind = self.rng.u32(..100);
         self.scope(|generator| {
@@ -122,7 +126,7 @@ impl Generator {
         });
     }
 
-    fn enter_loop(&mut self, trips: usize) {
+    pub(super) fn enter_loop(&mut self, trips: usize) {
         // The condition runs once more than the body.
         self.frame.cost.iterations += self.frame.place.trips * (trips + 1);
         self.frame.place.trips *= trips.max(1);
@@ -139,7 +143,7 @@ impl Generator {
     fn unrolled_loop(&mut self, trips: usize) {
         self.frame.place.copies *= trips.max(1);
         let (counter, value) = (self.fresh_name("i"), self.pick(&[UINT, INT]));
-        let header = self.counting_header(&counter, value, trips as i64);
+        let header = self.counting_header(&counter, value, trips as i64).join("; ");
         let hint = if self.is_glsl() { "[[unroll]]" } else { "__attribute__((opencl_unroll_hint))" };
         self.line(format!("{hint} for ({header}) {{"));
         self.declare(&counter, value.into(), false);
@@ -148,7 +152,8 @@ impl Generator {
     }
 
     /// Counts up or down by a constant, in any of the ways that make a trip count hard to get right.
-    fn counting_header(&mut self, counter: &str, value: Value, trips: i64) -> String {
+    /// Returns the declaration, the test and the step.
+    pub(super) fn counting_header(&mut self, counter: &str, value: Value, trips: i64) -> [String; 3] {
         let (stride, upwards) = (self.pick(&[1, 1, 1, 2, 3]), self.chance(70));
         let span = trips * stride;
         let low = if value == INT {
@@ -166,7 +171,7 @@ impl Generator {
             _ => format!("{counter} {toward} {}", self.splat(value, short_of_end)),
         };
         let declaration = format!("{} {counter} = {}", self.value_name(value), self.splat(value, start));
-        format!("{declaration}; {test}; {counter} {sign}= {}", self.splat(value, stride))
+        [declaration, test, format!("{counter} {sign}= {}", self.splat(value, stride))]
     }
 
     fn for_loop(&mut self, trips: usize) {

@@ -6,6 +6,7 @@
 
 mod control_flow;
 mod expressions;
+mod long_loops;
 mod numbers;
 mod places;
 mod program;
@@ -190,6 +191,7 @@ mod tests {
             "inout ",
             "barrier()",
             "struct ",
+            "if ((SETTING(",
         ];
         for construct in constructs {
             assert!(shaders.contains(construct), "no shader has `{construct}`");

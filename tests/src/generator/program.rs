@@ -37,6 +37,7 @@ impl Generator {
                  layout(binding = 0) buffer Data {{ uint data[]; }};\n\
                  layout(binding = 1) uniform Settings {{ uvec4 settings; }};\n\
                  shared uint tile[{shared_words}];\n\
+                 #define uint_of(x) uint(x)\n\
                  #define ID gl_LocalInvocationIndex\n\
                  #define DATA(i) data[ID * {WORDS_PER_INVOCATION}u + (i)]\n\
                  #define SHARED(i) tile[ID * {SHARED_WORDS}u + (i)]\n\
@@ -45,6 +46,7 @@ impl Generator {
         } else {
             format!(
                 "#define ID ((uint)get_local_id(0))\n\
+                 #define uint_of(x) ((uint)(x))\n\
                  #define DATA(i) data[ID * {WORDS_PER_INVOCATION}u + (i)]\n\
                  #define SHARED(i) tile[ID * {SHARED_WORDS}u + (i)]\n\
                  #define SETTING(i) settings[i]\n\
