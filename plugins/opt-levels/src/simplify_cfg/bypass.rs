@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use super::taken_target;
+use super::{shared_cases, taken_target};
 use crate::support::edges::{Mentions, code};
 
 /// Editing a phi takes time in proportion to it, so the edges to a very wide one are left alone.
@@ -154,6 +154,9 @@ fn skip_unstructured(module: &mut Module, block: Id) -> bool {
             .into_iter()
             .map(|(phi, value)| (phi, through(value)))
             .collect();
+        if !values.is_empty() && shared_cases::would_share(module, from, block, target) {
+            continue;
+        }
         let existing = incoming_from(module, from, target);
         if existing.is_empty() {
             for (phi, value) in values {

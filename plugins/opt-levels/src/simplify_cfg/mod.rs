@@ -5,6 +5,7 @@ mod bypass;
 mod fold_branches;
 mod merge_blocks;
 mod one_shot;
+mod shared_cases;
 mod unreachable;
 
 pub(crate) use fold_branches::{give_idle_back_edge, taken_target};
@@ -39,6 +40,7 @@ pub(crate) fn clean(module: &mut Module, function: Id) {
             continue;
         }
         changed |= bypass::bypass(module, function, is_shader);
+        changed |= !is_shader && shared_cases::separate(module, function);
         if !changed {
             return;
         }
