@@ -21,7 +21,7 @@ const INLINABLE_KERNEL_FLAGS: &str =
     "-fwrapv -O1 -Xclang -disable-llvm-passes -funroll-loops -fno-finite-loops";
 
 /// The count shares no factor with `SEEDS_PER_KERNEL`, so kernels meet every level too.
-const LEVELS: [&str; 5] = ["-O3", "-O2", "-O4", "-Os", "-O1"];
+const LEVELS: [&str; 5] = ["-O3", "-O2", "-O4", "-O1", "-Os"];
 
 const PASSES: [&str; 24] = [
     "inline",
