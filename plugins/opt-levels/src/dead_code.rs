@@ -47,9 +47,8 @@ impl Control {
         for block in cfg.blocks() {
             let terminator = module.terminator(cfg.label(block));
             let is_named = structure.merge_of(block).is_some() || structure.continue_of(block).is_some();
-            if !cfg.is_reachable(block)
-                && !(is_named && terminator.previous.is_none() && cfg.successors(block).len() <= 1)
-            {
+            let is_stub = is_named && terminator.previous.is_none() && cfg.successors(block).len() <= 1;
+            if !cfg.is_reachable(block) && !is_stub {
                 return None;
             }
             let home = if cfg.merge(block).is_some() { Some(block) } else { structure.construct(block) };

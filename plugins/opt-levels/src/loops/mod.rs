@@ -30,10 +30,8 @@ fn size(module: &Module, blocks: &[Id]) -> u64 {
 fn has_unreachable_code(module: &Module, cfg: &Cfg, structure: &Structure) -> bool {
     let is_named =
         |block: Block| structure.merge_of(block).is_some() || structure.continue_of(block).is_some();
-    cfg.blocks().any(|block| {
-        !cfg.is_reachable(block)
-            && !(is_named(block) && module.terminator(cfg.label(block)).previous.is_none())
-    })
+    let is_stub = |block: Block| is_named(block) && module.terminator(cfg.label(block)).previous.is_none();
+    cfg.blocks().any(|block| !cfg.is_reachable(block) && !is_stub(block))
 }
 
 /// A new block through which the loop is entered. It takes over any role that the header has in what comes before.
