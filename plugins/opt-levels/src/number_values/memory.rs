@@ -34,6 +34,8 @@ struct Known {
 
 pub(super) struct Memory<'a> {
     aliasing: Aliasing,
+    /// For a pointer that `aliasing` never saw accessed: one that it did, and that this one has replaced.
+    replaced: FxHashMap<Id, Id>,
     tree: &'a Dominators,
     block: Block,
     writes: Vec<Write>,
@@ -50,9 +52,10 @@ pub(super) struct Memory<'a> {
 impl<'a> Memory<'a> {
     pub fn new(module: &Module, function: Id, cfg: &Cfg, tree: &'a Dominators) -> Self {
         let aliasing = module.aliasing(function);
-        let everything = aliasing.region_count() as usize;
+        let everything = aliasing.region_count();
         let mut memory = Self {
             aliasing,
+            replaced: FxHashMap::default(),
             tree,
             block: Block::ENTRY,
             writes: vec![Write { pointer: Id::NONE, value: Id::NONE, previous: 0 }],
@@ -68,10 +71,30 @@ impl<'a> Memory<'a> {
         memory
     }
 
+    /// Replaces a value. If it is a pointer, what is known of it passes to the new one.
+    pub fn replace(&mut self, module: &mut Module, old: Id, new: Id) {
+        if self.place(old).is_some() && self.place(new).is_none() {
+            self.replaced.insert(new, self.as_analysed(old));
+        }
+        module.replace(old, new);
+    }
+
+    fn as_analysed(&self, pointer: Id) -> Id {
+        self.replaced.get(&pointer).copied().unwrap_or(pointer)
+    }
+
+    fn place(&self, pointer: Id) -> Option<Access> {
+        self.aliasing.access(self.as_analysed(pointer))
+    }
+
+    fn overlap(&self, a: Id, b: Id) -> Overlap {
+        self.aliasing.overlap(self.as_analysed(a), self.as_analysed(b))
+    }
+
     /// What a load or store touches, if it can be reasoned about.
     fn access(&self, inst: &Inst<'_>) -> Option<Access> {
         pointers::is_plain_access(inst, 0)
-            .then(|| self.aliasing.access(inst.args[0]))
+            .then(|| self.place(inst.args[0]))
             .flatten()
             .filter(|access| !access.is_volatile)
     }
@@ -81,10 +104,9 @@ impl<'a> Memory<'a> {
         let synchronises = inst.has(flag::WRITES) || inst.has(flag::READS) && inst.has(flag::CONVERGENT);
         match self.access(inst) {
             Some(access) => [(inst.op == Op::Store).then_some(access.region as usize), None],
-            None if inst.op == Op::Store => [
-                self.aliasing.access(inst.args[0]).map(|access| access.region as usize),
-                Some(self.everything),
-            ],
+            None if inst.op == Op::Store => {
+                [self.place(inst.args[0]).map(|access| access.region as usize), Some(self.everything)]
+            }
             None if inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge) => {
                 [None; 2]
             }
@@ -148,7 +170,7 @@ impl<'a> Memory<'a> {
                 .pointer
                 .some()
                 .filter(|_| time > horizon)
-                .map(|written| self.aliasing.overlap(written, pointer))?
+                .map(|written| self.overlap(written, pointer))?
             {
                 Overlap::Disjoint => time = write.previous,
                 Overlap::Same => return Some(write.value),
@@ -176,14 +198,13 @@ impl<'a> Memory<'a> {
             return self.store(module, id, pointer, value, access.region, held);
         }
         match held.filter(|&value| can_stand_for(module, &module.inst(value), &inst)) {
-            Some(value) => module.replace(id, value),
+            Some(value) => self.replace(module, id, value),
             None => {
                 let may_read = |&(store, region): &(Id, u32)| {
                     region == access.region
-                        && self.aliasing.overlap(module.args(store)[0], pointer) != Overlap::Disjoint
+                        && self.overlap(module.args(store)[0], pointer) != Overlap::Disjoint
                 };
-                self.unread =
-                    std::mem::take(&mut self.unread).into_iter().filter(|unread| !may_read(unread)).collect();
+                self.unread = self.unread.iter().copied().filter(|unread| !may_read(unread)).collect();
                 self.known.insert(pointer, Known { value: id, time: self.now(), block: self.block });
             }
         }
@@ -196,7 +217,7 @@ impl<'a> Memory<'a> {
         let is_covered = |&(store, _): &(Id, u32)| {
             let earlier = module.args(store);
             module.ty(earlier[1]) == module.ty(value)
-                && (earlier[0] == pointer || self.aliasing.overlap(earlier[0], pointer) == Overlap::Same)
+                && (earlier[0] == pointer || self.overlap(earlier[0], pointer) == Overlap::Same)
         };
         if let Some(at) = self.unread.iter().position(is_covered) {
             module.remove(self.unread.remove(at).0);

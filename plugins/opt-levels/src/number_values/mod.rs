@@ -35,14 +35,14 @@ pub fn number_values(module: &mut Module) -> Result<()> {
                 let inst = module.inst(id);
                 match inst.op {
                     _ if inst.has(flag::DEBUG | flag::REMOVED) => {}
-                    Op::Phi => numbering.visit(module, id, block),
+                    Op::Phi => numbering.visit(module, &mut memory, id, block),
                     Op::BranchConditional => numbering.apply_condition(module, id, block),
                     _ if inst.has(flag::READS | flag::WRITES) => memory.visit(module, id),
                     Op::Select => {
                         numbering.apply_condition(module, id, block);
-                        numbering.visit(module, id, block);
+                        numbering.visit(module, &mut memory, id, block);
                     }
-                    _ => numbering.visit(module, id, block),
+                    _ => numbering.visit(module, &mut memory, id, block),
                 }
             }
         }
@@ -80,14 +80,14 @@ impl Numbering<'_> {
         }
     }
 
-    fn visit(&mut self, module: &mut Module, id: Id, block: Block) {
+    fn visit(&mut self, module: &mut Module, memory: &mut Memory<'_>, id: Id, block: Block) {
         let inst = module.inst(id);
         if inst.ty.is_none() {
             return;
         }
         if inst.op == Op::Undef {
             let shared = module.undef(inst.ty);
-            return module.replace(id, shared);
+            return memory.replace(module, id, shared);
         }
         // These depend on the block that they are in, or may not be used outside it.
         let is_pinned =
@@ -104,7 +104,7 @@ impl Numbering<'_> {
         let (earlier, home) = *entry;
         let is_in_reach = if is_pinned { home == block } else { self.tree.dominates(home, block) };
         if earlier != id && is_in_reach && are_equal(module, &module.inst(earlier), &inst) {
-            module.replace(id, earlier);
+            memory.replace(module, id, earlier);
         } else {
             *entry = (id, block);
         }
