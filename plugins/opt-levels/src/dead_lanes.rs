@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::lanewise::is_lanewise;
+use crate::support::lanewise::{has_long_vectors, is_lanewise};
 
 type Mask = u32;
 const ALL: Mask = Mask::MAX;
@@ -10,6 +10,9 @@ const ALL: Mask = Mask::MAX;
 /// Stops building the lanes of a vector that are never read.
 #[pass(preserves = ControlFlow)]
 pub fn dead_lanes(module: &mut Module) -> Result<()> {
+    if has_long_vectors(module) {
+        return Ok(());
+    }
     let mut demand = Demand::default();
     for function in module.changed_functions() {
         let insts = module.blocks(function).into_iter().flat_map(|block| module.insts(block));

@@ -13,6 +13,7 @@ use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::RuleSet;
 
+use crate::support::lanewise::has_long_vectors;
 use crate::support::pointers;
 
 static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(rules::all()));
@@ -164,6 +165,8 @@ impl Simplifier<'_> {
             Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => memory::access(module, id),
             _ if pointers::is_chain(op) => memory::chain(module, id),
             _ if !is_pure => None,
+            // Lanes cannot be traced through a vector whose length is unknown.
+            _ if op.class() == OpClass::Composite && has_long_vectors(module) => None,
             _ if op.class() == OpClass::Composite => {
                 aggregates::rewrite(module, id).or_else(|| vectors::rewrite(module, id, self.is_shader))
             }

@@ -6,6 +6,8 @@ use spvforge_plugin_api::prelude::*;
 pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {
     let lanes = |ty: Id| module.numeric(ty).map(|numeric| numeric.lanes);
     match inst.op {
+        // Structs and matrices can be selected, and cooperative matrices take arithmetic.
+        _ if module.op(inst.ty) != Op::TypeVector => false,
         Op::ExtInst => module.math(inst).is_some_and(|function| {
             use Math::*;
             !matches!(
@@ -22,6 +24,11 @@ pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {
         Op::Any | Op::All => false,
         op => matches!(op.class(), OpClass::Bit | OpClass::RelationalAndLogical),
     }
+}
+
+/// Whether a vector may have more than 16 lanes, or as many as a specialization constant says.
+pub fn has_long_vectors(module: &Module) -> bool {
+    module.has_capability(Capability::LongVectorEXT)
 }
 
 pub fn is_commutative(op: Op) -> bool {
