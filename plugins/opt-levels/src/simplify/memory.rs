@@ -37,6 +37,7 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
             args.extend_from_slice(indices)
         }
         None if module.has_physical_addressing() && ends_in_array(module, &base) => {
+            let base = base.id;
             let (last, step, rest) = (args.pop()?, inst.args[1], Args::from_slice(&inst.args[2..]));
             let sum = match (module.scalar(last), module.scalar(step)) {
                 (Some(Scalar { bits: 0, .. }), _) => step,
@@ -49,6 +50,9 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
                 }
                 _ => return None,
             };
+            if is_local(module, base) && may_leave_part(module, &module.inst(base), sum) {
+                return None;
+            }
             args.push(sum);
             args.extend(rest);
         }
@@ -75,11 +79,25 @@ fn is_local(module: &Module, pointer: Id) -> bool {
 
 /// Whether a step over whole objects from the chain's result is a step of its last index.
 fn ends_in_array(module: &Module, chain: &Inst<'_>) -> bool {
+    pointers::has_element(chain.op) && chain.args.len() == 2
+        || last_indexed(module, chain).is_some_and(|ty| module.op(ty) == Op::TypeArray)
+}
+
+/// The composite that the chain's last index selects from.
+fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
     let first = if pointers::has_element(chain.op) { 2 } else { 1 };
-    let Some((_, leading)) = chain.args[first..].split_last() else { return first == 2 };
+    let (_, leading) = chain.args[first..].split_last()?;
     let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
-    let container = module.pointee(module.ty(chain.args[0])).and_then(|ty| leading.iter().try_fold(ty, step));
-    container.is_some_and(|ty| module.op(ty) == Op::TypeArray)
+    leading.iter().try_fold(module.pointee(module.ty(chain.args[0]))?, step)
+}
+
+/// Whether `index`, as the chain's last, may lead out of its array into another part of the variable. A step
+/// of a pointer may do that, but variables are split on the understanding that an index does not.
+fn may_leave_part(module: &Module, chain: &Inst<'_>, index: Id) -> bool {
+    let Some(array) = last_indexed(module, chain) else { return false };
+    let root = pointers::root(module, chain.id);
+    let is_whole_variable = root.op == Op::Variable && module.pointee(root.ty) == Some(array);
+    !is_whole_variable && module.index(index).is_none_or(|index| Some(index) >= module.part_count(array))
 }
 
 pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
