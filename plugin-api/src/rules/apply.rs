@@ -174,7 +174,8 @@ pub(super) fn is_buildable(module: &Module, ty: Id, rule: &Rule, found: &Match) 
 /// The result is relaxed only if all that it replaces was, and precise if any of it was.
 pub(super) fn build(module: &mut Module, inst: Id, rule: &Rule, found: &Match) -> Id {
     let types = types_of(module, module.ty(inst), rule, found).expect("the matcher checked the types");
-    let decorations = found.common_flags & flag::RELAXED_PRECISION | found.any_flags & flag::NO_CONTRACTION;
+    let relaxed = if makes_integers(module, rule, &types) { 0 } else { flag::RELAXED_PRECISION };
+    let decorations = found.common_flags & relaxed | found.any_flags & flag::NO_CONTRACTION;
     let mut builder = module.before(inst).with_decorations(decorations);
     // Operands come before their instruction when prefix order is read backwards.
     let mut stack = Args::new();
@@ -183,6 +184,15 @@ pub(super) fn build(module: &mut Module, inst: Id, rule: &Rule, found: &Match) -
         stack.push(value);
     }
     stack[0]
+}
+
+/// Whether an operand in the result is an integer that the program never had. That may need more than the
+/// 16 bits of a relaxed operation: `x / 300 / 300` does not, but `x / 90000` does.
+fn makes_integers(module: &Module, rule: &Rule, types: &Types) -> bool {
+    rule.result.iter().zip(types).skip(1).any(|(term, &(ty, _))| {
+        matches!(term, Term::Apply { .. } | Term::Computed(_))
+            && matches!(ty, Type::Existing(ty) if module.numeric(ty).is_some_and(|ty| ty.kind == Kind::Int))
+    })
 }
 
 fn build_term(
