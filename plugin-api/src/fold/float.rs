@@ -51,8 +51,9 @@ fn binary(op: Op, x: f64, y: f64) -> Option<f64> {
     Some(match op {
         Op::FAdd => x + y,
         Op::FSub => x - y,
-        Op::FMul | Op::VectorTimesScalar => x * y,
-        Op::FDiv => x / y,
+        // A double underflows here already, where `round` cannot see it.
+        Op::FMul | Op::VectorTimesScalar if x * y != 0.0 || x == 0.0 || y == 0.0 => x * y,
+        Op::FDiv if x / y != 0.0 || x == 0.0 => x / y,
         Op::FRem => x % y,
         Op::FMod => match x % y {
             0.0 => 0.0_f64.copysign(y),

@@ -10,7 +10,7 @@ mod integer;
 mod linear;
 
 use smallvec::SmallVec;
-use spvforge_grammar::{Op, OpClass};
+use spvforge_grammar::{Decoration, Op, OpClass};
 
 use crate::{Id, Inst, Kind, Lanes, Math, Module, Numeric, Scalar, flag};
 
@@ -45,7 +45,11 @@ impl Module {
     pub fn fold_with(&mut self, inst: Id, args: &[Id]) -> Option<Id> {
         let Inst { op, ty, flags, literals, .. } = self.inst(inst);
         // It may have a rounding mode, or saturate.
-        if flags & flag::OTHER_DECORATION != 0 && (op.class() == OpClass::Conversion || op == Op::ExtInst) {
+        if flags & flag::OTHER_DECORATION != 0
+            && (op.class() == OpClass::Conversion
+                || op == Op::ExtInst
+                || self.has_decoration(inst, Decoration::FPRoundingMode))
+        {
             return None;
         }
         let literals = crate::Literals::from_slice(literals);
