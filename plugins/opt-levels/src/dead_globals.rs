@@ -58,11 +58,17 @@ fn share_constants(module: &mut Module) {
             let inst = inst.to_owned();
             let first = module.intern(inst.op, inst.ty, &inst.args, &inst.literals);
             // One that was made later may be placed too late for this one's users.
-            if first < id {
+            if first < id && !shapes_unique_type(module, id) {
                 module.replace_uses(id, first);
             }
         }
     }
+}
+
+/// Two cooperative matrix types, say, would become the same, which only aggregates may be.
+fn shapes_unique_type(module: &Module, constant: Id) -> bool {
+    let mut users = module.uses(constant).into_iter().map(|found| module.op(found.user));
+    users.any(|op| op.is_type() && op != Op::TypeArray)
 }
 
 struct Kept {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
 
-use super::calls_of;
+use super::{calls_of, final_functions};
 
 /// Makes the calls of equal functions call one of them.
 #[pass(preserves = ControlFlow)]
@@ -11,8 +11,7 @@ pub fn merge_functions(module: &mut Module) -> Result<()> {
     if !module.changed_since_last_run(section::FUNCTIONS) {
         return Ok(());
     }
-    let (graph, mut is_open) = (module.call_graph(), IdSet::default());
-    is_open.extend(module.functions());
+    let (graph, is_open) = (module.call_graph(), final_functions(module));
     let (mut by_contents, mut numbers) = (FxHashMap::default(), IdMap::default());
     // Callees first: once they are merged, their callers may be equal too.
     for &function in graph.bottom_up().iter().filter(|&&function| is_open.contains(function)) {

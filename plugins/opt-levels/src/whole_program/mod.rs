@@ -4,7 +4,20 @@ pub mod fold_globals;
 pub mod merge_functions;
 pub mod propagate_arguments;
 
+use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
+
+/// The functions that may be edited, and whose body is the one that runs. A linker may replace a weak one.
+fn final_functions(module: &Module) -> IdSet {
+    let is_final = |&function: &Id| {
+        let linkage = module.decoration(function, Decoration::LinkageAttributes).and_then(<[u32]>::last);
+        linkage
+            .is_none_or(|&kind| matches!(LinkageType(kind), LinkageType::Export | LinkageType::LinkOnceODR))
+    };
+    let mut functions = IdSet::default();
+    functions.extend(module.functions().into_iter().filter(is_final));
+    functions
+}
 
 /// The calls of the function that can be edited, and whether they are all its uses.
 fn calls_of(module: &Module, function: Id) -> (Vec<Id>, bool) {

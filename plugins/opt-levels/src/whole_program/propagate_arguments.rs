@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use super::calls_of;
+use super::{calls_of, final_functions};
 use crate::support::pointers;
 
 /// Moves a constant that every call passes into the function, and one that it always returns out of it. Removes
@@ -12,8 +12,7 @@ pub fn propagate_arguments(module: &mut Module) -> Result<()> {
     if !module.changed_since_last_run(section::FUNCTIONS) {
         return Ok(());
     }
-    let (graph, mut is_open) = (module.call_graph(), IdSet::default());
-    is_open.extend(module.functions());
+    let (graph, is_open) = (module.call_graph(), final_functions(module));
     let functions = || graph.bottom_up().iter().copied().filter(|&function| is_open.contains(function));
 
     // Arguments flow down from the callers, results and effects up from the callees.
