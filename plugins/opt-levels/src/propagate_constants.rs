@@ -8,6 +8,9 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg::taken_target;
 
+/// A wider phi waits for its block's turn, so that it is not met again for each of its values.
+const MAX_EAGER_INCOMING: usize = 8;
+
 /// Finds the values that are constant on every path that can run, through phis and around loops.
 #[pass(preserves = ControlFlow)]
 pub fn propagate_constants(module: &mut Module) -> Result<()> {
@@ -81,7 +84,9 @@ impl Solver<'_> {
                     let user = self.module.inst(found.user);
                     match self.facts.get(user.id) {
                         None | Some(Fact::Varying) => {}
-                        _ if user.op == Op::Phi => self.queue(self.cfg.block(user.parent)),
+                        _ if user.op == Op::Phi && user.incoming().len() > MAX_EAGER_INCOMING => {
+                            self.queue(self.cfg.block(user.parent))
+                        }
                         _ => self.visit(found.user),
                     }
                 }
