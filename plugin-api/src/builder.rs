@@ -134,15 +134,31 @@ impl Builder<'_> {
         if self.ty(value) == ty { value } else { self.emit(Op::Bitcast, ty, &[value], &[]) }
     }
 
+    /// A composite from one value for each of its parts.
+    ///
+    /// In a kernel they are inserted one by one: llvm-spirv 15, through which drivers read kernels, crashes on
+    /// an `OpCompositeConstruct` of anything but constants.
+    pub fn construct(&mut self, ty: Id, parts: &[Id]) -> Id {
+        if self.is_shader() || parts.iter().all(|&part| self.is_constant(part)) || !self.is_plain_data(ty) {
+            return self.emit(Op::CompositeConstruct, ty, parts, &[]);
+        }
+        let empty = self.undef(ty);
+        parts.iter().zip(0..).fold(empty, |whole, (&part, index)| self.insert_part(whole, &[index], part))
+    }
+
     /// A scalar in every lane of a vector.
     pub fn broadcast(&mut self, value: Id, lanes: u32) -> Id {
         let scalar = self.ty(value);
         let ty = self.vector_type(scalar, lanes);
         if lanes == 1 {
-            value
-        } else {
-            self.emit(Op::CompositeConstruct, ty, &Args::from_elem(value, lanes as usize), &[])
+            return value;
         }
+        if self.is_shader() || self.is_constant(value) {
+            return self.construct(ty, &Args::from_elem(value, lanes as usize));
+        }
+        let empty = self.undef(ty);
+        let first = self.insert_part(empty, &[0], value);
+        self.emit(Op::VectorShuffle, ty, &[first, first], &vec![0; lanes as usize])
     }
 
     /// Before SPIR-V 1.4, a scalar condition is spread over a vector's lanes.

@@ -121,7 +121,7 @@ impl Plan {
         for load in self.loads {
             let mut b = module.before(load);
             let values: Args = self.parts.values().map(|&part| b.load(part)).collect();
-            let whole = b.emit(Op::CompositeConstruct, ty, &values, &[]);
+            let whole = b.construct(ty, &values);
             module.replace(load, whole);
         }
         for store in self.stores {

@@ -138,7 +138,8 @@ fn insert(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
     let count = module.part_count(inst.ty).filter(|&count| {
         count <= 16 && module.op(inst.ty) != Op::TypeVector && module.is_plain_data(inst.ty)
     })?;
-    let &index = inst.literals.first()?;
+    // See `Builder::construct` on kernels.
+    let &index = inst.literals.first().filter(|_| module.is_shader())?;
     let mut parts = match below.op {
         Op::CompositeConstruct if module.use_count(whole) == 1 => Args::from_slice(below.args),
         Op::ConstantComposite => Args::from_slice(below.args),

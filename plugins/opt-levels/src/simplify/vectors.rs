@@ -93,7 +93,7 @@ struct Assembler<'a> {
     ty: Id,
     scalar: Id,
     sources: Sources,
-    /// Consumers of kernels go through LLVM, and not all take vectors of mixed sizes.
+    /// Consumers of kernels go through LLVM, and not all take a construct, or a shuffle of mixed sizes.
     is_shader: bool,
 }
 
@@ -147,11 +147,12 @@ impl Assembler<'_> {
 
     /// From whole vectors and scalars. Scalars that were extracted are a last resort, as they stay alive for it.
     fn construct(&mut self, takes_extracted: bool) -> Option<Plan> {
+        if !self.is_shader {
+            return None;
+        }
         let (mut parts, mut at) = (Args::new(), 0);
         while let Some(&source) = self.sources.get(at) {
-            let whole = source
-                .lane
-                .filter(|&(vector, lane)| self.is_shader && lane == 0 && self.runs_through(vector, at));
+            let whole = source.lane.filter(|&(vector, lane)| lane == 0 && self.runs_through(vector, at));
             let part = match (whole, source.scalar) {
                 (Some((vector, _)), _) => vector,
                 (_, Some(scalar)) if takes_extracted || source.lane.is_none() => scalar,
