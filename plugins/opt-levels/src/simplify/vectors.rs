@@ -72,7 +72,9 @@ pub(super) fn rewrite(module: &mut Module, id: Id, is_shader: bool) -> Option<Ou
     if inst.has(flag::OTHER_DECORATION) {
         return None;
     }
-    let (op, args, literals) = [MAX_STEPS, 1].into_iter().find_map(|steps| {
+    // A kernel's vectors cannot be built from scalars in one step, so a short look back often finds more.
+    let depths: &[usize] = if is_shader { &[MAX_STEPS, 1] } else { &[MAX_STEPS, 2, 1] };
+    let (op, args, literals) = depths.iter().find_map(|&steps| {
         let sources: Sources = (0..numeric.lanes).map(|lane| trace(module, id, lane, steps)).collect();
         Assembler { module, ty: inst.ty, scalar: numeric.scalar, sources, is_shader }.plan()
     })?;
