@@ -2,13 +2,24 @@
 
 use crate::boundary::LinkedEntry;
 
-/// Each name, with the copy that is linked in.
-pub(super) const PLUGINS: &[(&str, Option<LinkedEntry>)] = &[
-    #[cfg(feature = "linked-plugins")]
-    ("opt-levels", Some(LinkedEntry(spvforge_opt_levels_passes::linked_entry))),
-    #[cfg(not(feature = "linked-plugins"))]
-    ("opt-levels", None),
-];
+macro_rules! stock_plugins {
+    ($($name:literal => $passes:ident,)*) => {
+        /// Each name, with the copy that is linked in.
+        #[cfg(feature = "linked-plugins")]
+        pub(super) const PLUGINS: &[(&str, Option<LinkedEntry>)] =
+            &[$(($name, Some(LinkedEntry($passes::linked_entry)))),*];
+        #[cfg(not(feature = "linked-plugins"))]
+        pub(super) const PLUGINS: &[(&str, Option<LinkedEntry>)] = &[$(($name, None)),*];
+    };
+}
+
+stock_plugins! {
+    "io-expansion" => spvforge_io_expansion_passes,
+    "llvm-import" => spvforge_llvm_import_passes,
+    "metadata" => spvforge_metadata_passes,
+    "opt-levels" => spvforge_opt_levels_passes,
+    "unsafe-math" => spvforge_unsafe_math_passes,
+}
 
 pub(super) fn contains(name: &str) -> bool {
     PLUGINS.iter().any(|&(stock, _)| stock == name)

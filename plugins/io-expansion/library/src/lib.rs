@@ -1,0 +1,3 @@
+//! `libspvforge_io_expansion.so`.
+
+spvforge_plugin_api::export_plugin!(spvforge_io_expansion_passes::PLUGIN);

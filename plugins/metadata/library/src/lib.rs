@@ -1,0 +1,3 @@
+//! `libspvforge_metadata.so`.
+
+spvforge_plugin_api::export_plugin!(spvforge_metadata_passes::PLUGIN);
