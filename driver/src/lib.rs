@@ -19,10 +19,12 @@
 
 mod boundary;
 mod error;
+mod extensions;
 mod input;
 mod options;
 mod pipeline;
 mod plugins;
+mod remark;
 mod run;
 mod specialize;
 mod suggest;
@@ -31,9 +33,11 @@ mod target_env;
 pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
 pub use error::{ConfigError, ModuleError, Place};
+pub use extensions::Extensions;
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
+pub use remark::Remark;
 pub use run::{OutputFormat, Settings};
 pub use specialize::Specializer;
 pub use spvforge_ir as ir;

@@ -5,10 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use spvforge_ir::{Module, Numbering};
 
 use crate::boundary::Invocation;
-use crate::boundary::host::{FailureKind, Workpiece};
+use crate::boundary::host::{FailureKind, Surroundings, Workpiece};
 use crate::input::Input;
 use crate::pipeline::Step;
-use crate::{ModuleError, Pipeline, TargetEnv};
+use crate::{Extensions, ModuleError, Pipeline, TargetEnv};
 
 /// Where the header holds the id bound.
 const BOUND_WORD: usize = 3;
@@ -21,6 +21,8 @@ pub struct Settings {
     pub verify_each: bool,
     /// Refuse a module that this environment cannot take.
     pub target_env: Option<TargetEnv>,
+    /// What passes may start to use, over what the pipeline allows.
+    pub extensions: Extensions,
     /// What [`Pipeline::run`] returns.
     pub output: OutputFormat,
     /// Has [`Pipeline::run`] number the ids this way, even if no pass changed anything.
@@ -118,12 +120,12 @@ impl Pipeline {
         if let Some(env) = settings.target_env {
             env.check(&mut module)?;
         }
-        match Run::new(module, settings.verify_each, self.takes_hlsl).finish(&self.steps) {
+        match Run::new(module, settings, settings.verify_each, self.takes_hlsl).finish(&self.steps) {
             Ok(result) => Ok(result),
             Err(Stop::Traced(error)) => Err(error),
             Err(Stop::Untraced(error)) => {
                 log::info!("running again and verifying after each pass, to find the one at fault");
-                match Run::new(load()?, true, self.takes_hlsl).finish(&self.steps) {
+                match Run::new(load()?, settings, true, self.takes_hlsl).finish(&self.steps) {
                     Err(Stop::Traced(traced)) => Err(traced),
                     _ => Err(error),
                 }
@@ -138,8 +140,8 @@ enum Stop {
     Untraced(ModuleError),
 }
 
-struct Run {
-    workpiece: Workpiece,
+struct Run<'a> {
+    workpiece: Workpiece<'a>,
     verify_each: bool,
     /// Whether the module is as it was when it was last verified.
     is_verified: bool,
@@ -147,9 +149,15 @@ struct Run {
     is_lenient: bool,
 }
 
-impl Run {
-    fn new(module: Module, verify_each: bool, is_lenient: bool) -> Self {
-        Self { workpiece: Workpiece::new(module), verify_each, is_verified: true, is_lenient }
+impl<'a> Run<'a> {
+    fn new(module: Module, settings: &'a Settings, verify_each: bool, is_lenient: bool) -> Self {
+        let surroundings = Surroundings {
+            max_version: settings.target_env.map(TargetEnv::spirv_version),
+            extensions: &settings.extensions,
+            imported: None,
+            wants_remarks: false,
+        };
+        Self { workpiece: Workpiece::new(module, surroundings), verify_each, is_verified: true, is_lenient }
     }
 
     fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {

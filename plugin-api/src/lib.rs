@@ -41,6 +41,7 @@ mod math;
 mod module;
 mod options;
 mod pass;
+mod remark;
 pub mod rules;
 mod scalar;
 
@@ -54,8 +55,9 @@ pub use inst::{Args, At, Inst, Literals, OwnedInst};
 pub use log;
 pub use math::Math;
 pub use module::{Lanes, Numeric};
-pub use options::{OptionSpec, OptionType, Value};
+pub use options::{OptionError, OptionSpec, OptionType, Value};
 pub use pass::{DescribesPass, Pass, Preserves};
+pub use remark::{Fact, Remark};
 pub use scalar::{Kind, Scalar};
 pub use spvforge_abi as abi;
 pub use spvforge_abi::{Id, IdPair, Location, Use, flag, section};
@@ -84,6 +86,8 @@ pub use spvforge_grammar as grammar;
 /// ```
 ///
 /// An option is any [`OptionType`]; `#[option]` takes `default`, `min`, `max` and `choices`.
+/// `check = function` adds [a check across options](Pass::checked_by), and `imports = function` makes the pass
+/// [an importer](Pass::importing).
 pub use spvforge_plugin_macros::pass;
 /// States rewrites as identities; see [the module](mod@rules).
 pub use spvforge_plugin_macros::rules;
@@ -93,7 +97,7 @@ pub mod prelude {
     pub use crate::grammar::{Capability, Decoration, Op, StorageClass};
     pub use crate::{
         Access, Aliasing, Args, At, Block, BlockMap, Builder, CallGraph, Cfg, Dominators, Error, Id, IdMap,
-        IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Result, Rewrite,
-        Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
+        IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Remark, Result,
+        Rewrite, Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
     };
 }

@@ -78,3 +78,17 @@ impl OptionSpec {
         Self { choices: choices.into_iter().collect(), ..self }
     }
 }
+
+/// Why the options' values do not go together.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OptionError {
+    pub(crate) option: String,
+    pub(crate) message: String,
+}
+
+impl OptionError {
+    /// The user is shown the line that sets `option`.
+    pub fn new(option: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { option: option.into(), message: message.into() }
+    }
+}

@@ -1,6 +1,6 @@
 //! What the host is told about a pass.
 
-use crate::{Module, OptionSpec, Result, Value};
+use crate::{Module, OptionError, OptionSpec, Result, Value};
 
 /// What a pass promises to leave as it was. The host sees every edit, and fails a pass that breaks its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,11 @@ pub struct Pass {
     pub(crate) preserves: Preserves,
     pub(crate) options: fn() -> Vec<OptionSpec>,
     pub(crate) run: fn(&mut Module, &[Value]) -> Result<()>,
+    pub(crate) check: OptionCheck,
+    pub(crate) recognises: Option<fn(&[u8]) -> bool>,
 }
+
+type OptionCheck = fn(&[Value]) -> Result<(), OptionError>;
 
 impl Pass {
     /// `run` gets one value for each of `options`, in their order.
@@ -32,7 +36,18 @@ impl Pass {
         options: fn() -> Vec<OptionSpec>,
         run: fn(&mut Module, &[Value]) -> Result<()>,
     ) -> Self {
-        Self { name, help, preserves, options, run }
+        Self { name, help, preserves, options, run, check: |_| Ok(()), recognises: None }
+    }
+
+    /// Has the host ask `check` about the options' values before it reads any module.
+    pub const fn checked_by(self, check: OptionCheck) -> Self {
+        Self { check, ..self }
+    }
+
+    /// Makes it a front end. For an input that is not SPIR-V and that `recognises` accepts, it runs first,
+    /// on an empty module: see [`Module::imported_bytes`] and [`Module::load`].
+    pub const fn importing(self, recognises: fn(&[u8]) -> bool) -> Self {
+        Self { recognises: Some(recognises), ..self }
     }
 }
 

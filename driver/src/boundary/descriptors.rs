@@ -3,7 +3,9 @@
 use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 
-use spvforge_abi::{OptionDescriptor, PassDescriptor, PluginTable, Slice, Str, option_kind};
+use spvforge_abi::{
+    ImportersTable, OptionChecksTable, OptionDescriptor, PassDescriptor, PluginTable, Slice, Str, option_kind,
+};
 
 use crate::{OptionSpec, Value};
 
@@ -21,6 +23,20 @@ pub struct Plugin {
     pub passes: Vec<Pass>,
     /// Whether it is one of spvforge's own, from spvforge's own folders.
     pub is_stock: bool,
+    pub(super) hooks: Hooks,
+}
+
+/// The tables that a plugin may leave out.
+#[derive(Clone, Copy)]
+pub(super) struct Hooks {
+    pub importers: Option<&'static ImportersTable>,
+    pub option_checks: Option<&'static OptionChecksTable>,
+}
+
+impl std::fmt::Debug for Hooks {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Hooks").finish_non_exhaustive()
+    }
 }
 
 /// A pass of a loaded plugin.
@@ -32,6 +48,8 @@ pub struct Pass {
     pub help: String,
     /// In the pass's order.
     pub options: Vec<OptionSpec>,
+    /// Whether it is a front end, which makes a module of an input that is not SPIR-V.
+    pub is_importer: bool,
     pub(super) descriptor: SharedDescriptor,
 }
 
@@ -53,7 +71,7 @@ impl Plugin {
     /// # Safety
     /// Everything reachable from `table` must be valid for as long as the process lives.
     pub(super) unsafe fn copy(
-        table: &'static PluginTable,
+        (table, hooks): (&'static PluginTable, Hooks),
         expected_name: &str,
         file: Option<&Path>,
         is_stock: bool,
@@ -65,16 +83,16 @@ impl Plugin {
             return Err(format!("it calls itself `{name}`, but its file name says `{expected_name}`"));
         }
         // SAFETY: the descriptors are reachable from the table.
-        let passes = descriptors.iter().map(|descriptor| unsafe { copy_pass(descriptor) });
+        let passes = descriptors.iter().map(|descriptor| unsafe { copy_pass(descriptor, hooks) });
         let passes = passes.collect::<Result<Vec<_>, _>>()?;
         check_names("pass", passes.iter().map(|pass| pass.name.as_str()))?;
-        Ok(Self { name, version, file: file.map(Path::to_owned), passes, is_stock })
+        Ok(Self { name, version, file: file.map(Path::to_owned), passes, is_stock, hooks })
     }
 }
 
 /// # Safety
 /// As for [`Plugin::copy`].
-unsafe fn copy_pass(descriptor: &'static PassDescriptor) -> Result<Pass, String> {
+unsafe fn copy_pass(descriptor: &'static PassDescriptor, hooks: Hooks) -> Result<Pass, String> {
     // SAFETY: the caller vouches for all three.
     let (name, help, options) =
         unsafe { (text(descriptor.name), text(descriptor.help), descriptor.options.get()) };
@@ -87,7 +105,9 @@ unsafe fn copy_pass(descriptor: &'static PassDescriptor) -> Result<Pass, String>
     let options = options.iter().map(|option| unsafe { copy_option(option) });
     let options = options.collect::<Result<Vec<_>, _>>().map_err(in_pass)?;
     check_names("option", options.iter().map(|option| option.name.as_str())).map_err(in_pass)?;
-    Ok(Pass { name, help, options, descriptor: SharedDescriptor(descriptor) })
+    // SAFETY: the table takes the `data` of any of the plugin's passes.
+    let is_importer = hooks.importers.is_some_and(|table| unsafe { (table.is_importer)(descriptor.data) });
+    Ok(Pass { name, help, options, is_importer, descriptor: SharedDescriptor(descriptor) })
 }
 
 /// # Safety

@@ -9,6 +9,7 @@ use spvforge_abi::abi_stable::abi_stability::abi_checking::check_layout_compatib
 use spvforge_abi::abi_stable::type_layout::TypeLayout;
 use spvforge_abi::{ENTRY_SYMBOL, Entry, Layout, NamedTable, PluginTable, Query, Str};
 
+use super::descriptors::Hooks;
 use super::{Plugin, host};
 use crate::suggest;
 
@@ -34,29 +35,27 @@ pub(crate) fn open(name: &str, file: &Path, is_stock: bool) -> Result<Plugin, St
     // SAFETY: the entry takes the host's query function, and may be called at any time.
     let query = unsafe { entry(host::query) }.ok_or("its entry function returned null")?;
     // SAFETY: the query function is a plugin's, whose library is never unloaded.
-    unsafe { Plugin::copy(checked_table(query)?, name, Some(file), is_stock) }
+    unsafe { Plugin::copy(checked_tables(query)?, name, Some(file), is_stock) }
 }
 
 pub(crate) fn connect_linked(name: &str, entry: LinkedEntry) -> Result<Plugin, String> {
     // SAFETY: the entry is that of a stock plugin, which is part of this program.
-    unsafe { Plugin::copy(checked_table((entry.0)(host::query))?, name, None, true) }
+    unsafe { Plugin::copy(checked_tables((entry.0)(host::query))?, name, None, true) }
 }
 
-/// The plugin's `plugin/1`, once its layout and those of the tables that it will use are known to be ours.
+/// The plugin's tables, once their layouts and those of the tables that it will use are known to be ours.
 ///
 /// # Safety
 /// `query` must keep the contract of [`Query`].
-unsafe fn checked_table(query: Query) -> Result<&'static PluginTable, String> {
-    // SAFETY: the name outlives the call.
-    let offered = unsafe { query(Str::text(PluginTable::NAME)) };
-    if offered.data.is_null() {
-        return Err(format!("it has no table `{}`; it may need a newer spvforge", PluginTable::NAME));
-    }
-    // SAFETY: the layout is the plugin's own statement.
-    unsafe { check_layout(PluginTable::NAME, offered.layout, Layout::of::<PluginTable>()) }?;
-    // SAFETY: the layouts agree, and a table lives as long as the process.
-    let table = unsafe { &*offered.data.cast::<PluginTable>() };
-    // SAFETY: so does everything reachable from this table.
+unsafe fn checked_tables(query: Query) -> Result<(&'static PluginTable, Hooks), String> {
+    // SAFETY: the caller vouches for `query`.
+    let (table, importers, option_checks) =
+        unsafe { (offered::<PluginTable>(query)?, offered(query)?, offered(query)?) };
+    let table = table.ok_or_else(|| {
+        let (name, version) = (PluginTable::NAME, env!("CARGO_PKG_VERSION"));
+        format!("it has no table `{name}`; it may need a newer spvforge than {version}")
+    })?;
+    // SAFETY: everything reachable from this table lives as long as the process.
     for requirement in unsafe { table.requires.get() } {
         // SAFETY: as above.
         let name = unsafe { requirement.name.to_text() };
@@ -64,7 +63,21 @@ unsafe fn checked_table(query: Query) -> Result<&'static PluginTable, String> {
         // SAFETY: the layout is the plugin's own statement.
         unsafe { check_layout(&name, requirement.layout, ours.layout) }?;
     }
-    Ok(table)
+    Ok((table, Hooks { importers, option_checks }))
+}
+
+/// # Safety
+/// `query` must keep the contract of [`Query`].
+unsafe fn offered<T: NamedTable>(query: Query) -> Result<Option<&'static T>, String> {
+    // SAFETY: the name outlives the call.
+    let offered = unsafe { query(Str::text(T::NAME)) };
+    if offered.data.is_null() {
+        return Ok(None);
+    }
+    // SAFETY: the layout is the plugin's own statement.
+    unsafe { check_layout(T::NAME, offered.layout, Layout::of::<T>()) }?;
+    // SAFETY: the layouts agree, and a table lives as long as the process.
+    Ok(Some(unsafe { &*offered.data.cast::<T>() }))
 }
 
 fn missing_table(name: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use spvforge_abi::{OptionValue, Slice, Str};
+use spvforge_abi::{OptionFault, OptionValue, Slice, Str};
 
 use super::host::{PassCall, PassFailure, Workpiece};
 use super::{Pass, Plugin};
@@ -65,8 +65,31 @@ impl Invocation {
         self.plugin.is_stock
     }
 
+    /// Whether it is an importer for this input.
+    pub fn recognises(&self, input: &[u8]) -> bool {
+        let data = self.pass().descriptor.0.data;
+        // SAFETY: the loader checked the table's layout, and the input outlives the call.
+        self.plugin
+            .hooks
+            .importers
+            .is_some_and(|table| unsafe { (table.recognises)(data, Slice::new(input)) })
+    }
+
+    /// The plugin's own check of the values. A fault is an option's name and the cause.
+    pub fn check_options(&self) -> Result<(), (String, String)> {
+        let Some(table) = self.plugin.hooks.option_checks else { return Ok(()) };
+        let mut fault = OptionFault { option: Str::EMPTY, message: Str::EMPTY };
+        // SAFETY: the loader checked the table's layout, and the fault's texts last until the next call.
+        unsafe {
+            match (table.check)(self.pass().descriptor.0.data, Slice::new(&self.raw_values), &mut fault) {
+                true => Ok(()),
+                false => Err((fault.option.to_text().into_owned(), fault.message.to_text().into_owned())),
+            }
+        }
+    }
+
     /// Returns whether the pass changed the module.
-    pub fn run(&self, workpiece: &mut Workpiece) -> Result<bool, PassFailure> {
+    pub fn run(&self, workpiece: &mut Workpiece<'_>) -> Result<bool, PassFailure> {
         let descriptor = self.pass().descriptor.0;
         workpiece.run(&PassCall { descriptor, options: &self.raw_values, label: &self.label, key: self.key })
     }

@@ -10,14 +10,21 @@ pub fn expand(arguments: TokenStream, function: TokenStream) -> Result<TokenStre
     let (ident, visibility) = (function.sig.ident.clone(), function.vis.clone());
     let mut name = spelled(&ident);
     let mut preserves = quote!(Nothing);
+    let mut extras = TokenStream::new();
     let parser = syn::meta::parser(|meta| {
         if meta.path.is_ident("name") {
             name = meta.value()?.parse::<LitStr>()?.value();
         } else if meta.path.is_ident("preserves") {
             let what: Ident = meta.value()?.parse()?;
             preserves = quote!(#what);
+        } else if meta.path.is_ident("check") {
+            let check: Expr = meta.value()?.parse()?;
+            extras.extend(quote!(.checked_by(#check)));
+        } else if meta.path.is_ident("imports") {
+            let recognises: Expr = meta.value()?.parse()?;
+            extras.extend(quote!(.importing(#recognises)));
         } else {
-            return Err(meta.error("expected `name` or `preserves`"));
+            return Err(meta.error("expected `name`, `preserves`, `check` or `imports`"));
         }
         Ok(())
     });
@@ -47,7 +54,7 @@ pub fn expand(arguments: TokenStream, function: TokenStream) -> Result<TokenStre
                 ::spvforge_plugin_api::Preserves::#preserves,
                 || ::std::vec![#(#options),*],
                 |module, _values| #ident(module #(, ::spvforge_plugin_api::OptionType::from_value(&_values[#positions]))*),
-            );
+            ) #extras;
         }
     })
 }

@@ -3,21 +3,17 @@
 use std::mem::MaybeUninit;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, EvolutionTable, Id, LoopsTable, NamedTable,
+    AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, EvolutionTable, Id, LoopsTable,
     PostDominatorsTable, PressureTable, Slice, StageInputsTable, UniformityTable, ValueNumbersTable,
 };
 
 use super::calls::refused;
-use super::{Module, host_table};
+use super::{Module, table};
 use crate::grammar::BuiltIn;
 use crate::{
     Aliasing, CallGraph, DebugInfo, Error, Evolution, Loops, PostDominators, RegisterPressure, Result, Slot,
     StageInputs, Uniformity, ValueNumbers,
 };
-
-fn table<T: NamedTable>() -> &'static T {
-    host_table().expect("the plugin requires this table")
-}
 
 /// Calls a table function that fills in a view, and passes copies of the view's arrays to `make`.
 macro_rules! snapshot {

@@ -1,18 +1,20 @@
 //! Offers passes to the host.
 
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, IrTable, LogTable,
-    LoopsTable, ModuleRef, NamedTable, OptionDescriptor, OptionValue, PassDescriptor, PluginTable,
-    PostDominatorsTable, PressureTable, Query, Requirement, Slice, StageInputsTable, Str, Table,
+    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, ImportTable,
+    ImportersTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionChecksTable,
+    OptionDescriptor, OptionFault, OptionValue, PassDescriptor, PluginTable, PostDominatorsTable,
+    PressureTable, Query, RemarksTable, Requirement, Slice, StageInputsTable, Str, Table, TargetTable,
     UniformityTable, ValueNumbersTable, option_kind, preserves, status,
 };
 
 use super::{HOST, Module, reporting};
-use crate::{Error, OptionSpec, Pass, Preserves, Value};
+use crate::{Error, OptionError, OptionSpec, Pass, Preserves, Value};
 
 /// A named list of passes. [`plugin!`](crate::plugin) makes one.
 pub struct Plugin {
@@ -55,11 +57,15 @@ impl Plugin {
     #[doc(hidden)]
     pub unsafe fn query(&'static self, name: Str) -> Table {
         // SAFETY: the caller vouches for the name.
-        if unsafe { name.get() } != PluginTable::NAME.as_bytes() {
-            return Table::ABSENT;
+        match &*unsafe { name.to_text() } {
+            PluginTable::NAME => {
+                catch_unwind(AssertUnwindSafe(|| &self.table.get_or_init(|| Frozen(self.describe())).0))
+                    .map_or(Table::ABSENT, Table::of)
+            }
+            ImportersTable::NAME => Table::of(&ImportersTable { is_importer, recognises }),
+            OptionChecksTable::NAME => Table::of(&OptionChecksTable { check }),
+            _ => Table::ABSENT,
         }
-        let table = catch_unwind(AssertUnwindSafe(|| &self.table.get_or_init(|| Frozen(self.describe())).0));
-        table.map_or(Table::ABSENT, Table::of)
     }
 
     fn describe(&self) -> PluginTable {
@@ -81,6 +87,9 @@ impl Plugin {
                 Requirement::of::<StageInputsTable>(),
                 Requirement::of::<DebugInfoTable>(),
                 Requirement::of::<BuiltInsTable>(),
+                Requirement::of::<RemarksTable>(),
+                Requirement::of::<TargetTable>(),
+                Requirement::of::<ImportTable>(),
             ]),
             passes: leak(self.passes.iter().map(describe_pass)),
         }
@@ -157,9 +166,7 @@ unsafe extern "C" fn run(data: *const c_void, module: ModuleRef, values: Slice<O
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         reporting::follow_level();
         // SAFETY: as above.
-        let values =
-            prepared.options.iter().zip(values).map(|(option, value)| unsafe { copy_value(option, value) });
-        (prepared.pass.run)(&mut module, &values.collect::<Vec<_>>())
+        (prepared.pass.run)(&mut module, &unsafe { prepared.copy_values(values) })
     }));
     let (ending, error) = match outcome {
         Ok(Ok(())) => return status::DONE,
@@ -168,6 +175,46 @@ unsafe extern "C" fn run(data: *const c_void, module: ModuleRef, values: Slice<O
     };
     module.report(&error);
     ending
+}
+
+impl Prepared {
+    /// # Safety
+    /// The values' texts and lists must be readable.
+    unsafe fn copy_values(&self, values: &[OptionValue]) -> Vec<Value> {
+        // SAFETY: the caller vouches for them.
+        self.options.iter().zip(values).map(|(option, value)| unsafe { copy_value(option, value) }).collect()
+    }
+}
+
+unsafe extern "C" fn is_importer(data: *const c_void) -> bool {
+    // SAFETY: the host hands back our `data`.
+    unsafe { &*data.cast::<Prepared>() }.pass.recognises.is_some()
+}
+
+unsafe extern "C" fn recognises(data: *const c_void, bytes: Slice<u8>) -> bool {
+    // SAFETY: the host hands back our `data`, and lends the bytes for the call.
+    let (prepared, bytes) = unsafe { (&*data.cast::<Prepared>(), bytes.get()) };
+    catch_unwind(|| prepared.pass.recognises.is_some_and(|recognises| recognises(bytes))).unwrap_or(false)
+}
+
+unsafe extern "C" fn check(data: *const c_void, values: Slice<OptionValue>, out: *mut OptionFault) -> bool {
+    thread_local!(static FAULT: RefCell<OptionError> = RefCell::default());
+    // SAFETY: the host hands back our `data`, and lends the values for the call.
+    let prepared = unsafe { &*data.cast::<Prepared>() };
+    // SAFETY: as above.
+    let values = unsafe { prepared.copy_values(values.get()) };
+    FAULT.set(match catch_unwind(|| (prepared.pass.check)(&values)) {
+        Ok(Ok(())) => return true,
+        Ok(Err(fault)) => fault,
+        Err(payload) => OptionError::new("", format!("panicked: {}", reporting::describe_panic(&*payload))),
+    });
+    FAULT.with_borrow(|fault| {
+        // SAFETY: the host gave room for one, and the texts stay until this thread calls again.
+        unsafe {
+            out.write(OptionFault { option: Str::text(&fault.option), message: Str::text(&fault.message) })
+        }
+    });
+    false
 }
 
 /// A [`Plugin`] with this name and these passes, for a `static`. Its version is the crate's.

@@ -5,6 +5,7 @@ mod analyses;
 mod calls;
 mod export;
 mod reporting;
+mod surroundings;
 
 use std::sync::OnceLock;
 
@@ -18,4 +19,8 @@ static HOST: OnceLock<Query> = OnceLock::new();
 fn host_table<T: NamedTable>() -> Option<&'static T> {
     // SAFETY: the entry point's contract: `HOST` is the host's query function, and its tables never die.
     unsafe { HOST.get()?(Str::text(T::NAME)).data.cast::<T>().as_ref() }
+}
+
+fn table<T: NamedTable>() -> &'static T {
+    host_table().expect("the plugin requires this table")
 }

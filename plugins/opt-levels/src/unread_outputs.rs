@@ -20,7 +20,7 @@ pub fn remove_unread_outputs(
     let unreadable = |cause: &dyn std::fmt::Display| {
         Error::new(format!("cannot read the next stage {next_stage}: {cause}"))
     };
-    let bytes = std::fs::read(&next_stage).map_err(|error| unreadable(&error))?;
+    let bytes = module.read_file(&next_stage).map_err(|error| unreadable(&error))?;
     let inputs = module.stage_inputs_of(&bytes).map_err(|error| unreadable(&error))?;
     if passes_inputs_through(&bytes) || module.has(section::GLOBALS, flag::FROZEN) {
         return Ok(());

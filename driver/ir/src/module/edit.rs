@@ -14,6 +14,7 @@ const MAX_HANDLES: usize = 1 << 27;
 
 /// An edit that was refused. The module is as it was.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum EditError {
     MadeUp(Id),
     Stale(Id),
@@ -26,6 +27,8 @@ pub enum EditError {
     CannotBecome(Op, Op),
     TooLong(Op),
     TooManyInstructions,
+    NoSuchVersion(u32),
+    NotAnImporter,
 }
 
 impl fmt::Display for EditError {
@@ -42,6 +45,8 @@ impl fmt::Display for EditError {
             Self::CannotBecome(old, new) => write!(f, "{old} cannot become {new}"),
             Self::TooLong(op) => write!(f, "{op} would be longer than the 65535 words that SPIR-V allows"),
             Self::TooManyInstructions => write!(f, "more than {MAX_HANDLES} instructions were made"),
+            Self::NoSuchVersion(word) => write!(f, "{word:#010x} is no SPIR-V version"),
+            Self::NotAnImporter => f.write_str("only an importer may replace the module"),
         }
     }
 }
@@ -56,6 +61,26 @@ fn shapes_control_flow(op: Op, flags: u16) -> bool {
 }
 
 impl Module {
+    /// Changes the header and nothing else.
+    pub fn set_version(&mut self, version: u32) -> Edit<()> {
+        if version & 0xFFFF_00FF != 0x0001_0000 {
+            return Err(EditError::NoSuchVersion(version));
+        }
+        if std::mem::replace(&mut self.version, version) != version {
+            self.clock += 1;
+            (self.globals_clock, self.features) = (self.clock, None);
+        }
+        Ok(())
+    }
+
+    /// Becomes `other`, as one edit to everything. Errors then name no place in the input.
+    pub fn replace_with(&mut self, other: Self) {
+        let clock = self.clock.max(other.clock) + 1;
+        *self = Self { clock, globals_clock: clock, control_flow_clock: clock, ..other };
+        self.functions.iter_mut().for_each(|function| function.changed_at = clock);
+        self.origins.iter_mut().for_each(|origin| origin.word_offset = 0);
+    }
+
     /// Fails unless the handle is live.
     #[inline]
     pub fn check(&self, id: Id) -> Edit<()> {

@@ -8,21 +8,8 @@ use spvforge_ir::{EditError, Inst, Module};
 
 use super::{Scratch, Workpiece, serve};
 
-/// Defines the table's functions. Each body gets the [`Workpiece`], and returns a `Result`.
-macro_rules! table {
-    ($(fn $name:ident($work:ident $(, $arg:ident: $ty:ty)*) -> $output:ty, or $fallback:expr => $body:expr;)*) => {
-        pub(super) static TABLE: IrTable = IrTable { $($name),* };
-        $(
-            #[allow(clippy::unused_unit)]
-            unsafe extern "C" fn $name(module: ModuleRef $(, $arg: $ty)*) -> $output {
-                // SAFETY: the table's contract covers `module`, and the pointers that the body reads.
-                unsafe { serve(module, $fallback, |$work: &mut Workpiece| $body) }
-            }
-        )*
-    };
-}
-
 table! {
+    TABLE: IrTable;
     fn view(work, id: Id, out: *mut InstView) -> bool, or false => {
         out.write(work.module.view(known(&work.module, id)?));
         Ok(true)

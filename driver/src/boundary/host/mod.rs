@@ -1,20 +1,38 @@
 //! The tables that the host offers, and the running of one pass.
 
+/// Defines a table and its functions. Each body gets the [`Workpiece`], and returns a `Result`.
+macro_rules! table {
+    ($table:ident: $kind:ident; $(fn $name:ident($work:ident $(, $arg:ident: $ty:ty)*) -> $output:ty, or $fallback:expr => $body:expr;)*) => {
+        pub(super) static $table: $kind = $kind { $($name),* };
+        $(
+            #[allow(clippy::unused_unit)]
+            unsafe extern "C" fn $name(module: ModuleRef $(, $arg: $ty)*) -> $output {
+                // SAFETY: the table's contract covers `module`, and the pointers that the body reads.
+                unsafe { serve(module, $fallback, |$work: &mut Workpiece<'_>| $body) }
+            }
+        )*
+    };
+}
+
 mod analyses;
 mod cfg;
 mod ir;
 mod logging;
+mod surroundings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, Id, IdPair, IrTable,
-    LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue, PassDescriptor, PostDominatorsTable,
-    PressureTable, Slice, Slot, StageInputsTable, Str, Table, UniformityTable, Use, ValueNumbersTable,
-    preserves, status,
+    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, Id, IdPair,
+    ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue, PassDescriptor,
+    PostDominatorsTable, PressureTable, RemarksTable, Slice, Slot, StageInputsTable, Str, Table, TargetTable,
+    UniformityTable, Use, ValueNumbersTable, preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
+use crate::Remark;
+use crate::extensions::Extensions;
 pub use logging::running_pass;
 
 macro_rules! tables {
@@ -46,6 +64,9 @@ tables! {
     StageInputsTable => analyses::STAGE_INPUTS,
     DebugInfoTable => analyses::DEBUG_INFO,
     BuiltInsTable => analyses::BUILT_INS,
+    RemarksTable => surroundings::REMARKS,
+    TargetTable => surroundings::TARGET,
+    ImportTable => surroundings::IMPORT,
 }
 
 /// The host's [`Query`](spvforge_abi::Query).
@@ -79,9 +100,22 @@ pub(crate) enum FailureKind {
     Misbehaved,
 }
 
+/// What a pass may ask about besides the module.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub max_version: Option<u32>,
+    pub extensions: &'a Extensions,
+    /// The input, while an importer runs.
+    pub imported: Option<&'a [u8]>,
+    pub wants_remarks: bool,
+}
+
 /// A module on its way through a pipeline. A [`ModuleRef`] points to one.
-pub(crate) struct Workpiece {
+pub(crate) struct Workpiece<'a> {
     pub module: Module,
+    pub surroundings: Surroundings<'a>,
+    pub remarks: Vec<Remark>,
+    pub files_used: Vec<PathBuf>,
     /// By [`PassCall::key`]: the module's clock when that pass last finished.
     finished_at: Vec<Option<u64>>,
     last_run: Option<u64>,
@@ -105,10 +139,13 @@ struct Scratch {
     foreign_inputs: std::sync::Arc<spvforge_ir::analysis::StageInputs>,
 }
 
-impl Workpiece {
-    pub fn new(module: Module) -> Self {
+impl<'a> Workpiece<'a> {
+    pub fn new(module: Module, surroundings: Surroundings<'a>) -> Self {
         Self {
             module,
+            surroundings,
+            remarks: Vec::new(),
+            files_used: Vec::new(),
             finished_at: Vec::new(),
             last_run: None,
             fault: None,
@@ -170,7 +207,7 @@ impl Workpiece {
 unsafe fn serve<T>(
     module: ModuleRef,
     fallback: T,
-    body: impl FnOnce(&mut Workpiece) -> Result<T, EditError>,
+    body: impl FnOnce(&mut Workpiece<'_>) -> Result<T, EditError>,
 ) -> T {
     // SAFETY: `run` lent out its exclusive reference, and calls do not nest.
     let workpiece = unsafe { &mut *module.0.cast::<Workpiece>() };
