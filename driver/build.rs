@@ -1,4 +1,4 @@
-//! Embeds every file of `config/pipelines`, so that adding a stock pipeline is adding a file.
+//! Embeds the files of `config/`, so that adding a stock pipeline or family is adding a file.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -10,14 +10,19 @@ fn main() -> io::Result<()> {
     let linked = package.join("config");
     let config = if linked.is_dir() { linked } else { package.join("../config") };
     println!("cargo::rustc-env=SPVFORGE_CONFIG={}", config.display());
-    let folder = config.join("pipelines");
-    println!("cargo::rerun-if-changed={}", folder.display());
+    for kind in ["pipelines", "parts", "families"] {
+        println!("cargo::rerun-if-changed={}", config.join(kind).display());
+        fs::write(variable("OUT_DIR").join(format!("{kind}.rs")), table(&config.join(kind))?)?;
+    }
+    Ok(())
+}
 
-    let mut files = fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+/// Rust for a slice of each file's name and text.
+fn table(folder: &Path) -> io::Result<String> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|extension| extension == "toml"));
     files.sort();
     let entry =
-        |file: &Path| format!("({:?}, include_str!({file:?})),\n", file.file_stem().unwrap_or_default());
-    let entries: String = files.iter().map(|file| entry(file)).collect();
-    fs::write(variable("OUT_DIR").join("stock_pipelines.rs"), format!("&[\n{entries}]\n"))
+        |file: &PathBuf| format!("({:?}, include_str!({file:?})),\n", file.file_stem().unwrap_or_default());
+    Ok(format!("&[\n{}]\n", files.iter().map(entry).collect::<String>()))
 }

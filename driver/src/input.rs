@@ -1,9 +1,11 @@
 //! Tells from its content what an input is, and words errors in the input's own terms.
 
+use std::borrow::Cow;
+
 use spvforge_ir::grammar::MAGIC;
 use spvforge_ir::text::{Assembled, assemble};
 
-use crate::{ModuleError, Place};
+use crate::{ModuleError, Place, text_file};
 
 pub(crate) enum Input {
     Binary(Vec<u32>),
@@ -16,7 +18,7 @@ impl Input {
         if spvforge_ir::is_binary(bytes) {
             return Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?));
         }
-        assemble(assembly_text(bytes)?, version).map(Self::Text).map_err(|error| {
+        assemble(&assembly_text(bytes)?, version).map(Self::Text).map_err(|error| {
             ModuleError::new(Some(Place::LineAndColumn(error.line, error.column)), error.message)
         })
     }
@@ -52,7 +54,7 @@ fn with_names(message: &str, text: &Assembled) -> String {
 }
 
 /// The bytes as text, unless they are plainly something other than SPIR-V assembly.
-fn assembly_text(bytes: &[u8]) -> Result<&str, ModuleError> {
+fn assembly_text(bytes: &[u8]) -> Result<Cow<'_, str>, ModuleError> {
     let refuse = |cause: &str| Err(ModuleError::new(None, cause));
     let at_start = |cause: &str| Err(ModuleError::new(Some(Place::Byte(0)), cause));
     if bytes.is_empty() {
@@ -61,21 +63,15 @@ fn assembly_text(bytes: &[u8]) -> Result<&str, ModuleError> {
     if MAGIC.to_le_bytes().starts_with(bytes) || MAGIC.to_be_bytes().starts_with(bytes) {
         return at_start("the module is cut short: it ends inside the magic number");
     }
-    if bytes.starts_with(b"BC\xC0\xDE") || bytes.starts_with(b"\xDE\xC0\x17\x0B") {
-        return refuse("not SPIR-V: this is LLVM bitcode");
-    }
-    if is_utf16(bytes) {
-        return refuse("this is UTF-16 text; save it as UTF-8");
-    }
-    if bytes.iter().take(64).any(|&byte| byte.is_ascii_control() && !byte.is_ascii_whitespace()) {
-        return at_start("not SPIR-V: it neither starts with the magic number 0x07230203 nor is text");
-    }
-    let text = str::from_utf8(bytes).map_err(|error| {
-        let place = Place::Line(line_at(bytes, error.valid_up_to()));
-        ModuleError::new(Some(place), "neither a SPIR-V binary nor UTF-8 text")
+    let text = text_file::decode(bytes).map_err(|line| match line {
+        1 => ModuleError::new(
+            Some(Place::Byte(0)),
+            "not SPIR-V: it neither starts with the magic number 0x07230203 nor is UTF-8 text",
+        ),
+        _ => ModuleError::new(Some(Place::Line(line)), text_file::NOT_TEXT),
     })?;
 
-    let lines = || text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let lines = || text.lines().map(str::trim);
     let Some((line, first)) = (1..).zip(lines()).find(|(_, line)| !line.is_empty() && !line.starts_with(';'))
     else {
         return refuse("the input is empty: it has only comments and blank lines");
@@ -83,30 +79,10 @@ fn assembly_text(bytes: &[u8]) -> Result<&str, ModuleError> {
     if first.starts_with(['!', '%']) && !first.contains("= type") || first.starts_with("Op") {
         return Ok(text);
     }
-    let any_line_starts =
-        |starts: &[&str]| lines().any(|line| starts.iter().any(|&start| line.starts_with(start)));
-    let cause =
-        if any_line_starts(&["; ModuleID", "target triple", "target datalayout", "define ", "declare "]) {
-            "not SPIR-V: this is LLVM IR"
-        } else if any_line_starts(&["#version"]) {
-            "not SPIR-V: this is GLSL source, which has to be compiled first"
-        } else {
-            "not SPIR-V: this text does not begin with an instruction such as `OpCapability`"
-        };
+    let cause = if lines().any(|line| line.starts_with("#version")) {
+        "not SPIR-V: this is GLSL source, which has to be compiled first"
+    } else {
+        "not SPIR-V: this text does not begin with an instruction such as `OpCapability`"
+    };
     Err(ModuleError::new(Some(Place::Line(line)), cause))
-}
-
-/// By its byte-order mark, or by the zeros between its first characters.
-pub(crate) fn is_utf16(bytes: &[u8]) -> bool {
-    let is_character = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    match *bytes {
-        [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..] => true,
-        [a, 0, b, 0, c, 0, ..] | [0, a, 0, b, 0, c, ..] => [a, b, c].into_iter().all(is_character),
-        _ => false,
-    }
-}
-
-/// The line, from 1, that holds the byte at `offset`.
-pub(crate) fn line_at(bytes: &[u8], offset: usize) -> u32 {
-    u32::try_from(bytes[..offset].iter().filter(|&&byte| byte == b'\n').count() + 1).unwrap_or(u32::MAX)
 }

@@ -29,6 +29,7 @@ mod run;
 mod specialize;
 mod suggest;
 mod target_env;
+mod text_file;
 
 pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
@@ -38,7 +39,8 @@ pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
 pub use remark::Remark;
-pub use run::{OutputFormat, Settings};
+pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Settings};
 pub use specialize::Specializer;
 pub use spvforge_ir as ir;
 pub use target_env::TargetEnv;
+pub use text_file::read_settings_file;

@@ -79,6 +79,11 @@ pub struct OptionSpec {
 }
 
 impl OptionSpec {
+    /// For messages about a key that stands for the option.
+    pub(crate) fn renamed(&self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self.clone() }
+    }
+
     /// Checks the range and the choices of a value of the right type.
     pub(crate) fn check(&self, value: &Value) -> Result<(), String> {
         match value {

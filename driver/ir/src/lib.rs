@@ -15,6 +15,7 @@ mod canonical_ids;
 mod effects;
 mod encode;
 mod error;
+mod graphviz;
 mod module;
 mod read;
 pub mod text;
@@ -22,6 +23,7 @@ mod verify;
 mod write;
 
 pub use error::{Error, Result};
+pub use graphviz::graphviz;
 pub use module::{EditError, Inst, Module, OPAQUE_OP};
 pub use read::{is_binary, read, words_from_bytes};
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};

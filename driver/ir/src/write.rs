@@ -7,13 +7,16 @@ use spvforge_grammar::{DebugOp, MAGIC, Op, OperandCursor};
 use crate::encode::{Operands, interleave};
 use crate::{Error, Inst, Module, Result, canonical_ids};
 
-/// How ids are chosen. Neither way depends on the input's, unless an unknown instruction pins those.
+/// How ids are chosen, unless an unknown instruction pins the input's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Numbering {
     /// From 1 up, without gaps.
     Compact,
     /// By contents and with gaps, so that similar modules compress well together.
     Canonical,
+    /// The input's, and for a new instruction one that stays the same from pass to pass. It is for diffs.
+    Stable,
 }
 
 /// The words of a module that [`verify`](crate::verify) accepts.
@@ -23,7 +26,7 @@ pub fn write(module: &mut Module) -> Result<Vec<u32>> {
 
 /// Like [`write()`], but it warns if the ids cannot be chosen as asked.
 pub fn write_numbered(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> {
-    if module.kept_id_bound.is_some() {
+    if module.kept_id_bound.is_some() && numbering != Numbering::Stable {
         log::warn!("the ids are not renumbered, because an unknown instruction may hold some");
     }
     encode_module(module, numbering)
@@ -85,6 +88,7 @@ impl<'a> Writer<'a> {
                 bound
             }
             (None, Numbering::Canonical) => canonical_ids::assign(module, &mut ids),
+            (None, Numbering::Stable) => assign_stable(module, &mut ids),
             (None, Numbering::Compact) => 1,
         };
         let mut words = Vec::with_capacity(module.args.len() + module.literals.len() + module.nodes.len());
@@ -225,4 +229,14 @@ impl<'a> Writer<'a> {
 
 fn is_merge(op: Op) -> bool {
     matches!(op, Op::SelectionMerge | Op::LoopMerge | Op::LoopControlINTEL)
+}
+
+/// Returns the bound. If the input's ids leave no room above them, it leaves all to be numbered compactly.
+fn assign_stable(module: &Module, ids: &mut [u32]) -> u32 {
+    let (read, highest) =
+        (module.origins.len(), module.origins.iter().map(|origin| origin.id).max().unwrap_or(0));
+    let Some(bound) = highest.checked_add(1 + ids.len().saturating_sub(read) as u32) else { return 1 };
+    let numbers = module.origins.iter().map(|origin| origin.id).chain(highest + 1..bound);
+    ids.iter_mut().zip(numbers).for_each(|(id, number)| *id = number);
+    bound
 }

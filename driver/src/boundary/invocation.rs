@@ -61,6 +61,10 @@ impl Invocation {
         &self.values
     }
 
+    pub fn library(&self) -> Option<&std::path::Path> {
+        self.plugin.file.as_deref()
+    }
+
     pub fn is_stock(&self) -> bool {
         self.plugin.is_stock
     }

@@ -1,41 +1,47 @@
 //! Runs a batch's jobs on several threads.
 
 use std::cmp::Reverse;
+use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use spvforge::{Pipeline, Settings};
+use indicatif::{ProgressBar, ProgressStyle};
 
+use super::job::{Context, Extras};
 use super::plan::Plan;
-use super::{Failure, logger};
+use super::{Failure, interrupts, logger};
 
 /// That of a usual main thread, so that a pass which works on one file works in a batch.
 const STACK_BYTES: usize = 8 << 20;
 
+/// Returns the extras of the jobs that succeeded, in their order, and whether all did.
 pub fn run(
     plan: &Plan,
     threads: Option<NonZeroUsize>,
-    pipeline: &Pipeline,
-    settings: &Settings,
-) -> Result<(), Failure> {
+    context: &Context<'_>,
+) -> (Extras, Result<(), Failure>) {
     plan.faults.iter().for_each(logger::error);
     // Largest first, so that no core is left alone with a large module at the end.
     let mut queue: Vec<usize> = (0..plan.jobs.len()).collect();
     queue.sort_by_key(|&number| Reverse(plan.jobs[number].1));
 
-    let (next, failures, messages) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    interrupts::share_between_threads();
+    let progress = progress_bar(queue.len());
+    let (next, failures, results) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
     let work = || {
         while let Some(&number) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let (result, lines) = logger::capture(|| plan.jobs[number].0.run_in_batch(pipeline, settings));
+            let (result, lines) = logger::capture(|| plan.jobs[number].0.run_in_batch(context));
             failures.fetch_add(usize::from(result.is_err()), Ordering::Relaxed);
-            if !lines.is_empty() {
-                messages.lock().unwrap_or_else(PoisonError::into_inner).push((number, lines));
+            let extras = result.unwrap_or_default();
+            if !(lines.is_empty() && extras.rules.is_empty() && extras.reports.is_empty()) {
+                results.lock().unwrap_or_else(PoisonError::into_inner).push((number, lines, extras));
             }
+            progress.iter().for_each(|bar| bar.inc(1));
         }
     };
-    let threads = threads.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
     thread::scope(|scope| {
         for _ in 1..threads.min(queue.len()) {
             // With fewer threads than asked for, the work still gets done.
@@ -45,15 +51,26 @@ pub fn run(
         }
         work();
     });
+    progress.iter().for_each(ProgressBar::finish_and_clear);
 
-    let mut messages = messages.into_inner().unwrap_or_else(PoisonError::into_inner);
-    messages.sort_unstable();
-    messages.iter().for_each(|(_, lines)| logger::emit(lines));
-    match failures.into_inner() + plan.faults.len() {
-        0 => Ok(()),
-        failed => {
-            logger::error(format_args!("{failed} of {} inputs failed", plan.jobs.len() + plan.faults.len()));
-            Err(Failure::Work)
-        }
+    let mut results = results.into_inner().unwrap_or_else(PoisonError::into_inner);
+    results.sort_unstable_by_key(|&(number, ..)| number);
+    let mut all = Extras::default();
+    for (_, lines, extras) in results {
+        logger::emit(&lines);
+        all.rules.extend(extras.rules);
+        all.reports += &extras.reports;
     }
+    let inputs = plan.jobs.len() + plan.faults.len();
+    match failures.into_inner() + plan.faults.len() {
+        0 => (all, Ok(())),
+        failed => (all, Err(Failure::report(format_args!("{failed} of {inputs} inputs failed")))),
+    }
+}
+
+fn progress_bar(jobs: usize) -> Option<ProgressBar> {
+    let style =
+        || ProgressStyle::with_template("{wide_bar} {pos}/{len} modules").expect("the template is valid");
+    (io::stderr().is_terminal() && log::log_enabled!(log::Level::Warn))
+        .then(|| ProgressBar::new(jobs as u64).with_style(style()))
 }

@@ -4,10 +4,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use spvforge::ir::{Module, analysis};
 use spvforge::{Pipeline, Settings};
 
-use super::{Failure, logger, output};
+use super::output::{self, is_standard_stream};
+use super::watch::{Wanted, Watcher};
+use super::{Failure, depfile, logger};
 
 /// The reader's limit, applied here too so that an endless stream is refused before memory runs out.
 const MAX_INPUT_BYTES: u64 = 1 << 30;
@@ -15,84 +16,75 @@ const MAX_INPUT_BYTES: u64 = 1 << 30;
 /// In both paths `-` stands for the standard stream.
 pub struct Job {
     pub input: PathBuf,
-    pub output: PathBuf,
+    /// None if only analyses are wanted.
+    pub output: Option<PathBuf>,
+}
+
+/// What all jobs of a command share.
+pub struct Context<'a> {
+    pub pipeline: &'a Pipeline,
+    pub settings: &'a Settings,
+    pub wanted: &'a Wanted,
+    /// If a depfile is wanted: what every output depends on.
+    pub prerequisites: Option<Vec<PathBuf>>,
+    /// Whether reports go to a file, and not among the messages.
+    pub keeps_reports: bool,
+}
+
+/// What a job adds to the files that the command writes once.
+#[derive(Default)]
+pub struct Extras {
+    pub rules: Vec<u8>,
+    pub reports: String,
+    pub analyses: String,
 }
 
 impl Job {
-    /// Reports its own failure.
-    pub fn run(&self, pipeline: &Pipeline, settings: &Settings) -> Result<(), Failure> {
-        self.run_with(
-            pipeline,
-            settings,
-            |_| {},
-            |bytes| {
-                if is_standard_stream(&self.output) {
-                    output::write_stdout(bytes)
-                } else {
-                    output::write_file(&self.output, bytes)
+    /// The output's bytes. It reports its own failure.
+    pub fn run(&self, context: &Context<'_>) -> Result<(Vec<u8>, Extras), Failure> {
+        self.try_run(context).map_err(Failure::report)
+    }
+
+    fn try_run(&self, context: &Context<'_>) -> Result<(Vec<u8>, Extras), String> {
+        let name =
+            if is_standard_stream(&self.input) { "<stdin>".into() } else { self.input.to_string_lossy() };
+        let input = read(&self.input).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let mut watcher = Watcher::new(context.wanted, &name);
+        let result = logger::about_file(&name, || {
+            context.pipeline.run_observed(&input, context.settings, &mut watcher)
+        });
+        let bytes = result.map_err(|error| error.in_file(&name))?;
+        if let Some(limit) = context.settings.last_step.filter(|&limit| limit > 0) {
+            match &watcher.last_run {
+                (step, pass) if *step == limit => {
+                    logger::note(format_args!("{name}: step {step} was {pass}"))
                 }
-            },
-        )
+                (steps, _) => logger::note(format_args!("{name}: the pipeline ended after {steps} steps")),
+            }
+        }
+
+        let mut extras = Extras { reports: watcher.report(), analyses: watcher.analyses, rules: Vec::new() };
+        if !context.keeps_reports {
+            logger::emit(&std::mem::take(&mut extras.reports));
+        }
+        if let (Some(common), Some(output)) = (&context.prerequisites, &self.output) {
+            let input = Some(&self.input).filter(|input| !is_standard_stream(input));
+            let prerequisites = input.into_iter().chain(common).chain(&watcher.files_used);
+            extras.rules = depfile::rule(output, prerequisites.map(PathBuf::as_path))?;
+        }
+        Ok((bytes, extras))
     }
 
-    /// Like [`Job::run`], but makes the output's folder once there is something to put in it.
-    pub fn run_in_batch(&self, pipeline: &Pipeline, settings: &Settings) -> Result<(), Failure> {
-        self.run_with(
-            pipeline,
-            settings,
-            |_| {},
-            |bytes| {
-                if let Some(folder) = self.output.parent().filter(|folder| !folder.is_dir()) {
-                    std::fs::create_dir_all(folder)?;
-                }
-                output::write_file(&self.output, bytes)
-            },
-        )
+    /// Runs it and writes the output, making its folder once there is something to put in it.
+    pub fn run_in_batch(&self, context: &Context<'_>) -> Result<Extras, Failure> {
+        let (bytes, extras) = self.run(context)?;
+        let Some(path) = &self.output else { return Ok(extras) };
+        if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
+            std::fs::create_dir_all(folder)
+                .map_err(|error| Failure::report(format_args!("cannot write {}: {error}", path.display())))?;
+        }
+        output::write(path, &bytes).map(|()| extras)
     }
-
-    /// Returns the analyses of the result as text. The module is written only if the output is a file.
-    pub fn analyse(
-        &self,
-        pipeline: &Pipeline,
-        settings: &Settings,
-        names: &[String],
-    ) -> Result<String, Failure> {
-        let mut text = String::new();
-        let inspect =
-            |module: &mut Module| text.extend(names.iter().filter_map(|name| analysis::print(module, name)));
-        self.run_with(pipeline, settings, inspect, |bytes| {
-            if is_standard_stream(&self.output) { Ok(()) } else { output::write_file(&self.output, bytes) }
-        })?;
-        Ok(text)
-    }
-
-    fn run_with(
-        &self,
-        pipeline: &Pipeline,
-        settings: &Settings,
-        inspect: impl FnOnce(&mut Module),
-        write: impl FnOnce(&[u8]) -> io::Result<()>,
-    ) -> Result<(), Failure> {
-        let name = shown(&self.input, "<stdin>");
-        let work = || {
-            let input = read(&self.input).map_err(|error| format!("cannot read {name}: {error}"))?;
-            let result = logger::about_file(&name, || pipeline.run_and_inspect(&input, settings, inspect));
-            write(&result.map_err(|error| error.in_file(&name))?)
-                .map_err(|error| format!("cannot write {}: {error}", shown(&self.output, "<stdout>")))
-        };
-        work().map_err(|message| {
-            logger::error(message);
-            Failure::Work
-        })
-    }
-}
-
-fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
-fn shown(path: &Path, stream: &str) -> String {
-    if is_standard_stream(path) { stream.to_owned() } else { path.display().to_string() }
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {

@@ -1,17 +1,69 @@
 //! `--list-passes`.
 
-use spvforge::{OptionSpec, Plugin, Plugins, Value};
+use serde_json::{Value as Json, json};
+use spvforge::{OptionSpec, Pass, Plugin, Plugins, Value};
 
 /// The listing, and the errors of the plugins that could not be loaded.
-pub fn describe(plugins: &Plugins) -> (String, Vec<String>) {
-    let (mut sections, mut faults) = (Vec::new(), Vec::new());
+pub fn describe(plugins: &Plugins, as_json: bool) -> (String, Vec<String>) {
+    let (mut loaded, mut faults) = (Vec::new(), Vec::new());
     for name in plugins.names() {
         match plugins.load(&name) {
-            Ok(plugin) => sections.push(describe_plugin(&plugin)),
+            Ok(plugin) => loaded.push(plugin),
             Err(error) => faults.push(error.to_string()),
         }
     }
-    (sections.join("\n"), faults)
+    let text = match as_json {
+        true => format!(
+            "{:#}\n",
+            json!({ "plugins": loaded.iter().map(|plugin| plugin_json(plugin)).collect::<Json>() })
+        ),
+        false => loaded.iter().map(|plugin| describe_plugin(plugin)).collect::<Vec<_>>().join("\n"),
+    };
+    (text, faults)
+}
+
+pub fn json_of(value: &Value) -> Json {
+    match value {
+        Value::Bool(flag) => json!(flag),
+        Value::Integer(integer) => json!(integer),
+        Value::Float(float) if float.is_finite() => json!(float),
+        Value::Text(text) => json!(text),
+        Value::TextList(items) => json!(items),
+        other => json!(other.to_string()),
+    }
+}
+
+fn plugin_json(plugin: &Plugin) -> Json {
+    let pass = |pass: &Pass| {
+        let options: Json = pass.options.iter().map(option_json).collect();
+        json!({ "name": pass.name, "help": pass.help.trim(), "importer": pass.is_importer, "options": options })
+    };
+    json!({
+        "name": plugin.name,
+        "version": plugin.version,
+        "file": plugin.file.as_ref().map(|file| file.to_string_lossy()),
+        "stock": plugin.is_stock,
+        "passes": plugin.passes.iter().map(pass).collect::<Json>(),
+    })
+}
+
+fn option_json(spec: &OptionSpec) -> Json {
+    let mut option =
+        json!({ "name": spec.name, "help": spec.help.trim(), "default": json_of(&spec.default) });
+    option["type"] = json!(match spec.default {
+        Value::Bool(_) => "boolean",
+        Value::Integer(_) => "integer",
+        Value::Float(_) => "number",
+        Value::Text(_) => "string",
+        _ => "list",
+    });
+    if matches!(spec.default, Value::Integer(_)) {
+        (option["min"], option["max"]) = (json!(spec.range.start()), json!(spec.range.end()));
+    }
+    if !spec.choices.is_empty() {
+        option["choices"] = json!(spec.choices);
+    }
+    option
 }
 
 fn describe_plugin(plugin: &Plugin) -> String {

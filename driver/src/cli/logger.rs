@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use anstream::{AutoStream, ColorChoice};
+use clap::builder::styling::AnsiColor;
 use log::{Level, LevelFilter, Log, Metadata, Record};
 
 thread_local! {
@@ -22,11 +24,11 @@ impl Log for Logger {
 
     fn log(&self, record: &Record<'_>) {
         let level = match record.level() {
-            Level::Error => "error",
-            Level::Warn => "warning",
-            Level::Info => "info",
-            Level::Debug => "debug",
-            Level::Trace => "trace",
+            Level::Error => coloured("error", AnsiColor::Red),
+            Level::Warn => coloured("warning", AnsiColor::Yellow),
+            Level::Info => coloured("info", AnsiColor::Green),
+            Level::Debug => coloured("debug", AnsiColor::Blue),
+            Level::Trace => coloured("trace", AnsiColor::Magenta),
         };
         let file = FILE.with_borrow(|file| file.as_ref().map(|file| format!("{file}: "))).unwrap_or_default();
         let pass = spvforge::running_pass().map(|pass| format!("{pass}: ")).unwrap_or_default();
@@ -49,7 +51,22 @@ pub fn install(level: LevelFilter) {
 }
 
 pub fn error(message: impl Display) {
-    emit(&format!("error: {message}\n"));
+    emit(&format!("{}: {message}\n", coloured("error", AnsiColor::Red)));
+}
+
+/// Shown unless only errors are.
+pub fn note(message: impl Display) {
+    if log::log_enabled!(Level::Warn) {
+        emit(&format!("{}: {message}\n", coloured("note", AnsiColor::Cyan)));
+    }
+}
+
+fn coloured(word: &str, colour: AnsiColor) -> String {
+    let style = colour.on_default().bold();
+    match AutoStream::choice(&io::stderr()) {
+        ColorChoice::Never => word.to_owned(),
+        _ => format!("{style}{word}{style:#}"),
+    }
 }
 
 /// Writes whole lines. With standard error gone there is nobody to tell, so failures are dropped.

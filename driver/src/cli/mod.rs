@@ -1,24 +1,39 @@
 //! From arguments to an exit status.
 
+mod argument_files;
 mod arguments;
 mod batch;
+mod command;
+mod depfile;
+mod interrupts;
 mod job;
 mod listing;
 mod logger;
 mod output;
 mod plan;
 mod spirv_opt;
+mod watch;
 
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
-use spvforge::{ConfigError, Pipeline, Plugins};
+use job::{Context, Extras};
+use spvforge::{ConfigError, OutputFormat, Pipeline, Plugins};
 
 enum Failure {
     /// Bad input, a failed pass or a failed write, which has been reported already.
     Work,
     /// Bad arguments or configuration.
     Usage(String),
+}
+
+impl Failure {
+    fn report(message: impl std::fmt::Display) -> Self {
+        logger::error(message);
+        Self::Work
+    }
 }
 
 impl From<ConfigError> for Failure {
@@ -30,7 +45,7 @@ impl From<ConfigError> for Failure {
 pub fn main() -> ExitCode {
     let arguments = Arguments::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
     logger::install(arguments.log_level);
-    match run(arguments) {
+    match run(&arguments) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Work) => ExitCode::from(1),
         Err(Failure::Usage(message)) => {
@@ -40,33 +55,99 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(arguments: Arguments) -> Result<(), Failure> {
-    let Arguments { action, parts, tuning, plugin_folders, settings, .. } = arguments;
+fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let Arguments { action, parts, tuning, plugin_folders, settings, wanted, .. } = arguments;
     // Otherwise a typo would quietly run the stock plugin in place of the user's.
     if let Some(missing) = plugin_folders.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::Usage(format!("--plugin-dir {} is not a folder", missing.display())));
     }
-    let plugins = Plugins::from_environment(plugin_folders);
-    let pipeline = Pipeline::resolve_tuned(&plugins, &parts, &tuning)?;
+    let plugins = Plugins::from_environment(plugin_folders.iter().cloned());
+    let pipeline = Pipeline::resolve_tuned(&plugins, parts, tuning)?;
+    wanted.check(&pipeline).map_err(Failure::Usage)?;
+    let context = Context {
+        pipeline: &pipeline,
+        settings,
+        wanted,
+        prerequisites: arguments.depfile.as_ref().map(|_| prerequisites(arguments, &pipeline)),
+        keeps_reports: arguments.report_file.is_some(),
+    };
     match action {
-        Action::ListPasses => {
-            let (text, faults) = listing::describe(&plugins);
-            print(&text)?;
+        Action::ListPasses { as_json } => {
+            let (text, faults) = listing::describe(&plugins, *as_json);
+            output::print(text.as_bytes())?;
             if faults.is_empty() { Ok(()) } else { Err(Failure::Usage(faults.join("\nerror: "))) }
         }
-        Action::PrintPipeline => print(&pipeline.to_string()),
-        Action::Single(job) => job.run(&pipeline, &settings),
-        Action::Analyse(job, names) => print(&job.analyse(&pipeline, &settings, &names)?),
+        Action::PrintPipeline => output::print(pipeline.to_string().as_bytes()),
+        Action::Completions(shell) => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut command::command(), "spvforge", &mut script);
+            output::print(&script)
+        }
+        Action::Manual => {
+            let mut page = Vec::new();
+            clap_mangen::Man::new(command::command()).render(&mut page).map_err(Failure::report)?;
+            output::print(&page)
+        }
+        Action::Single(job) => {
+            let is_binary = settings.output == OutputFormat::Binary;
+            if is_binary && job.output.as_deref().is_some_and(is_terminal) {
+                return Err(Failure::Usage(
+                    "a binary is not written to a terminal: add -S, or give -o a file".into(),
+                ));
+            }
+            check_extras_replace_nothing(arguments, [&job.input].into_iter().chain(&job.output))?;
+            let (bytes, extras) = job.run(&context)?;
+            // The output comes last, so that any failure leaves it as it was.
+            write_extras(arguments, &extras)?;
+            job.output.as_ref().map_or(Ok(()), |path| output::write(path, &bytes))
+        }
         Action::Batch { inputs, out_dir, threads } => {
-            let plan = plan::make(&inputs, &out_dir, settings.output).map_err(Failure::Usage)?;
-            batch::run(&plan, threads, &pipeline, &settings)
+            let plan = plan::make(inputs, out_dir, settings.output).map_err(Failure::Usage)?;
+            let modules = plan.jobs.iter().flat_map(|(job, _)| [&job.input].into_iter().chain(&job.output));
+            check_extras_replace_nothing(arguments, modules)?;
+            let (extras, result) = batch::run(&plan, *threads, &context);
+            write_extras(arguments, &extras).and(result)
         }
     }
 }
 
-fn print(text: &str) -> Result<(), Failure> {
-    output::write_stdout(text.as_bytes()).map_err(|error| {
-        logger::error(format_args!("cannot write to standard output: {error}"));
-        Failure::Work
-    })
+fn is_terminal(output: &Path) -> bool {
+    let is_stdout = output::is_standard_stream(output) || output == Path::new("/dev/stdout");
+    is_stdout && io::stdout().is_terminal() || output == Path::new("/dev/tty")
+}
+
+/// The executable counts too: the stock pipelines and families are part of it.
+fn prerequisites(arguments: &Arguments, pipeline: &Pipeline) -> Vec<PathBuf> {
+    let files = pipeline.files().map(Path::to_owned).chain(arguments.argument_files.iter().cloned());
+    files.chain(std::env::current_exe()).collect()
+}
+
+fn check_extras_replace_nothing<'a>(
+    arguments: &'a Arguments,
+    modules: impl Iterator<Item = &'a PathBuf> + Clone,
+) -> Result<(), Failure> {
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let extras = [
+        ("--depfile", &arguments.depfile, &arguments.report_file),
+        ("--report", &arguments.report_file, &None),
+    ];
+    for (flag, extra, other) in extras {
+        let Some(extra) = extra.as_deref().filter(|path| !output::is_standard_stream(path)) else { continue };
+        let own = identity(extra);
+        if let Some(lost) = modules.clone().chain(other).find(|path| identity(path) == own) {
+            return Err(Failure::Usage(format!("{flag} would replace {}", lost.display())));
+        }
+    }
+    Ok(())
+}
+
+fn write_extras(arguments: &Arguments, extras: &Extras) -> Result<(), Failure> {
+    if !extras.analyses.is_empty() {
+        output::print(extras.analyses.as_bytes())?;
+    }
+    let files =
+        [(&arguments.depfile, &extras.rules[..]), (&arguments.report_file, extras.reports.as_bytes())];
+    files
+        .into_iter()
+        .try_for_each(|(path, bytes)| path.as_ref().map_or(Ok(()), |path| output::write(path, bytes)))
 }

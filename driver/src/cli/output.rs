@@ -4,14 +4,30 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use super::{Failure, interrupts};
+
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
-pub fn write_stdout(bytes: &[u8]) -> io::Result<()> {
-    write_stream(io::stdout().lock(), bytes)
+pub fn is_standard_stream(path: &Path) -> bool {
+    path.as_os_str() == "-"
 }
 
-pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn print(bytes: &[u8]) -> Result<(), Failure> {
+    write_stream(io::stdout().lock(), bytes)
+        .map_err(|error| Failure::report(format_args!("cannot write <stdout>: {error}")))
+}
+
+/// `-` is standard output. It reports its own failure.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    if is_standard_stream(path) {
+        return print(bytes);
+    }
+    write_file(path, bytes)
+        .map_err(|error| Failure::report(format_args!("cannot write {}: {error}", path.display())))
+}
+
+fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut path = path.to_owned();
     for _ in 0..MAX_LINKS {
         let metadata = match path.symlink_metadata() {
@@ -55,10 +71,12 @@ fn folder_of(path: &Path) -> PathBuf {
 fn replace(path: &Path, permissions: Option<Permissions>, bytes: &[u8]) -> io::Result<()> {
     // Made by hand, so that it has the permissions of any new file and errors do not name it.
     let create = |temporary: &Path| File::create_new(temporary);
-    let mut temporary = tempfile::Builder::new().prefix(".spvforge-").make_in(folder_of(path), create)?;
-    if let Some(permissions) = permissions {
-        temporary.as_file().set_permissions(permissions)?;
-    }
-    temporary.as_file_mut().write_all(bytes)?;
-    temporary.persist(path).map(drop).map_err(|error| error.error)
+    interrupts::defer(|| {
+        let mut temporary = tempfile::Builder::new().prefix(".spvforge-").make_in(folder_of(path), create)?;
+        if let Some(permissions) = permissions {
+            temporary.as_file().set_permissions(permissions)?;
+        }
+        temporary.as_file_mut().write_all(bytes)?;
+        temporary.persist(path).map(drop).map_err(|error| error.error)
+    })
 }

@@ -36,7 +36,11 @@ pub fn make(inputs: &[PathBuf], out_dir: &Path, format: OutputFormat) -> Result<
         plan: Plan { jobs: Vec::new(), faults: Vec::new() },
         out_dir,
         real_out_dir: out_dir.canonicalize().ok(),
-        extension: if format == OutputFormat::Text { "spvasm" } else { "spv" },
+        extension: match format {
+            OutputFormat::Text => "spvasm",
+            OutputFormat::Graph => "dot",
+            _ => "spv",
+        },
         outputs: HashMap::new(),
         inputs_in_out_dir: Vec::new(),
     };
@@ -55,7 +59,8 @@ pub fn make(inputs: &[PathBuf], out_dir: &Path, format: OutputFormat) -> Result<
 }
 
 fn has_module_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "spv" || extension == "spvasm")
+    path.extension()
+        .is_some_and(|extension| ["spv", "spvasm", "ll", "bc"].iter().any(|&known| extension == known))
 }
 
 impl Planner<'_> {
@@ -89,7 +94,7 @@ impl Planner<'_> {
             }
         }
         if is_empty {
-            log::warn!("{} holds no .spv or .spvasm file", folder.display());
+            log::warn!("{} holds no .spv, .spvasm, .ll or .bc file", folder.display());
         }
         Ok(())
     }
@@ -129,7 +134,7 @@ impl Planner<'_> {
             }
         }
         self.inputs_in_out_dir.extend(place.map(|place| (place, number)));
-        self.plan.jobs.push((Job { input: input.to_owned(), output }, size));
+        self.plan.jobs.push((Job { input: input.to_owned(), output: Some(output) }, size));
         Ok(())
     }
 

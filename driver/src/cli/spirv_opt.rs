@@ -2,23 +2,16 @@
 
 use std::cell::LazyCell;
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 
 use toml::de::{DeTable, DeValue};
 
 const TABLE: &str = include_str!(concat!(env!("SPVFORGE_CONFIG"), "/spirv-opt.toml"));
-const CONFIG_FLAG: &str = "-Oconfig=";
-const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
-/// Replaces each `-Oconfig=FILE` by the file's flags, and each of spirv-opt's flags by what it means.
+/// Replaces each of spirv-opt's flags by what it means.
 /// `is_ours` is asked about the names of long flags; the table is parsed only if it denies one.
-pub fn translate(
-    arguments: impl Iterator<Item = OsString>,
-    is_ours: impl Fn(&str) -> bool,
-) -> Result<Vec<OsString>, String> {
+pub fn translate(arguments: Vec<OsString>, is_ours: impl Fn(&str) -> bool) -> Result<Vec<OsString>, String> {
     let table = LazyCell::new(|| DeTable::parse(TABLE).expect("tests check the built-in table").into_inner());
-    let mut rest = with_config_files(arguments)?.into_iter();
+    let mut rest = arguments.into_iter();
     let mut translated = Vec::new();
     while let Some(argument) = rest.next() {
         match argument.to_str() {
@@ -77,50 +70,4 @@ fn expand(
     let flags = entry.get("means").map_or(entry, |means| means.get_ref()).as_array();
     let flags = flags.into_iter().flatten().filter_map(|flag| flag.get_ref().as_str());
     Ok(flags.map(|flag| flag.replace("VALUE", &value).into()).collect())
-}
-
-fn with_config_files(mut arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, String> {
-    let mut expanded = Vec::new();
-    while let Some(argument) = arguments.next() {
-        match argument.to_str() {
-            Some("--") => expanded.extend([argument].into_iter().chain(&mut arguments)),
-            Some(text) if text.starts_with(CONFIG_FLAG) => {
-                let path = &text[CONFIG_FLAG.len()..];
-                expanded.extend(
-                    read_config(path).map_err(|cause| format!("cannot use {CONFIG_FLAG}{path}: {cause}"))?,
-                );
-            }
-            _ => expanded.push(argument),
-        }
-    }
-    Ok(expanded)
-}
-
-fn read_config(path: &str) -> Result<Vec<OsString>, String> {
-    let mut text = String::new();
-    let read = File::open(path).and_then(|file| file.take(MAX_CONFIG_BYTES + 1).read_to_string(&mut text));
-    if read.map_err(|error| error.to_string())? as u64 > MAX_CONFIG_BYTES {
-        return Err("it is larger than the limit of 1 MiB".to_owned());
-    }
-    let mut flags = Vec::new();
-    for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-        for word in words(line).ok_or_else(|| format!("a quote on line {number} is not closed"))? {
-            if word.starts_with(CONFIG_FLAG) {
-                return Err(format!("line {number} names another such file, and they do not nest"));
-            }
-            flags.push(word.into());
-        }
-    }
-    Ok(flags)
-}
-
-/// Double quotes keep blanks in a word, and a word that starts with `#` starts a comment.
-fn words(line: &str) -> Option<Vec<String>> {
-    let mut is_quoted = false;
-    let pieces = line.split(|character: char| {
-        is_quoted ^= character == '"';
-        character.is_whitespace() && !is_quoted
-    });
-    let pieces = pieces.filter(|piece| !piece.is_empty()).take_while(|piece| !piece.starts_with('#'));
-    pieces.map(|piece| (piece.matches('"').count() % 2 == 0).then(|| piece.replace('"', ""))).collect()
 }

@@ -1,17 +1,17 @@
-//! Steps that a file which extends theirs may still add to and set options of.
+//! Steps that a file which extends theirs may still edit and set options of.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::source::Source;
-use super::{MAX_PASS_RUNS, Step};
+use super::source::{Source, Spot};
+use super::{Action, MAX_PASS_RUNS, Stages, Step};
 use crate::boundary::Invocation;
 use crate::{ConfigError, OptionSpec, Plugin, Plugins, Value, suggest};
 
 /// A pass that exists.
 #[derive(Clone)]
 pub(super) struct PassRef {
-    plugin: Arc<Plugin>,
+    pub plugin: Arc<Plugin>,
     index: usize,
 }
 
@@ -26,7 +26,7 @@ impl PassRef {
     pub fn find(
         plugins: &Plugins,
         label: &str,
-        source: &Source<'_>,
+        source: &Source,
         span: Range<usize>,
     ) -> Result<Self, ConfigError> {
         let Some((plugin, pass)) = label.rsplit_once('/') else {
@@ -46,68 +46,87 @@ impl PassRef {
         format!("{}/{}", self.plugin.name, self.plugin.passes[self.index].name)
     }
 
-    fn options(&self) -> &[OptionSpec] {
+    pub fn is_importer(&self) -> bool {
+        self.plugin.passes[self.index].is_importer
+    }
+
+    pub fn options(&self) -> &[OptionSpec] {
         &self.plugin.passes[self.index].options
     }
 
     /// The option's number and declaration.
+    pub fn declared(&self, name: &str) -> Option<(usize, &OptionSpec)> {
+        self.options().iter().enumerate().find(|(_, spec)| spec.name == name)
+    }
+
     pub fn option(&self, name: &str) -> Result<(usize, &OptionSpec), String> {
-        self.options().iter().enumerate().find(|(_, spec)| spec.name == name).ok_or_else(|| {
+        self.declared(name).ok_or_else(|| {
             let hint = suggest::hint(name, self.options().iter().map(|spec| spec.name.as_str()));
             format!("pass `{}` has no option `{name}`; {hint}", self.label())
         })
     }
 }
 
-/// Values, each with its option's number.
-pub(super) type Assignments = Vec<(usize, Value)>;
+#[derive(Clone)]
+pub(super) struct Assignment {
+    /// The option's number.
+    pub option: usize,
+    pub value: Value,
+    pub spot: Spot,
+}
 
+#[derive(Clone)]
 pub(super) struct PassDraft {
     pub pass: PassRef,
     /// From `[options]` tables; a later one wins.
-    pub shared: Assignments,
+    pub shared: Vec<Assignment>,
     /// From the step itself; these win over the shared ones.
-    pub own: Assignments,
+    pub own: Vec<Assignment>,
 }
 
-pub(super) enum Draft {
-    Pass(PassDraft),
-    Group { rounds: u32, steps: Vec<Draft> },
+impl PassDraft {
+    /// Returns whether any of them has an effect.
+    pub fn share(&mut self, assignments: &[Assignment]) -> bool {
+        self.shared.retain(|old| assignments.iter().all(|new| new.option != old.option));
+        self.shared.extend_from_slice(assignments);
+        assignments.iter().any(|new| self.own.iter().all(|own| own.option != new.option))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Draft {
+    pub action: Action<PassDraft, Draft>,
+    pub stages: Stages,
+    /// The pass that an insertion put it after.
+    pub follows: Option<PassRef>,
 }
 
 impl Draft {
-    pub fn pass(pass: PassRef, own: Assignments) -> Self {
-        Self::Pass(PassDraft { pass, shared: Vec::new(), own })
+    pub fn new(action: Action<PassDraft, Draft>) -> Self {
+        Self { action, stages: Stages::ALL, follows: None }
+    }
+
+    pub fn pass(pass: PassRef, own: Vec<Assignment>) -> Self {
+        Self::new(Action::Pass(PassDraft { pass, shared: Vec::new(), own }))
+    }
+
+    pub fn is_importer(&self) -> bool {
+        matches!(&self.action, Action::Pass(draft) if draft.pass.is_importer())
     }
 }
 
 /// Visits the passes in the order in which they first run.
-pub(super) fn each_pass(steps: &mut [Draft], visit: &mut impl FnMut(&mut PassDraft)) {
-    for step in steps {
-        match step {
-            Draft::Pass(pass) => visit(pass),
-            Draft::Group { steps, .. } => each_pass(steps, visit),
+pub(super) fn passes(steps: &mut [Draft]) -> impl Iterator<Item = &mut PassDraft> {
+    let mut lists = vec![steps.iter_mut()];
+    std::iter::from_fn(move || {
+        loop {
+            match lists.last_mut()?.next().map(|step| &mut step.action) {
+                Some(Action::Pass(pass)) => return Some(pass),
+                Some(Action::Group { steps, .. }) => lists.push(steps.iter_mut()),
+                None => drop(lists.pop()),
+            }
         }
-    }
-}
-
-/// The list that holds the first step of `anchor`, the step's place in it, and how deep that list is.
-pub(super) fn locate<'a>(
-    steps: &'a mut Vec<Draft>,
-    anchor: &PassRef,
-) -> Option<(&'a mut Vec<Draft>, usize, usize)> {
-    fn holds(step: &Draft, anchor: &PassRef) -> bool {
-        match step {
-            Draft::Pass(draft) => draft.pass == *anchor,
-            Draft::Group { steps, .. } => steps.iter().any(|step| holds(step, anchor)),
-        }
-    }
-    let index = steps.iter().position(|step| holds(step, anchor))?;
-    if matches!(steps[index], Draft::Pass(_)) {
-        return Some((steps, index, 0));
-    }
-    let Draft::Group { steps: inner, .. } = &mut steps[index] else { return None };
-    locate(inner, anchor).map(|(list, index, depth)| (list, index, depth + 1))
+    })
 }
 
 pub(super) fn finish(drafts: Vec<Draft>) -> Result<Vec<Step>, ConfigError> {
@@ -116,34 +135,48 @@ pub(super) fn finish(drafts: Vec<Draft>) -> Result<Vec<Step>, ConfigError> {
             "the pipeline could run more than the limit of {MAX_PASS_RUNS} passes; lower a `repeat`"
         )));
     }
-    Ok(bind(drafts, &mut Vec::new()))
+    bind(drafts, &mut Vec::new())
 }
 
 fn most_pass_runs(steps: &[Draft]) -> u64 {
-    let runs = |step: &Draft| match step {
-        Draft::Pass(_) => 1,
-        Draft::Group { rounds, steps } => most_pass_runs(steps).saturating_mul(u64::from(*rounds)),
+    let runs = |step: &Draft| match &step.action {
+        Action::Pass(_) => 1,
+        Action::Group { rounds, steps } => most_pass_runs(steps).saturating_mul(u64::from(*rounds)),
     };
     steps.iter().map(runs).fold(0, u64::saturating_add)
 }
 
-/// An invocation's key is its place in `known`.
-fn bind(drafts: Vec<Draft>, known: &mut Vec<(PassRef, Arc<Invocation>)>) -> Vec<Step> {
-    let bind_step = |draft| match draft {
-        Draft::Group { rounds, steps } => Step::Group { rounds, steps: bind(steps, known) },
-        Draft::Pass(PassDraft { pass, shared, own }) => {
-            let mut values: Vec<Value> = pass.options().iter().map(|spec| spec.default.clone()).collect();
-            for (option, value) in shared.into_iter().chain(own) {
-                values[option] = value;
-            }
-            let same = known.iter().position(|(other, bound)| *other == pass && bound.values() == values);
-            let key = same.unwrap_or_else(|| {
-                let invocation = Invocation::new(Arc::clone(&pass.plugin), pass.index, values, known.len());
-                known.push((pass, Arc::new(invocation)));
-                known.len() - 1
-            });
-            Step::Pass(Arc::clone(&known[key].1))
-        }
+/// An invocation's key is its place in the list.
+type Known = Vec<(PassRef, Arc<Invocation>)>;
+
+fn bind(drafts: Vec<Draft>, known: &mut Known) -> Result<Vec<Step>, ConfigError> {
+    let bind_step = |draft: Draft| {
+        let action = match draft.action {
+            Action::Group { rounds, steps } => Action::Group { rounds, steps: bind(steps, known)? },
+            Action::Pass(pass) => Action::Pass(bind_pass(pass, known)?),
+        };
+        Ok(Step { action, stages: draft.stages })
     };
     drafts.into_iter().map(bind_step).collect()
+}
+
+fn bind_pass(draft: PassDraft, known: &mut Known) -> Result<Arc<Invocation>, ConfigError> {
+    let PassDraft { pass, shared, own } = draft;
+    let mut values: Vec<Value> = pass.options().iter().map(|spec| spec.default.clone()).collect();
+    for assignment in shared.iter().chain(&own) {
+        values[assignment.option] = assignment.value.clone();
+    }
+    if let Some((_, same)) = known.iter().find(|(other, bound)| *other == pass && bound.values() == values) {
+        return Ok(Arc::clone(same));
+    }
+    let invocation = Arc::new(Invocation::new(Arc::clone(&pass.plugin), pass.index, values, known.len()));
+    if let Err((name, cause)) = invocation.check_options() {
+        let setter = shared.iter().chain(&own).rfind(|setter| pass.options()[setter.option].name == name);
+        return Err(setter.map_or_else(
+            || ConfigError::new(format!("pass `{}` refuses its options: {cause}", pass.label())),
+            |setter| setter.spot.error(&cause),
+        ));
+    }
+    known.push((pass, Arc::clone(&invocation)));
+    Ok(invocation)
 }

@@ -1,170 +1,172 @@
-//! Reads a pipeline file: what it extends, its steps, its insertions, its options and then those of
-//! the device, in that order.
+//! Reads a pipeline file: what it extends, its steps, its edits, its options and then those of the device,
+//! in that order.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use toml::de::DeTable;
+use toml::de::DeValue;
 
 use super::draft::{self, Draft, PassRef};
-use super::source::Source;
+use super::parts::{Part, Parts};
+use super::permissions::Permissions;
+use super::source::{FAMILIES, Kind, Source};
 use super::steps::StepReader;
 use super::values::Item;
-use super::{Device, FORMAT_VERSION, PipelinePart};
-use crate::{ConfigError, Plugins, suggest};
+use super::{Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, edits};
+use crate::{ConfigError, Extensions, TargetEnv};
 
-/// The most files in one chain of `extends`.
-const MAX_CHAIN: usize = 32;
+const KEYS: [&str; 15] = [
+    "version",
+    "extends",
+    "steps",
+    "import",
+    "insert",
+    "replace",
+    "remove",
+    "options",
+    "devices",
+    "device",
+    "input",
+    "unsafe-math",
+    "family",
+    "spirv-ext",
+    "target-env",
+];
 
 #[derive(Default)]
 pub(super) struct Contents {
     pub steps: Vec<Draft>,
     pub takes_hlsl: bool,
+    /// Whether it builds on a pipeline that was asked for by name and has steps.
+    pub has_level: bool,
+    pub device: Option<Device>,
+    pub choices: Choices,
 }
 
-pub(super) fn read(plugins: &Plugins, source: &Source<'_>, device: Device) -> Result<Contents, ConfigError> {
-    read_in_chain(plugins, source, device, &[])
+/// What holds for the whole pipeline. A later file's choice wins; `Some(None)` turns an earlier one off.
+#[derive(Default)]
+pub(super) struct Choices {
+    pub unsafe_math: Option<Option<Permissions>>,
+    pub family: Option<Option<Source>>,
+    pub extensions: Extensions,
+    pub target_env: Option<TargetEnv>,
 }
 
-/// `children` are the files that extend this one, outermost first.
-fn read_in_chain(
-    plugins: &Plugins,
-    source: &Source<'_>,
-    device: Device,
-    children: &[&Source<'_>],
-) -> Result<Contents, ConfigError> {
-    let document = DeTable::parse(&source.text).map_err(|error| {
-        source.error(error.span().unwrap_or(0..0), format_args!("invalid TOML: {}", error.message()))
-    })?;
-    // Before the keys, because a newer format may have keys that this one lacks.
-    if let Some(version) = document.get_ref().get("version") {
-        check_version(source, version)?;
+impl Choices {
+    pub fn override_with(&mut self, later: Self) {
+        self.unsafe_math = later.unsafe_math.or(self.unsafe_math.take());
+        self.family = later.family.or(self.family.take());
+        self.extensions.extend(&later.extensions);
+        self.target_env = later.target_env.or(self.target_env);
     }
-    let [_, extends, own_steps, insertions, options, devices, input] = source.fields(
-        document.get_ref(),
-        ["version", "extends", "steps", "insert", "options", "devices", "input"],
-    )?;
-    let reader = StepReader { plugins, source };
+}
 
-    let Contents { mut steps, mut takes_hlsl } = match (extends, own_steps) {
-        (Some(extends), _) => read_parent(plugins, source, extends, device, children)?,
-        (None, Some(_)) => Contents::default(),
-        (None, None) => {
+/// `kind` is what the file may extend. A `device` wins over the file's own.
+pub(super) fn read(
+    parts: &mut Parts<'_>,
+    kind: &Kind,
+    source: &Source,
+    device: Option<Device>,
+) -> Result<Contents, ConfigError> {
+    read_last(parts, kind, &[source], device)
+}
+
+/// Each file of `chain` extends the next.
+fn read_last(
+    parts: &mut Parts<'_>,
+    kind: &Kind,
+    chain: &[&Source],
+    device: Option<Device>,
+) -> Result<Contents, ConfigError> {
+    let source = chain[chain.len() - 1];
+    parts.note_read(source);
+    let document = source.document(FORMAT_VERSION)?;
+    let [
+        _,
+        extends,
+        steps,
+        import,
+        insert,
+        replace,
+        remove,
+        options,
+        devices,
+        own_device,
+        input,
+        choices @ ..,
+    ] = source.fields(&document, KEYS)?;
+    let reader = StepReader { plugins: parts.plugins, source };
+    let device = device.or(own_device.map(|item| source.parsed(item, "`device`")).transpose()?);
+
+    let mut contents = match extends {
+        Some(extends) => {
+            let name = source.string(extends, "`extends`")?;
+            let parent = kind.find(parts.plugins, Path::new(name), chain);
+            let parent = parent.map_err(|cause| source.error(extends.span(), cause))?;
+            let mut contents = read_last(parts, kind, &[chain, &[&parent]].concat(), device)?;
+            contents.has_level |=
+                matches!(PipelinePart::named(name), PipelinePart::Stock(_)) && !contents.steps.is_empty();
+            contents
+        }
+        None if steps.is_some() => Contents { device, ..Contents::default() },
+        None => {
             return Err(ConfigError::new(format!(
                 "pipeline {} has neither `steps` nor `extends`",
                 source.name
             )));
         }
     };
-    if let Some(own_steps) = own_steps {
-        steps.extend(reader.list(own_steps, 0)?);
-    }
-    if let Some(insertions) = insertions {
-        let mut followed = Vec::new();
-        for insertion in source.array(insertions, "`insert`, written `[[insert]]`,")? {
-            insert(&reader, insertion, &mut steps, &mut followed)?;
+    if let Some(steps) = steps {
+        contents.steps.extend(reader.list(steps, 0)?);
+        if edits::size(&contents.steps) > MAX_STEPS {
+            let name = &source.name;
+            return Err(ConfigError::new(format!(
+                "pipeline {name} has more than the limit of {MAX_STEPS} steps"
+            )));
         }
     }
+    if let Some(import) = import {
+        parts.set(Part::Import, reader.list(import, 0)?);
+    }
+    edits::apply(&reader, [insert, replace, remove], &mut contents.steps, parts)?;
     if let Some(options) = options {
-        share_options(&reader, options, "`options`", Some(&mut steps))?;
+        share_options(&reader, options, "`options`", Some(&mut contents.steps), parts)?;
     }
-    if let Some(devices) = devices {
-        for (name, options) in source.table(devices, "`devices`")? {
-            let named: Device = name.get_ref().parse().map_err(|error| source.error(name.span(), error))?;
-            share_options(&reader, options, "a device's options", (named == device).then_some(&mut steps))?;
-        }
+    for (name, options) in
+        devices.map(|item| source.table(item, "`devices`")).transpose()?.into_iter().flatten()
+    {
+        let named: Device = name.get_ref().parse().map_err(|error| source.error(name.span(), error))?;
+        let steps = (named == contents.device.unwrap_or_default()).then_some(&mut contents.steps[..]);
+        share_options(&reader, options, "a device's options", steps, parts)?;
     }
     if let Some(input) = input {
-        takes_hlsl = match source.string(input, "`input`")? {
+        contents.takes_hlsl = match source.string(input, "`input`")? {
             "hlsl" => true,
             "valid" => false,
             _ => return Err(source.error(input.span(), "`input` is `valid` or `hlsl`")),
         };
     }
-    Ok(Contents { steps, takes_hlsl })
+    contents.choices.override_with(read_choices(&reader, choices)?);
+    Ok(contents)
 }
 
-fn check_version(source: &Source<'_>, item: &Item<'_>) -> Result<(), ConfigError> {
-    match source.integer(item, "`version`")? {
-        version if version == i128::from(FORMAT_VERSION) => Ok(()),
-        version => Err(source.error(
-            item.span(),
-            format!(
-                "this is format version {version}, and spvforge {} reads only version {FORMAT_VERSION}",
-                env!("CARGO_PKG_VERSION")
-            ),
-        )),
-    }
-}
-
-fn read_parent(
-    plugins: &Plugins,
-    source: &Source<'_>,
-    extends: &Item<'_>,
-    device: Device,
-    children: &[&Source<'_>],
-) -> Result<Contents, ConfigError> {
-    let at_value = |cause| source.error(extends.span(), cause);
-    let name = source.string(extends, "`extends`")?;
-    let parent = match PipelinePart::named(name) {
-        PipelinePart::File(path) => {
-            Source::file(&source.path.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path))
+fn read_choices(reader: &StepReader<'_>, fields: [Option<&Item<'_>>; 4]) -> Result<Choices, ConfigError> {
+    let ([unsafe_math, family, extensions, target_env], source) = (fields, reader.source);
+    let read_family = |item: &Item<'_>| match item.get_ref() {
+        DeValue::Boolean(false) => Ok(None),
+        _ => {
+            let found = FAMILIES.find(reader.plugins, Path::new(source.string(item, "`family`")?), &[source]);
+            found.map(Some).map_err(|cause| source.error(item.span(), cause))
         }
-        _ => Source::stock(name),
     };
-    let parent = parent.map_err(at_value)?;
-
-    let chain: Vec<&Source<'_>> = children.iter().copied().chain([source]).collect();
-    let identity = |source: &Source<'_>| {
-        let real_path = source.path.as_ref().and_then(|path| path.canonicalize().ok());
-        real_path.unwrap_or_else(|| PathBuf::from(&source.name))
-    };
-    let parent_identity = identity(&parent);
-    if let Some(start) = chain.iter().position(|&earlier| identity(earlier) == parent_identity) {
-        let names: String = chain[start..].iter().map(|source| format!("{} -> ", source.name)).collect();
-        return Err(at_value(format!("`extends` forms a cycle: {names}{}", parent.name)));
-    }
-    if chain.len() >= MAX_CHAIN {
-        return Err(at_value(format!("`extends` chains more than the limit of {MAX_CHAIN} pipelines")));
-    }
-    read_in_chain(plugins, &parent, device, &chain)
-}
-
-/// `followed` has an entry for each step that this file has put after a pass so far.
-fn insert(
-    reader: &StepReader<'_>,
-    insertion: &Item<'_>,
-    steps: &mut Vec<Draft>,
-    followed: &mut Vec<PassRef>,
-) -> Result<(), ConfigError> {
-    let source = reader.source;
-    let keys = ["before", "after", "pass", "options", "repeat", "steps"];
-    let [before, after, step @ ..] = source.fields(source.table(insertion, "an insertion")?, keys)?;
-    let (anchor_item, key) = match (before, after) {
-        (Some(item), None) => (item, "`before`"),
-        (None, Some(item)) => (item, "`after`"),
-        _ => return Err(source.error(insertion.span(), "an insertion has either `before` or `after`")),
-    };
-    let anchor = reader.pass(anchor_item, key)?;
-    let Some((list, mut index, depth)) = draft::locate(steps, &anchor) else {
-        return Err(source.error(anchor_item.span(), not_in_pipeline(&anchor, steps)));
-    };
-    if after.is_some() {
-        // Several insertions after one pass run in the order in which they are written.
-        followed.push(anchor.clone());
-        index += followed.iter().filter(|&pass| *pass == anchor).count();
-    }
-    list.insert(index.min(list.len()), reader.table_step(insertion, step, depth)?);
-    Ok(())
-}
-
-fn not_in_pipeline(pass: &PassRef, steps: &mut [Draft]) -> String {
-    let mut labels = std::collections::BTreeSet::new();
-    draft::each_pass(steps, &mut |step| {
-        labels.insert(step.pass.label());
-    });
-    let present =
-        if labels.is_empty() { "nothing".into() } else { suggest::list(labels.iter().map(String::as_str)) };
-    format!("no step runs `{}`\nthe pipeline runs {present}", pass.label())
+    Ok(Choices {
+        unsafe_math: unsafe_math.map(|item| Permissions::read(source, item)).transpose()?,
+        family: family.map(read_family).transpose()?,
+        extensions: extensions
+            .map(|item| source.parsed(item, "`spirv-ext`"))
+            .transpose()?
+            .unwrap_or_default(),
+        target_env: target_env.map(|item| source.parsed(item, "`target-env`")).transpose()?,
+    })
 }
 
 /// Without `steps` the options are only checked, so that a typo shows on any device.
@@ -173,20 +175,17 @@ fn share_options(
     options: &Item<'_>,
     what: &str,
     mut steps: Option<&mut [Draft]>,
+    parts: &mut Parts<'_>,
 ) -> Result<(), ConfigError> {
     let source = reader.source;
     for (label, table) in source.table(options, what)? {
         let pass = PassRef::find(reader.plugins, label.get_ref(), source, label.span())?;
         let assignments = source.assignments(&pass, table)?;
         let Some(steps) = steps.as_deref_mut() else { continue };
-        let mut is_used = assignments.is_empty();
-        draft::each_pass(steps, &mut |step| {
-            if step.pass == pass {
-                let is_open = |option: &usize| step.own.iter().all(|(own, _)| own != option);
-                is_used |= assignments.iter().any(|(option, _)| is_open(option));
-                step.shared.extend(assignments.iter().cloned());
-            }
-        });
+        let mut is_used = parts.share(&pass, &assignments)? || assignments.is_empty();
+        for step in draft::passes(steps).filter(|step| step.pass == pass) {
+            is_used |= step.share(&assignments);
+        }
         if !is_used {
             let cause = "these options have no effect: no step runs the pass without setting them itself";
             log::warn!("{}", source.error(label.span(), cause));

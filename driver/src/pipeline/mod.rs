@@ -1,10 +1,17 @@
 //! Pipelines: from names, files and `--pass` arguments to steps that are ready to run.
 
 mod draft;
+mod edits;
+mod family;
 mod file;
+mod import;
+mod parts;
 mod pass_argument;
+mod permissions;
 mod print;
+mod resolve;
 mod source;
+mod stages;
 mod steps;
 mod tuning;
 mod values;
@@ -14,15 +21,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::boundary::Invocation;
-use crate::{ConfigError, Plugins};
-use draft::Draft;
-use source::Source;
+use crate::{ConfigError, Extensions, Plugins, TargetEnv};
+use import::Import;
+pub(crate) use stages::Stages;
 pub use tuning::{Device, Tuning};
 
 /// The version of the file format.
 const FORMAT_VERSION: i64 = 1;
 /// How deep groups may nest.
 const MAX_DEPTH: usize = 8;
+/// The most steps and groups of one file, with those that it inherits.
+const MAX_STEPS: usize = 10_000;
 /// The most rounds of one group.
 const MAX_ROUNDS: u32 = 1000;
 /// The most passes that a pipeline may run if no group ever settles.
@@ -32,7 +41,7 @@ const MAX_PASS_RUNS: u64 = 1_000_000;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PipelinePart {
-    /// One of [`Pipeline::stock_names`].
+    /// One of [`Pipeline::stock_names`], or a file in the `pipelines` folder of a drop on the search path.
     Stock(String),
     /// A TOML file.
     File(PathBuf),
@@ -57,16 +66,27 @@ impl PipelinePart {
 /// Passes in order, with their plugins loaded and their options checked. Threads may share one.
 ///
 /// It displays as TOML that resolves to the same pipeline.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Pipeline {
     pub(crate) steps: Vec<Step>,
+    pub(crate) import: Arc<Import>,
     /// Whether the first part with steps says `input = "hlsl"`.
     pub(crate) takes_hlsl: bool,
+    pub(crate) extensions: Extensions,
+    pub(crate) target_env: Option<TargetEnv>,
+    /// The pipeline and family files that were read.
+    files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
-pub(crate) enum Step {
-    Pass(Arc<Invocation>),
+pub(crate) struct Step {
+    pub action: Action<Arc<Invocation>, Step>,
+    pub stages: Stages,
+}
+
+#[derive(Clone)]
+pub(crate) enum Action<Pass, Step> {
+    Pass(Pass),
     /// Runs until a round changes nothing, `rounds` times at most.
     Group {
         rounds: u32,
@@ -80,44 +100,46 @@ impl Pipeline {
         Self::resolve_tuned(plugins, parts, &Tuning::default())
     }
 
-    /// Like [`Pipeline::resolve`], for another device or with some options overridden.
+    /// Like [`Pipeline::resolve`], with settings that win over those of the files.
     pub fn resolve_tuned(
         plugins: &Plugins,
         parts: &[PipelinePart],
         tuning: &Tuning,
     ) -> Result<Self, ConfigError> {
-        let (mut drafts, mut takes_hlsl) = (Vec::new(), false);
-        for part in parts {
-            let source = match part {
-                PipelinePart::Stock(name) => Source::stock(name),
-                PipelinePart::File(path) => Source::file(path),
-                PipelinePart::Toml(text) => Ok(Source::text(text)),
-                PipelinePart::Pass(argument) => {
-                    let (pass, own) = pass_argument::parse(plugins, "--pass", argument)?;
-                    drafts.push(Draft::pass(pass, own));
-                    continue;
-                }
-            };
-            let contents = file::read(plugins, &source.map_err(ConfigError::new)?, tuning.device)?;
-            // Any pass before it would be misled by the wrong pointer types.
-            takes_hlsl |= contents.takes_hlsl && drafts.is_empty();
-            drafts.extend(contents.steps);
-        }
-        for argument in &tuning.overrides {
-            let (pass, assignments) = pass_argument::parse(plugins, "--option", argument)?;
-            draft::each_pass(&mut drafts, &mut |step| {
-                if step.pass == pass {
-                    step.own.extend(assignments.iter().cloned());
-                }
-            });
-        }
-        Ok(Self { steps: draft::finish(drafts)?, takes_hlsl })
+        resolve::resolve(plugins, parts, tuning)
     }
 
     /// The pipelines that are built in, such as `O2`.
     pub fn stock_names() -> impl Iterator<Item = &'static str> {
-        source::STOCK.iter().map(|&(name, _)| name)
+        source::PIPELINES.stock_names()
     }
+
+    /// The families that are built in, such as `vulkan-core`.
+    pub fn stock_families() -> impl Iterator<Item = &'static str> {
+        source::FAMILIES.stock_names()
+    }
+
+    /// The pipelines, families and libraries that every output depends on; some may come twice. An
+    /// [`Observer`](crate::Observer) hears of those that only one output does.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.files.iter().map(PathBuf::as_path).chain(libraries(&self.steps))
+    }
+
+    /// The `plugin/pass` of each step; some may come twice.
+    pub fn passes(&self) -> impl Iterator<Item = &str> {
+        invocations(&self.steps).map(Invocation::label)
+    }
+}
+
+pub(crate) fn libraries(steps: &[Step]) -> impl Iterator<Item = &Path> {
+    invocations(steps).filter_map(Invocation::library)
+}
+
+fn invocations(steps: &[Step]) -> Box<dyn Iterator<Item = &Invocation> + '_> {
+    Box::new(steps.iter().flat_map(|step| match &step.action {
+        Action::Pass(pass) => Box::new(std::iter::once(&**pass)),
+        Action::Group { steps, .. } => invocations(steps),
+    }))
 }
 
 impl std::fmt::Debug for Pipeline {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::draft::{Assignments, PassRef};
+use super::draft::{Assignment, PassRef};
 use super::source::Source;
 use crate::{ConfigError, Plugins};
 
@@ -11,22 +11,23 @@ pub(super) fn parse(
     plugins: &Plugins,
     flag: &str,
     argument: &str,
-) -> Result<(PassRef, Assignments), ConfigError> {
-    let source = Source { name: flag.to_owned(), path: None, text: argument.into() };
+) -> Result<(PassRef, Vec<Assignment>), ConfigError> {
+    let source = Source { name: flag.into(), path: None, text: argument.into() };
     let label = argument.split_once(':').map_or(argument, |(label, _)| label);
     let pass = PassRef::find(plugins, label, &source, 0..label.len())?;
 
-    let mut own = Assignments::new();
+    let mut own: Vec<Assignment> = Vec::new();
     for span in assignment_spans(argument, label.len() + 1) {
         let Some((key, text)) = argument[span.clone()].split_once('=') else {
             return Err(source.error(span, "expected `key=value`"));
         };
         let key_span = span.start..span.start + key.len();
-        let (index, spec) = pass.option(key).map_err(|cause| source.error(key_span.clone(), cause))?;
-        if own.iter().any(|&(earlier, _)| earlier == index) {
+        let (option, spec) = pass.option(key).map_err(|cause| source.error(key_span.clone(), cause))?;
+        if own.iter().any(|earlier| earlier.option == option) {
             return Err(source.error(key_span, format!("option `{key}` is set twice")));
         }
-        own.push((index, spec.parse(text).map_err(|cause| source.error(key_span.end + 1..span.end, cause))?));
+        let spot = source.at(key_span.end + 1..span.end);
+        own.push(Assignment { option, value: spec.parse(text).map_err(|cause| spot.error(cause))?, spot });
     }
     Ok((pass, own))
 }

@@ -2,12 +2,27 @@
 
 use std::fmt;
 
-use super::{FORMAT_VERSION, Pipeline, Step};
+use super::import::Import;
+use super::{Action, FORMAT_VERSION, Pipeline, Stages, Step};
 
 impl fmt::Display for Pipeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let input = if self.takes_hlsl { "input = \"hlsl\"\n" } else { "" };
-        write!(f, "version = {FORMAT_VERSION}\n{input}steps = ")?;
+        writeln!(f, "version = {FORMAT_VERSION}")?;
+        if self.takes_hlsl {
+            writeln!(f, "input = \"hlsl\"")?;
+        }
+        if let Some(target_env) = self.target_env {
+            writeln!(f, "target-env = \"{target_env}\"")?;
+        }
+        if !self.extensions.is_empty() {
+            writeln!(f, "spirv-ext = \"{}\"", self.extensions)?;
+        }
+        if let Import::Changed(importers) = &*self.import {
+            f.write_str("import = ")?;
+            write_steps(f, &importers.steps, "")?;
+            writeln!(f)?;
+        }
+        f.write_str("steps = ")?;
         write_steps(f, &self.steps, "")?;
         writeln!(f)
     }
@@ -22,16 +37,30 @@ fn write_steps(f: &mut fmt::Formatter<'_>, steps: &[Step], outer_indent: &str) -
     writeln!(f, "[")?;
     for step in steps {
         f.write_str(&indent)?;
-        match step {
-            Step::Pass(pass) if pass.values().is_empty() => write!(f, "\"{}\"", pass.label())?,
-            Step::Pass(pass) => {
+        let stages = match step.stages {
+            Stages::ALL => String::new(),
+            stages => format!(", stages = {:?}", stages.names().collect::<Vec<_>>()),
+        };
+        match &step.action {
+            Action::Pass(pass) if pass.values().is_empty() && stages.is_empty() => {
+                write!(f, "\"{}\"", pass.label())?
+            }
+            Action::Pass(pass) if pass.values().is_empty() => {
+                write!(f, "{{ pass = \"{}\"{stages} }}", pass.label())?
+            }
+            Action::Pass(pass) => {
                 let options = pass.pass().options.iter().zip(pass.values());
                 let options: Vec<_> =
                     options.map(|(spec, value)| format!("{} = {value}", spec.name)).collect();
-                write!(f, "{{ pass = \"{}\", options = {{ {} }} }}", pass.label(), options.join(", "))?;
+                write!(
+                    f,
+                    "{{ pass = \"{}\"{stages}, options = {{ {} }} }}",
+                    pass.label(),
+                    options.join(", ")
+                )?;
             }
-            Step::Group { rounds, steps } => {
-                write!(f, "{{ repeat = {rounds}, steps = ")?;
+            Action::Group { rounds, steps } => {
+                write!(f, "{{ repeat = {rounds}{stages}, steps = ")?;
                 write_steps(f, steps, &indent)?;
                 f.write_str(" }")?;
             }

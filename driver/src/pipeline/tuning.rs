@@ -1,8 +1,9 @@
 //! What adjusts the options of a whole pipeline, from outside its files.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::{ConfigError, suggest};
+use crate::{ConfigError, Extensions, TargetEnv, suggest};
 
 /// What will run the output. It chooses among a pipeline file's `[devices]` tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,12 +31,26 @@ impl FromStr for Device {
     }
 }
 
-/// Applies to every part of a pipeline. Start from `Tuning::default()`.
+/// Applies to every part of a pipeline, and wins over what its files say. Start from `Tuning::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Tuning {
     /// Whose `[devices]` tables apply.
-    pub device: Device,
+    pub device: Option<Device>,
+    /// Adds the inexact float rewrites, with these permissions or [`Self::ALL_PERMISSIONS`]. An empty list
+    /// turns them off.
+    pub unsafe_math: Option<Vec<String>>,
+    /// Lowers for the device family of this name or file. An empty path turns that off.
+    pub family: Option<PathBuf>,
+    /// What passes may start to use.
+    pub extensions: Extensions,
+    /// Refuses a module that this environment cannot take, and caps the version of one that is imported.
+    pub target_env: Option<TargetEnv>,
     /// Each is `plugin/pass:key=value,...`, and wins over all else wherever that pass runs.
     pub overrides: Vec<String>,
+}
+
+impl Tuning {
+    /// The permission that `--unsafe-math` alone gives.
+    pub const ALL_PERMISSIONS: &str = super::permissions::Permissions::ALL;
 }

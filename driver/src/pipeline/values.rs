@@ -1,9 +1,11 @@
 //! Reads TOML values, with errors that point at them.
 
+use std::str::FromStr;
+
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::draft::{Assignments, PassRef};
+use super::draft::{Assignment, PassRef};
 use super::source::Source;
 use crate::{ConfigError, OptionSpec, Value, suggest};
 
@@ -21,7 +23,33 @@ fn wide_integer(item: &Item<'_>) -> Option<i128> {
     Some(i128::from_str_radix(integer.as_str(), integer.radix()).unwrap_or(i128::MAX))
 }
 
-impl Source<'_> {
+impl Source {
+    /// Parses the text, and checks its `version` before any other key, which a newer format may have added.
+    pub fn document(&self, our_version: i64) -> Result<DeTable<'_>, ConfigError> {
+        let document = DeTable::parse(&self.text).map_err(|error| {
+            self.error(error.span().unwrap_or(0..0), format_args!("invalid TOML: {}", error.message()))
+        })?;
+        if let Some(item) = document.get_ref().get("version") {
+            let (version, release) = (self.integer(item, "`version`")?, env!("CARGO_PKG_VERSION"));
+            if version != i128::from(our_version) {
+                let message = format!(
+                    "this is format version {version}, and spvforge {release} reads only version {our_version}"
+                );
+                return Err(self.error(item.span(), message));
+            }
+        }
+        Ok(document.into_inner())
+    }
+
+    /// A string that is read as the flag of the same name is.
+    pub fn parsed<T: FromStr<Err = ConfigError>>(
+        &self,
+        item: &Item<'_>,
+        what: &str,
+    ) -> Result<T, ConfigError> {
+        self.string(item, what)?.parse().map_err(|error| self.error(item.span(), error))
+    }
+
     fn wrong_kind(&self, item: &Item<'_>, what: &str, expected: &str) -> ConfigError {
         self.error(item.span(), format!("{what} must be {expected}, not {}", kind_of(item)))
     }
@@ -63,16 +91,20 @@ impl Source<'_> {
     }
 
     /// A table of the pass's options.
-    pub fn assignments(&self, pass: &PassRef, options: &Item<'_>) -> Result<Assignments, ConfigError> {
+    pub fn assignments(&self, pass: &PassRef, options: &Item<'_>) -> Result<Vec<Assignment>, ConfigError> {
         let mut assignments = Vec::new();
         for (key, item) in self.table(options, "a pass's options")? {
-            let (index, spec) = pass.option(key.get_ref()).map_err(|cause| self.error(key.span(), cause))?;
-            assignments.push((index, self.option_value(spec, item)?));
+            let (option, spec) = pass.option(key.get_ref()).map_err(|cause| self.error(key.span(), cause))?;
+            assignments.push(Assignment {
+                option,
+                value: self.option_value(spec, item)?,
+                spot: self.at(item.span()),
+            });
         }
         Ok(assignments)
     }
 
-    fn option_value(&self, spec: &OptionSpec, item: &Item<'_>) -> Result<Value, ConfigError> {
+    pub fn option_value(&self, spec: &OptionSpec, item: &Item<'_>) -> Result<Value, ConfigError> {
         let at_item = |cause| self.error(item.span(), cause);
         let value = match (&spec.default, item.get_ref(), wide_integer(item)) {
             (Value::Bool(_), DeValue::Boolean(flag), _) => Value::Bool(*flag),
@@ -84,9 +116,12 @@ impl Source<'_> {
             (Value::Text(_), DeValue::String(text), _) => Value::Text(text.to_string()),
             (Value::TextList(_), DeValue::Array(items), _) => {
                 let text = |item: &Item<'_>| {
-                    let text = self.string(item, &format!("an item of option `{}`", spec.name))?;
-                    spec.check_choice(text).map_err(|cause| self.error(item.span(), cause))?;
-                    Ok(text.to_owned())
+                    let text = match wide_integer(item) {
+                        Some(integer) => integer.to_string(),
+                        None => self.string(item, &format!("an item of option `{}`", spec.name))?.to_owned(),
+                    };
+                    spec.check_choice(&text).map_err(|cause| self.error(item.span(), cause))?;
+                    Ok(text)
                 };
                 Value::TextList(items.iter().map(text).collect::<Result<_, _>>()?)
             }

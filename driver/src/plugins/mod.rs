@@ -5,7 +5,7 @@ mod stock;
 mod truncation;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{env, fs};
 
@@ -15,11 +15,12 @@ use crate::{ConfigError, Plugin, boundary, suggest};
 ///
 /// Loading a library runs its code, so one is opened only when it is asked for by name. The order is:
 /// the given folders, the folders of the stock plugins near the executable, the copies linked in.
-#[derive(Debug)]
+/// Clones share what is loaded.
+#[derive(Clone, Debug)]
 pub struct Plugins {
-    user_folders: Vec<Folder>,
-    own_folders: OnceLock<Vec<Folder>>,
-    loaded: Mutex<Vec<Arc<Plugin>>>,
+    user_folders: Arc<[Folder]>,
+    own_folders: Arc<OnceLock<Vec<Folder>>>,
+    loaded: Arc<Mutex<Vec<Arc<Plugin>>>>,
 }
 
 #[derive(Debug)]
@@ -51,8 +52,8 @@ impl Plugins {
         let folders = folders.into_iter().filter(|path| !path.as_os_str().is_empty());
         Self {
             user_folders: folders.map(|path| Folder { path, role: Role::User }).collect(),
-            own_folders: OnceLock::new(),
-            loaded: Mutex::default(),
+            own_folders: Arc::default(),
+            loaded: Arc::default(),
         }
     }
 
@@ -123,6 +124,13 @@ impl Plugins {
         let names = self.names();
         let nearest = suggest::nearest(name, names.iter().map(String::as_str));
         nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default()
+    }
+
+    /// The folders that may have `pipelines`, `families` and `parts` beside their libraries.
+    pub(crate) fn drops(&self) -> impl Iterator<Item = &Path> {
+        self.folders()
+            .filter(|folder| folder.role != Role::NearExecutable)
+            .map(|folder| folder.path.as_path())
     }
 
     fn folders(&self) -> impl Iterator<Item = &Folder> {

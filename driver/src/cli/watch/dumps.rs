@@ -1,0 +1,72 @@
+//! `--print-before`, `--print-after` and `--print-changed`.
+
+use std::time::Duration;
+
+use similar::TextDiff;
+use spvforge::PassRun;
+use spvforge::ir::{self, Module, Numbering};
+
+use super::Wanted;
+use crate::cli::logger;
+
+pub const ALL: &str = "all";
+/// After this long a diff settles for larger hunks, because the smallest take quadratic time.
+const DIFF_PATIENCE: Duration = Duration::from_secs(1);
+
+pub fn is_named(pass: &str, name: &str) -> bool {
+    name == ALL || name == pass || pass.split_once('/').is_some_and(|(_, alone)| alone == name)
+}
+
+pub struct Dumps<'a> {
+    wanted: &'a Wanted,
+    file: &'a str,
+    /// The module as it is, if it has been printed since it last changed.
+    current: Option<String>,
+}
+
+impl<'a> Dumps<'a> {
+    pub fn new(wanted: &'a Wanted, file: &'a str) -> Self {
+        Self { wanted, file, current: None }
+    }
+
+    pub fn before(&mut self, run: PassRun<'_>, module: &mut Module) {
+        if self.wanted.before.iter().any(|name| is_named(run.pass, name)) {
+            self.print("before", run, module);
+        } else if self.wanted.changes {
+            self.text(module);
+        }
+    }
+
+    pub fn after(&mut self, run: PassRun<'_>, changed: bool, module: &mut Module) {
+        if let Some(old) = self.current.take_if(|_| changed).filter(|_| self.wanted.changes) {
+            let names = ["before", "after"].map(|when| self.title(when, run));
+            let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&*old, self.text(module));
+            logger::emit(&diff.unified_diff().header(&names[0], &names[1]).to_string());
+        }
+        if self.wanted.after.iter().any(|name| is_named(run.pass, name)) {
+            self.print("after", run, module);
+        }
+    }
+
+    fn print(&mut self, when: &str, run: PassRun<'_>, module: &mut Module) {
+        logger::emit(&format!("; {}\n", self.title(when, run)));
+        logger::emit(self.text(module));
+    }
+
+    fn title(&self, when: &str, run: PassRun<'_>) -> String {
+        format!("{} {when} step {}, {}", self.file, run.step, run.pass)
+    }
+
+    fn text(&mut self, module: &mut Module) -> &str {
+        self.current.get_or_insert_with(|| {
+            let words = ir::write_numbered(module, Numbering::Stable).map_err(|error| error.to_string());
+            let text =
+                words.and_then(|words| ir::text::disassemble(&words).map_err(|error| error.to_string()));
+            // The bound moves with every edit, and an assembler does not need it.
+            let without_bound = |text: String| {
+                text.split_inclusive('\n').filter(|line| !line.starts_with("; Bound:")).collect()
+            };
+            text.map_or_else(|cause| format!("; the module cannot be written: {cause}\n"), without_bound)
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Puts a pipeline together: the parts given, then unsafe maths, then the lowering for a family.
+
+use std::sync::{Arc, OnceLock};
+
+use super::draft::{self, Draft};
+use super::file::{self, Choices};
+use super::import::{Import, Importers};
+use super::parts::{Part, Parts};
+use super::permissions::Permissions;
+use super::source::{FAMILIES, PIPELINES, Source};
+use super::{Pipeline, PipelinePart, Tuning, family, pass_argument};
+use crate::{ConfigError, Plugins};
+
+/// What lowering needs first, if no level has done it.
+const LEAST_LEVEL_FOR_A_FAMILY: &str = "gpu-O0";
+
+struct Resolver<'a> {
+    parts: Parts<'a>,
+    tuning: &'a Tuning,
+    steps: Vec<Draft>,
+    takes_hlsl: bool,
+    has_level: bool,
+    choices: Choices,
+}
+
+pub(super) fn resolve(
+    plugins: &Plugins,
+    given: &[PipelinePart],
+    tuning: &Tuning,
+) -> Result<Pipeline, ConfigError> {
+    let (parts, choices) = (Parts::new(plugins, tuning), Choices::default());
+    let mut resolver =
+        Resolver { parts, tuning, steps: Vec::new(), takes_hlsl: false, has_level: false, choices };
+    given.iter().try_for_each(|part| resolver.add(part))?;
+    resolver.choices.override_with(flags(plugins, tuning)?);
+    resolver.add_chosen_parts()?;
+    resolver.finish()
+}
+
+fn flags(plugins: &Plugins, tuning: &Tuning) -> Result<Choices, ConfigError> {
+    let find_family = |name: &std::path::PathBuf| match name.as_os_str().is_empty() {
+        true => Ok(None),
+        false => FAMILIES.find(plugins, name, &[]).map(Some).map_err(ConfigError::new),
+    };
+    Ok(Choices {
+        unsafe_math: tuning.unsafe_math.as_deref().map(Permissions::from_flag),
+        family: tuning.family.as_ref().map(find_family).transpose()?,
+        extensions: tuning.extensions.clone(),
+        target_env: tuning.target_env,
+    })
+}
+
+impl Resolver<'_> {
+    fn add(&mut self, part: &PipelinePart) -> Result<(), ConfigError> {
+        let source = match part {
+            PipelinePart::Stock(name) => PIPELINES.named(self.parts.plugins, name, &[]),
+            PipelinePart::File(path) => PIPELINES.file(path),
+            PipelinePart::Toml(text) => Ok(Source::text("<text>", text)),
+            PipelinePart::Pass(argument) => {
+                let (pass, own) = pass_argument::parse(self.parts.plugins, "--pass", argument)?;
+                self.steps.push(Draft::pass(pass, own));
+                return Ok(());
+            }
+        };
+        let contents =
+            file::read(&mut self.parts, &PIPELINES, &source.map_err(ConfigError::new)?, self.tuning.device)?;
+        // Any pass before it would be misled by the wrong pointer types.
+        self.takes_hlsl |= contents.takes_hlsl && self.steps.is_empty();
+        self.has_level |=
+            contents.has_level || matches!(part, PipelinePart::Stock(_)) && !contents.steps.is_empty();
+        self.steps.extend(contents.steps);
+        self.choices.override_with(contents.choices);
+        Ok(())
+    }
+
+    fn add_chosen_parts(&mut self) -> Result<(), ConfigError> {
+        let (permissions, family) =
+            (self.choices.unsafe_math.take().flatten(), self.choices.family.take().flatten());
+        if family.is_some() && !self.has_level {
+            self.add(&PipelinePart::Stock(LEAST_LEVEL_FOR_A_FAMILY.to_owned()))?;
+        }
+        if let Some(permissions) = permissions {
+            let mut steps = self.parts.take(Part::UnsafeMath)?;
+            permissions.give_to(&mut steps)?;
+            self.steps.extend(steps);
+        }
+        if let Some(family) = family {
+            family::apply(&mut self.parts, &family)?;
+            self.steps.extend(self.parts.take(Part::Family)?);
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Pipeline, ConfigError> {
+        let Self { mut parts, tuning, steps, takes_hlsl, choices, .. } = self;
+        let parse = |argument: &String| pass_argument::parse(parts.plugins, "--option", argument);
+        let overrides = tuning.overrides.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
+        for (pass, _) in &overrides {
+            drop(parts.concerned_with(pass)?);
+        }
+        let (mut importers, mut steps): (Vec<Draft>, Vec<Draft>) =
+            steps.into_iter().partition(Draft::is_importer);
+        let changes_import = !importers.is_empty() || parts.is_read(Part::Import);
+        if changes_import {
+            importers.extend(parts.take(Part::Import)?);
+        }
+        for (pass, assignments) in &overrides {
+            let in_import = draft::passes(&mut importers).filter(|_| Part::Import.concerns(pass));
+            for step in draft::passes(&mut steps).chain(in_import).filter(|step| step.pass == *pass) {
+                step.own.extend_from_slice(assignments);
+            }
+        }
+        let import = match changes_import {
+            true => Import::Changed(Importers::new(importers, Vec::new())?),
+            false => Import::Unchanged(parts.plugins.clone(), tuning.clone(), OnceLock::new()),
+        };
+        let Choices { extensions, target_env, .. } = choices;
+        let (steps, import) = (draft::finish(steps)?, Arc::new(import));
+        Ok(Pipeline { steps, import, takes_hlsl, extensions, target_env, files: parts.files })
+    }
+}

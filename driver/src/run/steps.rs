@@ -1,0 +1,137 @@
+//! Runs steps on a module, and puts each fault down to a pass.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use spvforge_ir::Module;
+
+use super::{Observer, PassOutcome, PassRun};
+use crate::boundary::Invocation;
+use crate::boundary::host::{FailureKind, Workpiece};
+use crate::pipeline::{Action, Stages, Step};
+use crate::{ModuleError, suggest};
+
+pub(super) enum Stop {
+    Traced(ModuleError),
+    /// An earlier pass, whose work was not verified, may be the real cause.
+    Untraced(ModuleError),
+}
+
+pub(super) struct Run<'a> {
+    pub workpiece: Workpiece<'a>,
+    pub observer: &'a mut dyn Observer,
+    pub verify_each: bool,
+    /// Whether the module is as it was when it was last verified.
+    pub is_verified: bool,
+    /// Whether pointer types may be wrong until the last pass has run.
+    pub is_lenient: bool,
+    /// None during an import, whose steps do not count.
+    pub steps_run: Option<u64>,
+    pub last_step: Option<u64>,
+}
+
+impl Run<'_> {
+    /// Returns the module and whether it changed.
+    pub fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
+        let changed = self.steps(steps)?;
+        if std::mem::take(&mut self.is_lenient) || !self.is_verified {
+            self.verify().map_err(|mut error| {
+                error.message = format!("the passes left a broken module: {}", error.message);
+                Stop::Untraced(error)
+            })?;
+        }
+        Ok((self.workpiece.module, changed))
+    }
+
+    fn steps(&mut self, steps: &[Step]) -> Result<bool, Stop> {
+        let mut changed = false;
+        for step in steps {
+            if self.last_step.is_some() && self.steps_run == self.last_step {
+                break;
+            }
+            match &step.action {
+                _ if !self.applies(step.stages) => {}
+                Action::Pass(pass) => changed |= self.pass(pass)?,
+                Action::Group { rounds, steps } => {
+                    for _ in 0..*rounds {
+                        if !self.steps(steps)? {
+                            break;
+                        }
+                        changed = true;
+                    }
+                }
+            }
+        }
+        Ok(changed)
+    }
+
+    /// A pass works on the whole module, so every entry point must be of a wanted stage.
+    fn applies(&mut self, wanted: Stages) -> bool {
+        if wanted == Stages::ALL {
+            return true;
+        }
+        let present = Stages::of(&mut self.workpiece.module);
+        let common = present.intersection(wanted);
+        if common != present && common != Stages::NONE {
+            let common = suggest::list(common.names());
+            log::warn!(
+                "a step for {common} is skipped, because the module has entry points of other stages too"
+            );
+        }
+        common == present
+    }
+
+    fn pass(&mut self, pass: &Invocation) -> Result<bool, Stop> {
+        let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
+        let blame = |what: &str, error: ModuleError| ModuleError {
+            message: format!("pass `{}` {what}: {}", pass.label(), error.message),
+            pass: Some(pass.label().to_owned()),
+            ..error
+        };
+        self.steps_run = self.steps_run.map(|count| count + 1);
+        let run = PassRun { pass: pass.label(), step: self.steps_run.unwrap_or(0) };
+        self.observer.before_pass(run, &mut self.workpiece.module);
+        let start = Instant::now();
+        let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
+            FailureKind::Failed if pass.pass().is_importer => {
+                Stop::Traced(ModuleError { pass: Some(pass.label().to_owned()), ..failure.error.into() })
+            }
+            FailureKind::Failed => Stop::Traced(blame("failed", failure.error.into())),
+            FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
+            FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),
+        })?;
+        let outcome = PassOutcome { changed, time: start.elapsed() };
+        // Only the importer, which runs first, sees the input.
+        self.workpiece.surroundings.imported = None;
+        log::debug!("{}: {}", pass.label(), if changed { "changed the module" } else { "changed nothing" });
+        if changed {
+            self.is_verified = false;
+            if self.verify_each || !pass.is_stock() {
+                self.verify().map_err(|error| stop(blame("left a broken module", error)))?;
+            }
+        }
+        self.observer.after_pass(run, outcome, &mut self.workpiece.module);
+        self.workpiece.remarks.drain(..).for_each(|remark| self.observer.remark(remark));
+        self.workpiece.files_used.drain(..).for_each(|path| self.observer.file_used(&path));
+        Ok(changed)
+    }
+
+    fn verify(&mut self) -> Result<(), ModuleError> {
+        // Caught here so that even a module too broken to verify is put down to its pass.
+        without_panics(|| Ok(verify(&mut self.workpiece.module, self.is_lenient)?))?;
+        self.is_verified = true;
+        Ok(())
+    }
+}
+
+pub(super) fn verify(module: &mut Module, is_lenient: bool) -> spvforge_ir::Result<()> {
+    if is_lenient { spvforge_ir::verify_leniently(module) } else { spvforge_ir::verify(module) }
+}
+
+pub(super) fn without_panics<T>(work: impl FnOnce() -> Result<T, ModuleError>) -> Result<T, ModuleError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let owned = payload.downcast_ref::<String>().map(String::as_str);
+        let cause = owned.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(ModuleError::new(None, format!("internal error in spvforge: {cause}")))
+    })
+}
