@@ -71,21 +71,10 @@ fn empty_inputs() {
 
 #[test]
 fn other_kinds_of_content_are_named() {
-    assert_refused(b"BC\xC0\xDE\x35\x14\0\0", &["bad: not SPIR-V", "LLVM bitcode"]);
-    assert_refused("; ModuleID = 'a.cl'\nsource_filename = \"a.cl\"\n", &["bad:2: not SPIR-V", "LLVM IR"]);
-    assert_refused("%pair = type { i32 }\ndefine void @f() {\n}\n", &["not SPIR-V", "LLVM IR"]);
     assert_refused("// sky\n#version 450\nvoid main() {}\n", &["not SPIR-V", "GLSL"]);
     assert_refused("Dear reader,\n", &["bad:1: not SPIR-V"]);
     assert_refused(b"\x7fELF\x02\x01\x01\0", &["bad: at byte 0: not SPIR-V"]);
     assert_refused(b"OpCapability Shader\n; caf\xe9\n", &["bad:2: ", "UTF-8"]);
-}
-
-#[test]
-fn utf16_is_named_with_or_without_its_mark() {
-    for text in [shader(0), format!("\u{feff}{}", shader(0))] {
-        assert_refused(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), &["UTF-16"]);
-        assert_refused(text.encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>(), &["UTF-16"]);
-    }
 }
 
 #[test]

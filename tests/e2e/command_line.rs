@@ -48,14 +48,6 @@ fn text_goes_out_and_comes_back_through_pipes() {
 }
 
 #[test]
-fn text_is_read_however_it_was_saved() {
-    let sandbox = Sandbox::new();
-    sandbox.write("my shaders/é.txt", format!("\u{feff}{}", shader(3).trim_end().replace('\n', "\r\n")));
-    Outcome::of(sandbox.command("").args(["my shaders/é.txt", "-o", "my shaders/ö 1.spv"])).succeeds();
-    assert_eq!(sandbox.read("my shaders/ö 1.spv"), sandbox.read("in.spv"));
-}
-
-#[test]
 fn a_file_may_be_named_like_a_flag() {
     let sandbox = Sandbox::new();
     sandbox.write("-O", shader(1));
@@ -74,7 +66,7 @@ fn bad_arguments_are_status_2() {
         ("- --out-dir out", "standard input"),
         ("in.spv --out-dir out -j0", "--jobs"),
         ("in.spv -o out.spv --verify-eahc", "--verify-each"),
-        ("-O9 in.spv -o out.spv", "no stock pipeline `O9`; there are `O0`"),
+        ("-O9 in.spv -o out.spv", "no pipeline `O9`; there are `O0`"),
         ("--pipeline absent.toml in.spv -o out.spv", "cannot read pipeline absent.toml"),
         ("--plugin-dir absent in.spv -o out.spv", "absent is not a folder"),
         ("--target-env vulcan1.2 in.spv -o out.spv", "did you mean `vulkan1.2`"),

@@ -6,16 +6,23 @@
 
 mod bad_input;
 mod batch;
+mod build_systems;
 mod command_line;
+mod drops;
 mod faulty_passes;
 mod library;
 mod loading;
 mod outputs;
+mod pipeline_edits;
 mod pipeline_errors;
 mod pipelines;
+mod reports;
 mod sandbox;
+mod saved_forms;
+mod schema;
 mod search_order;
 mod shaders;
+mod shell;
 mod specialization;
 mod spirv_opt_flags;
 mod spirv_opt_table;

@@ -39,10 +39,10 @@ fn faults_in_the_structure() {
         ("steps = ['fixtrue/echo']", "did you mean `fixture`?"),
         ("steps = [{ pas = 'c/say' }]", "did you mean `pass`?"),
         ("steps = [{ pass = 'c/say', repeat = 2 }]", "either `pass`"),
-        ("steps = [{ steps = [] }]", "both `repeat` and `steps`"),
+        ("steps = [{ repeat = 2 }]", "or `steps` and perhaps `repeat`"),
         ("steps = [{ repeat = 0, steps = [] }]", "from 1 to 1000"),
         ("steps = [{ repeat = 1001, steps = [] }]", "from 1 to 1000"),
-        ("extends = 'O22'", "no stock pipeline `O22`"),
+        ("extends = 'O22'", "no pipeline `O22`"),
         ("extends = 'absent.toml'", "cannot read pipeline absent.toml"),
         ("insert = [{ pass = 'c/say' }]\nsteps = []", "either `before` or `after`"),
         ("insert = [{ pass = 'c/say', after = 'c/shrink' }]\nsteps = ['c/say']", "no step runs `c/shrink`"),
@@ -69,7 +69,7 @@ fn faults_in_options() {
         assert_refused(&sandbox, toml, &[cause, "p.toml:3:", "^"]);
         sandbox.run(&format!("--pass fixture/echo:{key}={in_flag} absent.spv -o -")).fails(2, &[cause, "^"]);
     }
-    let list = "steps = [{ pass = 'fixture/echo', options.names = ['a', 1] }]";
+    let list = "steps = [{ pass = 'fixture/echo', options.names = ['a', true] }]";
     assert_refused(&sandbox, list, &["an item of option `names` must be a string"]);
     sandbox.run("--pass fixture/echo:flag absent.spv -o -").fails(2, &["expected `key=value`"]);
     sandbox.run("--pass fixture/echo:count=1,count=2 absent.spv -o -").fails(2, &["set twice"]);
@@ -80,7 +80,6 @@ fn faults_in_options() {
 fn files_that_are_no_pipeline() {
     let sandbox = Sandbox::new();
     assert_refused(&sandbox, "", &["p.toml has neither `steps` nor `extends`"]);
-    assert_refused(&sandbox, b"\xff\xfes\0t\0", &["p.toml", "UTF-16"]);
     assert_refused(&sandbox, b"steps = []\n# caf\xe9", &["p.toml", "line 2 is not UTF-8"]);
     assert_refused(&sandbox, " ".repeat(2 << 20), &["p.toml", "1 MiB"]);
 }

@@ -1,16 +1,6 @@
 //! What pipeline files and `--pass` mean.
 
-use crate::sandbox::{Outcome, Sandbox, assert_contains};
-
-fn say(text: &str) -> String {
-    format!("{{ pass = 'c/say', options = {{ text = '{text}' }} }}")
-}
-
-#[track_caller]
-fn said(sandbox: &Sandbox, toml: &str) -> String {
-    sandbox.write("p.toml", toml);
-    sandbox.run("--pipeline p.toml in.spv -o out.spv").says()
-}
+use crate::sandbox::{Sandbox, assert_contains, say};
 
 #[test]
 fn flags_run_in_the_order_given() {
@@ -27,10 +17,10 @@ fn flags_run_in_the_order_given() {
 fn a_group_stops_when_nothing_changes_or_at_its_limit() {
     let sandbox = Sandbox::with_plugins();
     let group = |rounds| format!("{{ repeat = {rounds}, steps = ['c/shrink', {}] }}", say("round"));
-    assert_eq!(said(&sandbox, &format!("steps = [{}]", group(100))), "round round round round");
-    assert_eq!(said(&sandbox, &format!("steps = [{}]", group(2))), "round round");
+    assert_eq!(sandbox.said(&format!("steps = [{}]", group(100))), "round round round round");
+    assert_eq!(sandbox.said(&format!("steps = [{}]", group(2))), "round round");
     let nested = format!("steps = [{{ repeat = 9, steps = [{}, {}] }}]", group(2), say("outer"));
-    assert_eq!(said(&sandbox, &nested), "round round outer round round outer round outer");
+    assert_eq!(sandbox.said(&nested), "round round outer round round outer round outer");
 }
 
 #[test]
@@ -45,7 +35,7 @@ fn steps_may_be_written_as_tables() {
         pass = 'c/shrink'
         [[steps.steps]]
         pass = 'c/say'";
-    assert_eq!(said(&Sandbox::with_plugins(), toml), "first 1 1");
+    assert_eq!(Sandbox::with_plugins().said(toml), "first 1 1");
 }
 
 #[test]
@@ -57,7 +47,7 @@ fn options_of_every_kind_reach_the_pass() {
     assert_eq!(echo(":flag=true,names=x,y,count=16,text=a,b,scale=-2"), expected);
     let options = "flag = true\ncount = 0x10\nscale = -2\ntext = 'a,b'\nnames = ['x', 'y']";
     assert_eq!(
-        said(&sandbox, &format!("steps = ['fixture/echo']\n[options.'fixture/echo']\n{options}")),
+        sandbox.said(&format!("steps = ['fixture/echo']\n[options.'fixture/echo']\n{options}")),
         expected
     );
 }
@@ -67,9 +57,9 @@ fn a_steps_own_options_win_and_then_the_outermost_files() {
     let sandbox = Sandbox::with_plugins();
     let steps = format!("steps = ['c/say', {}, {{ repeat = 1, steps = ['c/say'] }}]", say("own"));
     let base = format!("{steps}\n[options.'c/say']\ntext = 'base'");
-    assert_eq!(said(&sandbox, &base), "base own base");
+    assert_eq!(sandbox.said(&base), "base own base");
     sandbox.write("base.toml", base);
-    assert_eq!(said(&sandbox, "extends = 'base.toml'\n[options.'c/say']\ntext = 'mine'"), "mine own mine");
+    assert_eq!(sandbox.said("extends = 'base.toml'\n[options.'c/say']\ntext = 'mine'"), "mine own mine");
 }
 
 #[test]
@@ -121,7 +111,7 @@ fn insertions_go_around_the_first_occurrence_in_the_order_written() {
     for (side, text) in [("after", "c"), ("before", "a"), ("after", "d"), ("before", "b")] {
         toml += &format!("[[insert]]\n{side} = 'c/tell-changes'\npass = 'c/say'\noptions.text = '{text}'\n");
     }
-    assert_eq!(said(&sandbox, &toml), "a b new c d end seen");
+    assert_eq!(sandbox.said(&toml), "a b new c d end seen");
 }
 
 #[test]
@@ -149,14 +139,6 @@ fn the_printed_pipeline_runs_to_the_same_bytes() {
         [flags, "--pipeline printed.toml"].map(|flags| sandbox.run(&format!("{flags} in.spv -o -")));
     assert_eq!(original.stdout, again.stdout);
     assert_eq!(original.logs(), again.logs());
-}
-
-#[test]
-fn a_file_is_read_however_it_was_saved() {
-    let sandbox = Sandbox::with_plugins();
-    sandbox.write("mes réglages/a b.toml", "\u{feff}version = 1\r\nsteps = [\r\n  'c/say', # why not\r\n]");
-    let mut command = sandbox.command("in.spv -o out.spv --pipeline");
-    assert_eq!(Outcome::of(command.arg("mes réglages/a b.toml")).says(), "1");
 }
 
 #[test]

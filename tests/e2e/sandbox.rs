@@ -35,6 +35,15 @@ pub fn binary(text: &str) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// A step that logs the text.
+pub fn say(text: &str) -> String {
+    format!("{{ pass = 'c/say', options = {{ text = '{text}' }} }}")
+}
+
 pub fn library_name(plugin: &str) -> String {
     format!("{DLL_PREFIX}spvforge_{}{DLL_SUFFIX}", plugin.replace('-', "_"))
 }
@@ -81,11 +90,18 @@ impl Sandbox {
 
     /// Builds `tests/plugins/c` under the given name, with more macros, and returns the library.
     pub fn build_c_plugin(&self, folder: &str, plugin: &str, macros: &[&str]) -> PathBuf {
+        let name = format!("NAME=\"{plugin}\"");
+        let flags = macros.iter().chain([&&*name]).map(|definition| format!("-D{definition}"));
+        self.compile(folder, plugin, "tests/plugins/c/plugin.c", &flags.collect::<Vec<_>>())
+    }
+
+    /// Builds a C file of the checkout as that plugin, and returns the library.
+    pub fn compile(&self, folder: &str, plugin: &str, source: &str, flags: &[String]) -> PathBuf {
         let library = self.prepare(&format!("{folder}/{}", library_name(plugin)));
         let status = Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
-            .args(["-shared", "-fPIC", concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/plugins/c/plugin.c")])
-            .arg(format!("-DNAME=\"{plugin}\""))
-            .args(macros.iter().map(|definition| format!("-D{definition}")))
+            .args(["-shared", "-fPIC"])
+            .arg(in_checkout(source))
+            .args(flags)
             .arg("-o")
             .arg(&library)
             .status();
@@ -131,6 +147,22 @@ impl Sandbox {
 
     pub fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Runs a script in bash, with the command on the path.
+    pub fn shell(&self, script: &str) -> Outcome {
+        let mut path = self.executable.parent().unwrap().as_os_str().to_owned();
+        path.extend([":".into(), std::env::var_os("PATH").unwrap()]);
+        let mut bash = Command::new("bash");
+        bash.current_dir(self.folder.path()).env("PATH", path).env("SPVFORGE_PLUGIN_PATH", "plugins");
+        Outcome::of(bash.args(["-euo", "pipefail", "-c", script]))
+    }
+
+    /// What the passes of that pipeline log on `in.spv`.
+    #[track_caller]
+    pub fn said(&self, toml: &str) -> String {
+        self.write("p.toml", toml);
+        self.run("--pipeline p.toml in.spv -o out.spv").says()
     }
 
     pub fn run_with_stdin(&self, arguments: &str, input: &[u8]) -> Outcome {

@@ -10,8 +10,10 @@ pub mod generator;
 mod listing;
 mod optimiser;
 pub mod process;
+mod suite;
 mod target;
 pub mod tools;
 
 pub use optimiser::{binary, optimise, spvforge};
+pub use suite::file_tests;
 pub use target::{Scratch, target_folder};

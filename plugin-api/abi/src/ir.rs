@@ -184,6 +184,7 @@ pub struct Location {
 #[derive(StableAbi)]
 pub struct IrTable {
     /// `(id, out) -> ok`. None is an empty `OpNop`; so is a removed instruction, with [`flag::REMOVED`].
+    /// The view's arrays are valid until the next edit.
     pub view: unsafe extern "C" fn(ModuleRef, Id, *mut InstView) -> bool,
     /// Every handle so far is less than this.
     pub id_bound: unsafe extern "C" fn(ModuleRef) -> u32,
@@ -223,7 +224,7 @@ pub struct IrTable {
     pub remove: unsafe extern "C" fn(ModuleRef, Id) -> bool,
     /// `(id, position) -> ok`
     pub move_to: unsafe extern "C" fn(ModuleRef, Id, Position) -> bool,
-    /// `(ids, substitutions, position) -> (original, copy)` for everything copied, in order. Copies
+    /// `(ids, substitutions, position) -> each original with its copy, in order`: copies
     /// instructions or blocks with their notes and locations. An argument that was copied too becomes
     /// the copy, unless `substitutions` names it.
     pub duplicate: unsafe extern "C" fn(ModuleRef, Slice<Id>, Slice<IdPair>, Position) -> Slice<IdPair>,

@@ -18,7 +18,7 @@ pub struct OptionFault {
 #[repr(C)]
 #[derive(StableAbi)]
 pub struct OptionChecksTable {
-    /// `(data, options, out) -> ok`, for the pass with that
+    /// `(data, options, out) -> ok`: checks them for the pass with that
     /// [`PassDescriptor::data`](crate::PassDescriptor::data). Before it answers false it fills in `out`,
     /// whose texts the plugin keeps until that thread calls again.
     pub check: unsafe extern "C" fn(*const c_void, Slice<OptionValue>, *mut OptionFault) -> bool,
