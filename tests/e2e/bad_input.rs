@@ -91,7 +91,7 @@ fn inputs_that_cannot_be_read() {
     sandbox.run("absent.spv -o out.spv").fails(1, &["cannot read absent.spv"]);
     sandbox.run(". -o out.spv").fails(1, &["it is a folder", "--out-dir"]);
     std::fs::File::create(sandbox.path("huge.spv")).unwrap().set_len(2 << 30).unwrap();
-    sandbox.run("huge.spv -o out.spv").fails(1, &["huge.spv", "1 GiB"]);
+    sandbox.run("huge.spv -o out.spv").fails(1, &["huge.spv", "256 MiB"]);
 }
 
 #[test]

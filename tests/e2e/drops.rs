@@ -74,7 +74,7 @@ const COUNTING_LOOP: &str = "%int = OpConstant %uint 5
 #[test]
 fn a_plugin_built_for_version_1_still_runs() {
     let sandbox = Sandbox::new();
-    sandbox.compile("plugins", "old", "tests/plugins/version-1/plugin.c", &[]);
+    sandbox.compile_plugin("plugins", "old", "tests/plugins/version-1/plugin.c", &[]);
     let body = "%main = OpFunction %void None %signature\n%entry = OpLabel";
     sandbox.write("loop", shader(2).replace(body, COUNTING_LOOP));
     assert_eq!(
@@ -94,7 +94,12 @@ fn the_c_example_builds_without_warnings_and_passes_its_tests() {
     let sandbox = Sandbox::new();
     let example = in_checkout("plugin-api/examples/c");
     let flags = ["-std=c99", "-Wall", "-Wextra", "-Werror", &format!("-I{}/include", example.display())];
-    sandbox.compile("drop", "example-c", "plugin-api/examples/c/guard_division.c", &flags.map(String::from));
+    sandbox.compile_plugin(
+        "drop",
+        "example-c",
+        "plugin-api/examples/c/guard_division.c",
+        &flags.map(String::from),
+    );
     let mut runner = Command::new(std::path::Path::new(EXECUTABLE).with_file_name("run-file-tests"));
     runner.arg(example.join("tests")).arg("--plugin-dir").arg(sandbox.path("drop"));
     assert_contains(&Outcome::of(&mut runner).prints(), &["1 passed; 0 failed"]);

@@ -9,6 +9,7 @@ mod batch;
 mod build_systems;
 mod command_line;
 mod drops;
+mod extremes;
 mod faulty_passes;
 mod library;
 mod loading;

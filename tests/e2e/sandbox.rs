@@ -91,12 +91,12 @@ impl Sandbox {
     /// Builds `tests/plugins/c` under the given name, with more macros, and returns the library.
     pub fn build_c_plugin(&self, folder: &str, plugin: &str, macros: &[&str]) -> PathBuf {
         let name = format!("NAME=\"{plugin}\"");
-        let flags = macros.iter().chain([&&*name]).map(|definition| format!("-D{definition}"));
-        self.compile(folder, plugin, "tests/plugins/c/plugin.c", &flags.collect::<Vec<_>>())
+        let flags = macros.iter().copied().chain([&*name]).map(|definition| format!("-D{definition}"));
+        self.compile_plugin(folder, plugin, "tests/plugins/c/plugin.c", &flags.collect::<Vec<_>>())
     }
 
     /// Builds a C file of the checkout as that plugin, and returns the library.
-    pub fn compile(&self, folder: &str, plugin: &str, source: &str, flags: &[String]) -> PathBuf {
+    pub fn compile_plugin(&self, folder: &str, plugin: &str, source: &str, flags: &[String]) -> PathBuf {
         let library = self.prepare(&format!("{folder}/{}", library_name(plugin)));
         let status = Command::new(std::env::var_os("CC").unwrap_or("cc".into()))
             .args(["-shared", "-fPIC"])

@@ -10,6 +10,7 @@ pub mod generator;
 mod listing;
 mod optimiser;
 pub mod process;
+pub mod shapes;
 mod suite;
 mod target;
 pub mod tools;

@@ -25,7 +25,7 @@ mod write;
 pub use error::{Error, Result};
 pub use graphviz::graphviz;
 pub use module::{EditError, Inst, Module, OPAQUE_OP};
-pub use read::{is_binary, read, words_from_bytes};
+pub use read::{MAX_BYTES, is_binary, read, words_from_bytes};
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
 pub use spvforge_grammar as grammar;
 pub use verify::{verify, verify_leniently};

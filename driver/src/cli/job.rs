@@ -11,7 +11,7 @@ use super::watch::{Wanted, Watcher};
 use super::{Failure, depfile, logger};
 
 /// The reader's limit, applied here too so that an endless stream is refused before memory runs out.
-const MAX_INPUT_BYTES: u64 = 1 << 30;
+const MAX_INPUT_BYTES: u64 = spvforge::ir::MAX_BYTES as u64;
 
 /// In both paths `-` stands for the standard stream.
 pub struct Job {
@@ -88,7 +88,8 @@ impl Job {
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let too_large = || io::Error::other("it is larger than the limit of 1 GiB");
+    let too_large =
+        || io::Error::other(format!("it is larger than the limit of {} MiB", MAX_INPUT_BYTES >> 20));
     let mut bytes = Vec::new();
     if is_standard_stream(path) {
         io::stdin().lock().take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes)?;

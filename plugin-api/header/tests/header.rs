@@ -68,7 +68,8 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
         for field in layout.get_fields().into_iter().flat_map(|fields| fields.iter()) {
             pending.push(field.layout());
             for function in field.function_range() {
-                pending.extend(function.get_params_ret_layouts().map(|layout| layout.get()));
+                let parts = function.param_type_layouts.iter().chain(function.return_type_layout());
+                pending.extend(parts.map(|layout| layout()));
             }
         }
         if matches!(layout.data(), TLData::Struct { .. })
@@ -129,6 +130,6 @@ fn no_released_declaration_has_changed() {
     assert!(released.iter().any(|text| text.starts_with("struct SpvfIrTable") && text.contains("(*fail)")));
     let lost: Vec<_> = released.difference(&current).collect();
     assert!(lost.is_empty(), "add a new table instead of changing these: {lost:#?}");
-    let package = IrTable::LAYOUT.item_info().package_and_version();
+    let package = IrTable::LAYOUT.package_and_version();
     assert_eq!((package.0.as_str(), package.1.parsed().unwrap().major), ("spvforge-abi", 1));
 }

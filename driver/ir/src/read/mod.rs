@@ -14,8 +14,8 @@ use ids::IdMap;
 
 const HEADER_WORDS: usize = 5;
 const NEWEST_VERSION: u32 = 0x0001_0600;
-/// 1 GiB.
-const MAX_WORDS: usize = 1 << 28;
+/// The size of the largest module that is read.
+pub const MAX_BYTES: usize = 256 << 20;
 
 /// Whether the bytes start with SPIR-V's magic number, in either byte order.
 pub fn is_binary(bytes: &[u8]) -> bool {
@@ -51,8 +51,8 @@ pub fn read(words: &[u32]) -> Result<Module> {
     if !(0x0001_0000..=NEWEST_VERSION).contains(&version) || version & 0xFF != 0 {
         return Err(Error::at(1, format!("version word {version:#010x} is none of SPIR-V 1.0 to 1.6")));
     }
-    if words.len() > MAX_WORDS {
-        return Err(Error::whole("the module is larger than the limit of 1 GiB"));
+    if size_of_val(words) > MAX_BYTES {
+        return Err(Error::whole(format!("the module is larger than the limit of {} MiB", MAX_BYTES >> 20)));
     }
 
     let mut reader = Reader::new(words, version, bound);

@@ -1,0 +1,50 @@
+//! What running a program costs.
+
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+
+/// Each figure is the least of this many runs.
+const RUNS: usize = 3;
+
+#[derive(Clone, Copy)]
+pub struct Seconds {
+    /// User and system.
+    pub cpu: f64,
+    pub wall: f64,
+}
+
+pub fn timed(who: UsageWho, mut work: impl FnMut() -> Result<()>) -> Result<Seconds> {
+    let spent = || {
+        getrusage(who).map(|usage| (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
+    };
+    let mut least = Seconds { cpu: f64::INFINITY, wall: f64::INFINITY };
+    for _ in 0..RUNS {
+        let (before, start) = (spent()?, Instant::now());
+        work()?;
+        least = Seconds {
+            wall: least.wall.min(start.elapsed().as_secs_f64()),
+            cpu: least.cpu.min(spent()? - before),
+        };
+    }
+    Ok(least)
+}
+
+pub fn seconds(command: &mut Command) -> Result<Seconds> {
+    timed(UsageWho::RUSAGE_CHILDREN, || {
+        let status = command.stdin(Stdio::null()).stderr(Stdio::null()).status()?;
+        ensure!(status.success(), "{command:?} failed");
+        Ok(())
+    })
+}
+
+/// Through GNU time, because Linux counts the parent's memory in a child's peak.
+pub fn peak_kibibytes(command: &Command) -> Result<f64> {
+    let mut time = Command::new("time");
+    let output = time.arg("--format=%M").arg(command.get_program()).args(command.get_args()).output();
+    let report = String::from_utf8(output.context("cannot run GNU time")?.stderr)?;
+    Ok(report.lines().last().context("GNU time said nothing")?.parse()?)
+}

@@ -1,0 +1,129 @@
+//! `spvforge -O2` beside `spirv-opt -O`, on the same modules in the same run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use nix::sys::resource::UsageWho;
+use spvforge::ir::grammar::Op;
+use spvforge::{PipelinePart, Plugins, Settings, Specializer, Tuning, ir};
+use spvforge_tests::{spvforge, tools};
+
+use crate::cost;
+
+const FREEZE_AND_FOLD: [&str; 2] = ["--freeze-spec-const", "--fold-spec-const-op-composite"];
+
+/// Ours, spirv-opt's, and spirv-opt's with `--skip-validation`.
+type Figures = [f64; 3];
+
+pub struct Row {
+    pub measure: String,
+    pub figures: Figures,
+}
+
+struct Measured {
+    path: PathBuf,
+    bytes: u64,
+    seconds: Figures,
+    memory: Figures,
+    specialising: Option<Figures>,
+}
+
+fn total(all: impl Iterator<Item = Figures>) -> Figures {
+    all.fold([0.0; 3], |sum, figures| [0, 1, 2].map(|tool| sum[tool] + figures[tool]))
+}
+
+fn geometric_mean(all: impl ExactSizeIterator<Item = Figures>) -> Figures {
+    let count = all.len() as f64;
+    total(all.map(|figures| figures.map(f64::ln))).map(|sum| (sum / count).exp())
+}
+
+pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
+    let parts = [PipelinePart::Stock("O2".into())];
+    let specializer = Specializer::resolve(&Plugins::new([]), &parts, &Tuning::default())?;
+    let (mut modules, mut left_out) = (Vec::new(), 0);
+    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
+        let path = entry?.into_path();
+        if path.extension().is_some_and(|extension| extension == "spv") {
+            match measure(path, &scratch.join("out.spv"), &specializer)? {
+                Some(module) => modules.push(module),
+                None => left_out += 1,
+            }
+        }
+    }
+    ensure!(!modules.is_empty(), "{} has no .spv file that spirv-opt takes", folder.display());
+    println!("{} modules; {left_out} more are left out because spirv-opt fails on them.\n", modules.len());
+
+    let inputs = scratch.join("batch");
+    fs::create_dir(&inputs)?;
+    for (number, module) in modules.iter().enumerate() {
+        fs::copy(&module.path, inputs.join(format!("{number}.spv")))?;
+    }
+    let batch = |threads| {
+        cost::seconds(
+            spvforge().args(["-O2", threads]).arg(&inputs).arg("--out-dir").arg(scratch.join("out")),
+        )
+    };
+    let (one_core, two_cores) = (batch("-j1")?, batch("-j2")?);
+
+    let sum = total(modules.iter().map(|module| module.seconds));
+    let largest = modules.iter().max_by_key(|module| module.bytes).expect("there are modules");
+    let specialising: Vec<Figures> = modules.iter().filter_map(|module| module.specialising).collect();
+    let milliseconds = |figures: Figures| figures.map(|seconds| seconds * 1e3);
+    let mut rows = vec![
+        ("All, a process each (ms)".into(), milliseconds(sum)),
+        ("All, in one batch (ms)".into(), milliseconds([one_core.cpu, sum[1], sum[2]])),
+        (
+            "Typical module (ms)".into(),
+            milliseconds(geometric_mean(modules.iter().map(|module| module.seconds))),
+        ),
+        (format!("Largest module, {} kB (ms)", largest.bytes / 1000), milliseconds(largest.seconds)),
+        (
+            "Typical peak memory (MiB)".into(),
+            geometric_mean(modules.iter().map(|m| m.memory)).map(|kib| kib / 1024.0),
+        ),
+    ];
+    if !specialising.is_empty() {
+        let measure = format!("Specialising {} parsed modules (ms)", specialising.len());
+        rows.push((measure, milliseconds(total(specialising.into_iter()))));
+    }
+    println!("| Measure | spvforge | spirv-opt | Ratio | to `--skip-validation` |\n|---|--:|--:|--:|--:|");
+    for (measure, [ours, theirs, unchecked]) in &rows {
+        println!("| {measure} | {ours:.1} | {theirs:.1} | {:.3} | {:.3} |", ours / theirs, ours / unchecked);
+    }
+    println!("\nThe batch is {:.2} times as fast on two cores as on one.", one_core.wall / two_cores.wall);
+    Ok(rows.into_iter().map(|(measure, figures)| Row { measure, figures }).collect())
+}
+
+/// None if spirv-opt fails.
+fn measure(path: PathBuf, output: &Path, specializer: &Specializer) -> Result<Option<Measured>> {
+    let on_module = |mut command: Command, flags: &[&str]| {
+        command.args(flags).arg(&path).arg("-o").arg(output);
+        command
+    };
+    let peers = |first: &[&str]| -> Result<[Command; 2]> {
+        let peer =
+            |last: &[&str]| anyhow::Ok(on_module(tools::khronos("spirv-opt")?, &[first, last].concat()));
+        Ok([peer(&["-O"])?, peer(&["-O", "--skip-validation"])?])
+    };
+    let (mut ours, [mut theirs, mut unchecked]) = (on_module(spvforge(), &["-O2"]), peers(&[])?);
+    let Ok(their_time) = cost::seconds(&mut theirs) else { return Ok(None) };
+    let seconds = [cost::seconds(&mut ours)?.cpu, their_time.cpu, cost::seconds(&mut unchecked)?.cpu];
+    let memory =
+        [cost::peak_kibibytes(&ours)?, cost::peak_kibibytes(&theirs)?, cost::peak_kibibytes(&unchecked)?];
+
+    let bytes = fs::read(&path)?;
+    let module = ir::read(&ir::words_from_bytes(&bytes)?)?;
+    let has_constants = module.children(ir::section::GLOBALS).any(|id| module.op(id) == Op::SpecConstant);
+    let mut specialising = None;
+    if has_constants
+        && let [Ok(theirs), Ok(unchecked)] = peers(&FREEZE_AND_FOLD)?.each_mut().map(cost::seconds)
+    {
+        let specialise =
+            || Ok(ir::write(&mut specializer.run(&module, &[], &Settings::default())?).map(drop)?);
+        specialising =
+            Some([cost::timed(UsageWho::RUSAGE_SELF, specialise)?.wall, theirs.cpu, unchecked.cpu]);
+    }
+    Ok(Some(Measured { bytes: bytes.len() as u64, path, seconds, memory, specialising }))
+}
