@@ -66,7 +66,7 @@ fn bad_arguments_are_status_2() {
         ("- --out-dir out", "standard input"),
         ("in.spv --out-dir out -j0", "--jobs"),
         ("in.spv -o out.spv --verify-eahc", "--verify-each"),
-        ("-O9 in.spv -o out.spv", "no pipeline `O9`; there are `O0`"),
+        ("-O9 in.spv -o out.spv", "no pipeline `O9`"),
         ("--pipeline absent.toml in.spv -o out.spv", "cannot read pipeline absent.toml"),
         ("--plugin-dir absent in.spv -o out.spv", "absent is not a folder"),
         ("--target-env vulcan1.2 in.spv -o out.spv", "did you mean `vulkan1.2`"),

@@ -34,14 +34,13 @@ fn no_pass_recurses_as_deep_as_the_input_nests() {
 }
 
 #[test]
-fn a_call_tree_that_doubles_keeps_its_calls_or_is_refused() {
+fn a_call_tree_that_doubles_keeps_its_calls() {
     let sandbox = Sandbox::new();
     sandbox.write("tree", shapes::doubling_calls(70));
-    let budget = "--option opt-levels/inline:budget=20000";
-    run_capped(&sandbox, &format!("-q -O2 {budget} tree -o out")).succeeds();
-    assert!(tools::disassemble(&sandbox.path("out")).unwrap().contains("OpFunctionCall"));
-    run_capped(&sandbox, &format!("--pipeline gpu-O0 {budget} tree -o out"))
-        .fails(1, &["OpFunctionCall", "budget"]);
+    for flags in ["-O2", "-O4", "-Os", "--pipeline gpu-O0"] {
+        run_capped(&sandbox, &format!("{flags} tree -o out")).succeeds();
+        assert!(tools::disassemble(&sandbox.path("out")).unwrap().contains("OpFunctionCall"));
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod extremes;
 mod faulty_passes;
 mod library;
 mod loading;
+mod newer_modules;
 mod outputs;
 mod pipeline_edits;
 mod pipeline_errors;

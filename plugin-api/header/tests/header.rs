@@ -65,6 +65,8 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
         if !seen.insert(std::ptr::from_ref(layout)) {
             continue;
         }
+        // Where a pointer's target is described.
+        pending.extend(layout.phantom_fields().iter().map(|field| field.layout()));
         for field in layout.get_fields().into_iter().flat_map(|fields| fields.iter()) {
             pending.push(field.layout());
             for function in field.function_range() {

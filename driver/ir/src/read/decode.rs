@@ -111,7 +111,8 @@ impl Reader<'_> {
                     (1, u16::try_from(word).is_ok_and(|opcode| self.cursor.spec_op(Op(opcode))))
                 }
                 _ if kind.is_enum() => {
-                    let may_have_parameters = kind.category() == Category::BitEnum
+                    // A function's type follows its control, which leaves no room for any.
+                    let may_have_parameters = kind.category() == Category::BitEnum && op != Op::Function
                         || matches!(kind, OperandKind::Decoration | OperandKind::ExecutionMode);
                     (1, self.cursor.enumerant(kind, word) || !may_have_parameters || rest.len() == 1)
                 }

@@ -38,9 +38,6 @@ pub(super) fn check(module: &mut Module, function: Id, state: &mut State) -> Res
 }
 
 fn check_parameters(module: &Module, function: Id, state: &mut State) -> Check {
-    if module.has(function, flag::OPAQUE) {
-        return Ok(());
-    }
     let mut expected = module.args(module.args(function)[0])[1..].iter();
     for child in module.children(function).filter(|&child| module.op(child) == Op::FunctionParameter) {
         state.check_form(module, child)?;

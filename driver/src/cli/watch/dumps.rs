@@ -14,7 +14,11 @@ pub const ALL: &str = "all";
 const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 pub fn is_named(pass: &str, name: &str) -> bool {
-    name == ALL || name == pass || pass.split_once('/').is_some_and(|(_, alone)| alone == name)
+    name == ALL || name == pass || without_plugin(pass) == name
+}
+
+pub fn without_plugin(pass: &str) -> &str {
+    pass.split_once('/').map_or(pass, |(_, alone)| alone)
 }
 
 pub struct Dumps<'a> {

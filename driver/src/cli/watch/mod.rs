@@ -31,7 +31,10 @@ impl Wanted {
     pub fn check(&self, pipeline: &Pipeline) -> Result<(), String> {
         for name in self.before.iter().chain(&self.after).filter(|&name| name != dumps::ALL) {
             if !pipeline.passes().any(|pass| dumps::is_named(pass, name)) {
-                let nearest = pipeline.passes().min_by_key(|pass| strsim::osa_distance(pass, name));
+                let distance = |pass: &&str| {
+                    strsim::osa_distance(dumps::without_plugin(pass), dumps::without_plugin(name))
+                };
+                let nearest = pipeline.passes().min_by_key(distance);
                 let hint = nearest.map(|pass| format!("; the nearest is `{pass}`")).unwrap_or_default();
                 return Err(format!(
                     "there is nothing to print around `{name}`, because no step runs it{hint}"

@@ -28,7 +28,11 @@ fn requirement<T: NamedTable>() -> Requirement {
     Requirement { name: Str::text(T::NAME), layout: foreign_layout::<T>() }
 }
 
-extern "C" fn query(_name: Str) -> Table {
+extern "C" fn query(name: Str) -> Table {
+    // SAFETY: the host lends the name for the call.
+    if unsafe { name.to_text() } != PluginTable::NAME {
+        return Table::ABSENT;
+    }
     let requires = vec![requirement::<IrTable>(), requirement::<CfgTable>(), requirement::<LogTable>()];
     let table = PluginTable {
         name: Str::text("wrong-layout"),
