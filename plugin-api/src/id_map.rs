@@ -99,18 +99,23 @@ impl IdSet {
     }
 
     /// Returns whether it was absent.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, id: Id) -> bool {
         if id.index() / 64 >= self.words.len() {
-            self.words.resize((id.index() / 64 + 1).next_multiple_of(16), 0);
+            self.grow(id);
         }
         let (word, bit) = (&mut self.words[id.index() / 64], 1 << (id.0 % 64));
-        if *word == 0 {
+        let before = std::mem::replace(word, *word | bit);
+        if before == 0 {
             self.touched.push(id.0 / 64);
         }
-        let was_absent = *word & bit == 0;
-        *word |= bit;
-        was_absent
+        before & bit == 0
+    }
+
+    #[cold]
+    fn grow(&mut self, id: Id) {
+        self.words.resize((id.index() / 64 + 1).next_multiple_of(16), 0);
+        self.touched.reserve(16);
     }
 
     #[inline]

@@ -4,7 +4,9 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{EXECUTABLE, Outcome, Sandbox, assert_contains, in_checkout, say, shader};
+use crate::sandbox::{
+    EXECUTABLE, Outcome, Sandbox, assert_contains, built_library, in_checkout, say, shader,
+};
 
 #[test]
 fn a_drops_pipelines_and_families_are_found_by_name() {
@@ -87,6 +89,18 @@ fn a_plugin_built_for_version_1_still_runs() {
     sandbox.write("program", "nothing");
     assert_eq!(sandbox.run("--pass old/import program -S -o out").says(), "bytes=7");
     assert_contains(&String::from_utf8(sandbox.read("out")).unwrap(), &["OpCapability Linkage"]);
+}
+
+#[test]
+fn a_plugin_does_the_same_for_a_host_that_does_not_show_its_records() {
+    let sandbox = Sandbox::new();
+    let real = format!("-DREAL=\"{}\"", built_library("opt-levels").display());
+    let flags = [real, format!("-I{}", in_checkout("plugin-api/include").display())];
+    sandbox.compile_plugin("drop", "opt-levels", "tests/plugins/c/without_records.c", &flags);
+    sandbox.write("in", include_str!("../../docs/examples/collatz.spvasm"));
+    let by_calls = sandbox.run("--plugin-dir drop -O4 in -o -");
+    assert_eq!(by_calls.stdout, sandbox.run("-O4 in -o -").succeeds());
+    assert_contains(&by_calls.logs(), &["hidden"]);
 }
 
 #[test]

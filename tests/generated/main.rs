@@ -1,18 +1,19 @@
 //! Optimises generated programs in several ways and holds their results against the original's.
 
+use std::collections::HashSet;
 use std::env;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use libtest_mimic::{Arguments, Trial};
-use spvforge_tests::execute::{Launch, Outcome};
+use spvforge_tests::execute::Launch;
 use spvforge_tests::generator::{Language, generate};
 use spvforge_tests::{Scratch, optimise, tools};
 
-const DEFAULT_SEEDS: Range<u64> = 0..48;
+const DEFAULT_SEEDS: Range<u64> = 0..36;
 /// PoCL compiles slowly, so only every so many seeds also make a kernel.
 const SEEDS_PER_KERNEL: u64 = 6;
 const RANDOM_ORDERS: usize = 2;
@@ -20,8 +21,7 @@ const RANDOM_ORDERS: usize = 2;
 const INLINABLE_KERNEL_FLAGS: &str =
     "-fwrapv -O1 -Xclang -disable-llvm-passes -funroll-loops -fno-finite-loops";
 
-/// The count shares no factor with `SEEDS_PER_KERNEL`, so kernels meet every level too.
-const LEVELS: [&str; 5] = ["-O3", "-O2", "-O4", "-O1", "-Os"];
+const LEVELS: [&str; 5] = ["-O1", "-O2", "-O3", "-O4", "-Os"];
 
 const PASSES: [&str; 24] = [
     "inline",
@@ -108,12 +108,10 @@ impl Case {
         let compiler_flags =
             flag_sets[rng.usize(..flag_sets.len())].split_whitespace().map(Into::into).collect();
         let pre_optimise = language == Language::Glsl && rng.u32(..4) == 0;
-        let mut level = vec![LEVELS[seed as usize % LEVELS.len()].to_owned()];
-        if rng.u32(..3) == 0 {
-            level.extend(["--device".into(), "cpu".into()]);
-        }
+        let device = if rng.u32(..3) == 0 { "--device=cpu" } else { "--device=gpu" };
+        let levels = LEVELS.map(|level| vec![level.to_owned(), device.to_owned()]);
         let orders = (0..RANDOM_ORDERS).map(|_| random_order(&mut rng));
-        let pipelines = [level].into_iter().chain(orders).collect();
+        let pipelines = levels.into_iter().chain(orders).collect();
         Case { language, seed, env, compiler_flags, pre_optimise, pipelines }
     }
 
@@ -124,10 +122,18 @@ impl Case {
         let before = launch.run(&input)?;
         ensure!(before.wrote_something(), "the program wrote nothing");
 
-        let mut failures = Vec::new();
+        let (mut failures, mut seen) = (Vec::new(), HashSet::new());
         for (index, flags) in self.pipelines.iter().enumerate() {
             let output = scratch.path(format!("out-{index}.spv"));
-            if let Err(error) = self.try_pipeline(flags, &input, &output, launch, &before) {
+            let mut try_pipeline = || {
+                optimise(flags, &input, &output)?.success()?;
+                if seen.insert(std::fs::read(&output)?) {
+                    tools::validate(&output, self.env, &[])?;
+                    launch.run(&output)?.expect_same_as(&before)?;
+                }
+                anyhow::Ok(())
+            };
+            if let Err(error) = try_pipeline() {
                 failures
                     .push(format!("\nspvforge {} in.spv -o out-{index}.spv\n{error:#}\n", flags.join(" ")));
             }
@@ -158,19 +164,6 @@ impl Case {
             }
         }
         Ok(input)
-    }
-
-    fn try_pipeline(
-        &self,
-        flags: &[String],
-        input: &Path,
-        output: &Path,
-        launch: &Launch,
-        before: &Outcome,
-    ) -> Result<()> {
-        optimise(flags, input, output)?.success()?;
-        tools::validate(output, self.env, &[])?;
-        launch.run(output)?.expect_same_as(before)
     }
 }
 

@@ -59,7 +59,7 @@ unsafe fn checked_tables(query: Query) -> Result<(&'static PluginTable, Hooks), 
     for requirement in unsafe { table.requires.get() } {
         // SAFETY: as above.
         let name = unsafe { requirement.name.to_text() };
-        let ours = host::table(&name).ok_or_else(|| missing_table(&name))?;
+        let ours = host::table(name.as_bytes()).ok_or_else(|| missing_table(&name))?;
         // SAFETY: the layout is the plugin's own statement.
         unsafe { check_layout(&name, requirement.layout, ours.layout) }?;
     }

@@ -62,7 +62,7 @@ impl Layout {
         Self {
             size: size_of::<T>() as u32,
             kind: Self::ABI_STABLE_0_11,
-            fingerprint: hash(SOURCE_FINGERPRINT, T::NAME.as_bytes()),
+            fingerprint: const { hash(SOURCE_FINGERPRINT, T::NAME.as_bytes()) },
             description: std::ptr::from_ref(T::LAYOUT).cast(),
         }
     }
@@ -103,6 +103,7 @@ const SOURCE_FINGERPRINT: u64 = {
         include_bytes!("plugin.rs"),
         include_bytes!("post_dominators.rs"),
         include_bytes!("pressure.rs"),
+        include_bytes!("records.rs"),
         include_bytes!("remarks.rs"),
         include_bytes!("slice.rs"),
         include_bytes!("stage_inputs.rs"),

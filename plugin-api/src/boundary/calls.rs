@@ -1,8 +1,12 @@
 //! The host's tables as safe methods. Views borrow the module, so none can outlive an edit.
 
 use std::mem::MaybeUninit;
+use std::slice::from_raw_parts;
 
-use spvforge_abi::{CfgTable, Id, IdPair, InstData, IrTable, Location, ModuleRef, Slice, Str, Use};
+use spvforge_abi::{
+    CfgTable, Id, IdPair, InstData, InstView, IrTable, Location, ModuleRef, RecordsTable, RecordsView, Slice,
+    Str, Use,
+};
 use spvforge_grammar::{Capability, Decoration, Op};
 
 use super::host_table;
@@ -16,6 +20,9 @@ pub struct Module {
     pub(super) raw: ModuleRef,
     ir: &'static IrTable,
     cfg: &'static CfgTable,
+    /// Without it `arenas` stays empty, and each read is a call.
+    records: Option<&'static RecordsTable>,
+    arenas: RecordsView,
     pub(crate) memo: Memo,
 }
 
@@ -50,6 +57,15 @@ macro_rules! call {
     }};
 }
 
+/// Calls a function of `ir/1` that edits.
+macro_rules! edit {
+    ($module:ident.$function:ident($($arg:expr),*)) => {{
+        let answer = call!($module.ir.$function($($arg),*));
+        $module.follow_edit();
+        answer
+    }};
+}
+
 /// Calls a table function that fills in a value.
 macro_rules! fetch {
     ($module:ident.$table:ident.$function:ident($($arg:expr),*)) => {{
@@ -64,7 +80,19 @@ impl Module {
     /// # Safety
     /// `raw` must stay valid, and be used by nothing else, while the result exists.
     pub(super) unsafe fn new(raw: ModuleRef) -> Option<Self> {
-        Some(Self { raw, ir: host_table()?, cfg: host_table()?, memo: Memo::default() })
+        let (ir, cfg, records) = (host_table()?, host_table()?, host_table());
+        let mut module = Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, memo: Memo::default() };
+        module.follow_edit();
+        Some(module)
+    }
+
+    /// Must follow every edit, which may have moved the arenas.
+    #[inline]
+    pub(super) fn follow_edit(&mut self) {
+        if let Some(table) = self.records {
+            // SAFETY: `raw` is valid while the module exists.
+            self.arenas = unsafe { (table.records)(self.raw) };
+        }
     }
 
     pub(super) fn report(&self, error: &Error) {
@@ -72,26 +100,54 @@ impl Module {
     }
 
     /// [`Id::NONE`], and anything removed, look like an `OpNop` with no operands.
-    #[inline]
+    #[inline(always)]
     pub fn inst(&self, id: Id) -> Inst<'_> {
-        let view = fetch!(self.ir.view(id));
-        // SAFETY: the arrays are valid until the next edit, which needs `&mut self`.
-        let (args, literals) = unsafe { (view.args.get(), view.literals.get()) };
-        let spvforge_abi::InstView { op, flags, ty, parent, previous, next, first_child, last_child, .. } =
-            view;
-        Inst {
-            id,
-            op: Op(op as u16),
-            flags,
-            ty,
-            args,
-            literals,
-            parent,
-            previous,
-            next,
-            first_child,
-            last_child,
+        let RecordsView { records, args, literals } = self.arenas;
+        if id.index() >= records.len {
+            let InstView { args, literals, op, flags, ty, parent, previous, next, first_child, last_child } =
+                self.view(id);
+            // SAFETY: the arrays are valid until the next edit, which needs `&mut self`.
+            let (op, args, literals) = unsafe { (Op(op as u16), args.get(), literals.get()) };
+            return Inst {
+                id,
+                op,
+                flags,
+                ty,
+                args,
+                literals,
+                parent,
+                previous,
+                next,
+                first_child,
+                last_child,
+            };
         }
+        // SAFETY: the handle is in range, and the arenas are valid until the next edit, which needs `&mut self`.
+        unsafe {
+            let record = &*records.data.add(id.index());
+            Inst {
+                id,
+                op: Op(record.op),
+                flags: record.flags.into(),
+                ty: record.ty,
+                args: from_raw_parts(args.add(record.args_start as usize), record.arg_count.into()),
+                literals: from_raw_parts(
+                    literals.add(record.literals_start as usize),
+                    record.literal_count.into(),
+                ),
+                parent: record.parent,
+                previous: record.previous,
+                next: record.next,
+                first_child: record.first_child,
+                last_child: record.last_child,
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn view(&self, id: Id) -> InstView {
+        fetch!(self.ir.view(id))
     }
 
     /// Every handle so far is less than this.
@@ -102,7 +158,7 @@ impl Module {
     /// Appends what a section, function or block holds.
     #[inline]
     pub fn children_into(&self, container: Id, out: &mut Vec<Id>) {
-        call!(into out, self.ir.children(container));
+        out.extend(self.insts(container).map(|inst| inst.id));
     }
 
     /// The names and decorations of `id`. Their operands leave the target out.
@@ -162,44 +218,44 @@ impl Module {
     #[inline]
     pub fn insert(&mut self, at: At, origin: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
         let data = data(op, ty, args, literals);
-        call!(self.ir.insert(&data, at.into(), origin)).some().unwrap_or_else(|| refused())
+        edit!(self.insert(&data, at.into(), origin)).some().unwrap_or_else(|| refused())
     }
 
     /// Finds or makes an undecorated type, constant, `OpUndef`, capability, extension, import or string.
     #[inline]
     pub fn intern(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
         let data = data(op, ty, args, literals);
-        call!(self.ir.intern(&data)).some().unwrap_or_else(|| refused())
+        edit!(self.intern(&data)).some().unwrap_or_else(|| refused())
     }
 
     /// Turns the instruction into another, which keeps its uses, names, decorations and location.
     #[inline]
     pub fn update(&mut self, id: Id, op: Op, ty: Id, args: &[Id], literals: &[u32]) {
         let data = data(op, ty, args, literals);
-        accept(call!(self.ir.update(id, &data)));
+        accept(edit!(self.update(id, &data)));
     }
 
     #[inline]
     pub fn set_arg(&mut self, id: Id, index: u32, value: Id) {
-        accept(call!(self.ir.set_arg(id, index, value)));
+        accept(edit!(self.set_arg(id, index, value)));
     }
 
     /// Points the uses of `old` at `new`, and nothing more; see [`replace`](Self::replace).
     #[inline]
     pub fn replace_uses(&mut self, old: Id, new: Id) {
-        accept(call!(self.ir.replace_uses(old, new)));
+        accept(edit!(self.replace_uses(old, new)));
     }
 
     /// Removes it with its names, decorations and whatever it holds. Its users must be gone when the pass
     /// ends, but for entry points and debug information, which the host repairs.
     #[inline]
     pub fn remove(&mut self, id: Id) {
-        accept(call!(self.ir.remove(id)));
+        accept(edit!(self.remove(id)));
     }
 
     #[inline]
     pub fn move_to(&mut self, id: Id, at: At) {
-        accept(call!(self.ir.move_to(id, at.into())));
+        accept(edit!(self.move_to(id, at.into())));
     }
 
     /// Copies instructions or blocks, and returns each original with its copy, in order. In the copies an
@@ -207,12 +263,13 @@ impl Module {
     pub fn duplicate(&mut self, ids: &[Id], substitutions: &[IdPair], at: At) -> Vec<IdPair> {
         let mut pairs = Vec::new();
         call!(into pairs, self.ir.duplicate(Slice::new(ids), Slice::new(substitutions), at.into()));
+        self.follow_edit();
         accept(pairs.is_empty() == ids.is_empty());
         pairs
     }
 
     pub fn set_location(&mut self, id: Id, location: Location) {
-        accept(call!(self.ir.set_location(id, location)));
+        accept(edit!(self.set_location(id, location)));
     }
 
     /// The function's blocks and edges as they are now. Later edits do not change the result.

@@ -15,10 +15,13 @@ use spvforge_abi::{NamedTable, Query, Str};
 
 static HOST: OnceLock<Query> = OnceLock::new();
 
-/// One of the tables that the plugin requires, whose layout the host has checked.
+/// The host has checked the layouts of the tables that the plugin requires. Any other is taken by its size.
 fn host_table<T: NamedTable>() -> Option<&'static T> {
     // SAFETY: the entry point's contract: `HOST` is the host's query function, and its tables never die.
-    unsafe { HOST.get()?(Str::text(T::NAME)).data.cast::<T>().as_ref() }
+    unsafe {
+        let table = HOST.get()?(Str::text(T::NAME));
+        (table.layout.size as usize == size_of::<T>()).then(|| table.data.cast::<T>().as_ref())?
+    }
 }
 
 fn table<T: NamedTable>() -> &'static T {

@@ -24,7 +24,9 @@ impl Module {
     /// Changes the header and nothing else.
     pub fn set_version(&mut self, version: u32) {
         // SAFETY: `raw` is valid while the module exists.
-        if !unsafe { (table::<TargetTable>().set_version)(self.raw, version) } {
+        let is_done = unsafe { (table::<TargetTable>().set_version)(self.raw, version) };
+        self.follow_edit();
+        if !is_done {
             refused();
         }
     }
@@ -39,7 +41,9 @@ impl Module {
     pub fn load(&mut self, words: &[u32]) -> Result<()> {
         self.memo = Default::default();
         // SAFETY: `raw` is valid, the words outlive the call, and the answer lasts until the next one.
-        let error = unsafe { (table::<ImportTable>().load)(self.raw, Slice::new(words)).to_text() };
+        let error =
+            unsafe { (table::<ImportTable>().load)(self.raw, Slice::new(words)).to_text() }.into_owned();
+        self.follow_edit();
         if error.is_empty() { Ok(()) } else { Err(Error::new(error)) }
     }
 

@@ -1,11 +1,14 @@
 //! Splits local structs and arrays into a variable for each part, which `ssa` can then promote.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use spvforge_plugin_api::grammar::{DebugOp, ExtSet};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::pointers;
+
+/// SPIR-V's limit on nesting. Each level goes over all the indices that are left.
+const MAX_DEPTH: u32 = 255;
 
 /// Splits local structs and arrays that are indexed only by constants into a variable for each part.
 #[pass(preserves = ControlFlow)]
@@ -19,16 +22,19 @@ pub fn split_aggregates(
 ) -> Result<()> {
     let is_physical = module.has_physical_addressing();
     for function in module.changed_functions() {
-        let mut pending = pointers::local_variables(module, function);
-        while let Some(variable) = pending.pop() {
+        let mut pending: Vec<(Id, u32)> =
+            pointers::local_variables(module, function).into_iter().map(|variable| (variable, 0)).collect();
+        while let Some((variable, depth)) = pending.pop() {
             let Some(ty) = module.pointee(module.ty(variable)) else { continue };
             if only_handles && module.is_plain_data(ty) {
                 continue;
             }
-            if matches!(module.op(ty), Op::TypeStruct | Op::TypeArray)
+            if depth < MAX_DEPTH
+                && matches!(module.op(ty), Op::TypeStruct | Op::TypeArray)
                 && let Some(plan) = Plan::make(module, variable, ty, max_parts, is_physical)
             {
-                pending.extend(plan.carry_out(module, variable, ty));
+                pending
+                    .extend(plan.carry_out(module, variable, ty).into_iter().map(|part| (part, depth + 1)));
             }
         }
     }
@@ -94,7 +100,7 @@ impl Plan {
 
     /// Returns the new variables.
     fn carry_out(mut self, module: &mut Module, variable: Id, ty: Id) -> Vec<Id> {
-        let relaxed_members: Vec<u32> = module
+        let relaxed_members: BTreeSet<u32> = module
             .member_decorations(ty)
             .filter(|found| found.1 == Decoration::RelaxedPrecision)
             .map(|found| found.0)

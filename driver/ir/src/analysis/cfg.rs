@@ -39,7 +39,7 @@ impl Cfg {
         let layout: Vec<Id> = module.blocks(function).collect();
         layout.iter().for_each(|&block| module.node_mut(block).slot = UNSEEN);
         let mut order = match layout.first() {
-            Some(&entry) => post_order(module, function, entry, is_structured),
+            Some(&entry) => post_order(module, function, entry, is_structured, layout.len()),
             None => Vec::new(),
         };
         order.reverse();
@@ -134,9 +134,9 @@ fn is_block_of(module: &Module, block: Id, function: Id) -> bool {
 
 /// Visits a header's merge block first and its continue target next, so that in reverse they follow the
 /// construct; and a terminator's targets last to first, so that in reverse they keep their order.
-fn post_order(module: &mut Module, function: Id, entry: Id, follows_merges: bool) -> Vec<Id> {
-    let mut order = Vec::new();
-    let mut stack = vec![(entry, false)];
+fn post_order(module: &mut Module, function: Id, entry: Id, follows_merges: bool, count: usize) -> Vec<Id> {
+    let (mut order, mut stack) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+    stack.push((entry, false));
     while let Some((block, is_done)) = stack.pop() {
         if is_done {
             order.push(block);

@@ -1,11 +1,14 @@
 //! Value numbering in one walk. What comes over a back edge is not numbered yet, and stands for itself.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 use spvforge_abi::{Id, IdPair, flag};
 use spvforge_grammar::Op;
 
-use crate::Module;
+use crate::{Inst, Module};
 
 /// See [`spvforge_abi::ValueNumbersView`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,7 +19,10 @@ pub struct ValueNumbers {
 impl ValueNumbers {
     pub(super) fn build(module: &mut Module, function: Id) -> Self {
         let (cfg, aliasing) = (module.cfg(function), module.aliasing(function));
-        let mut table = Table { module, leaders: FxHashMap::default(), numbers: FxHashMap::default() };
+        let mut numbers = std::mem::take(&mut module.scratch);
+        numbers.resize(module.nodes.len(), Id::NONE);
+        let leaders = HashTable::with_capacity(8 * cfg.blocks.len());
+        let mut table = Table { module, leaders, keys: Vec::new(), numbers, entered: Vec::new() };
         for id in
             cfg.blocks.iter().filter(|block| block.reachable).flat_map(|block| module.children(block.label))
         {
@@ -32,68 +38,83 @@ impl ValueNumbers {
                 table.enter(id);
             }
         }
-        let mut equals: Vec<_> = table
-            .numbers
-            .into_iter()
-            .filter(|(from, to)| from != to)
-            .map(|(from, to)| IdPair { from, to })
-            .collect();
+        let Table { mut numbers, entered, .. } = table;
+        let pairs =
+            entered.into_iter().map(|from| IdPair { from, to: std::mem::take(&mut numbers[from.index()]) });
+        let mut equals: Vec<_> = pairs.filter(|pair| pair.from != pair.to).collect();
         equals.sort_unstable_by_key(|pair| pair.from);
+        module.scratch = numbers;
         Self { equals }
     }
 }
 
-type Key = SmallVec<[u32; 10]>;
-
 struct Table<'a> {
     module: &'a Module,
-    leaders: FxHashMap<Key, Id>,
-    numbers: FxHashMap<Id, Id>,
+    leaders: HashTable<Leader>,
+    /// Those of the leaders, end to end.
+    keys: Vec<u32>,
+    /// By handle; none until entered.
+    numbers: Vec<Id>,
+    entered: Vec<Id>,
+}
+
+struct Leader {
+    id: Id,
+    hash: u64,
+    key: Range<usize>,
 }
 
 impl Table<'_> {
     fn enter(&mut self, id: Id) {
-        if !self.numbers.contains_key(&id) {
-            let key = self.key(id);
-            self.numbers.insert(id, *self.leaders.entry(key).or_insert(id));
+        if !self.numbers[id.index()].is_none() {
+            return;
         }
+        let start = self.keys.len();
+        self.append_key(id);
+        let (key, keys) = (start..self.keys.len(), &self.keys);
+        let hash = FxBuildHasher.hash_one(&keys[start..]);
+        let is_equal = |leader: &Leader| keys[leader.key.clone()] == keys[start..];
+        let entry = self.leaders.entry(hash, is_equal, |leader| leader.hash);
+        let leader = entry.or_insert(Leader { id, hash, key }).get().id;
+        if leader != id {
+            self.keys.truncate(start);
+        }
+        self.numbers[id.index()] = leader;
+        self.entered.push(id);
     }
 
-    fn key(&self, id: Id) -> Key {
-        let mut key = Key::new();
+    fn append_key(&mut self, id: Id) {
+        let Self { module, keys, numbers, .. } = self;
         let decorated = flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM;
-        key.extend([self.module.ty(id).0, self.module.flags(id) & decorated]);
-        self.append(id, &mut key);
-        if self.module.op(id) == Op::Phi {
-            key.push(self.module.parent(id).0);
+        keys.extend([module.ty(id).0, module.flags(id) & decorated]);
+        append(module.inst(id), numbers, keys);
+        if module.op(id) == Op::Phi {
+            keys.push(module.parent(id).0);
         }
-        if self.module.has(id, flag::OTHER_DECORATION) {
-            let decorations =
-                self.module.notes_newest_first(id).filter(|&note| self.module.op(note) != Op::Name);
-            let mut notes: Vec<Key> = decorations
-                .map(|note| {
-                    let mut words = Key::new();
-                    self.append(note, &mut words);
-                    words
-                })
-                .collect();
+        if module.has(id, flag::OTHER_DECORATION) {
+            let key_of = |note: Id| {
+                let mut words = Vec::new();
+                append(module.inst(note), numbers, &mut words);
+                words
+            };
+            let decorations = module.notes_newest_first(id).filter(|&note| module.op(note) != Op::Name);
+            let mut notes: Vec<Vec<u32>> = decorations.map(key_of).collect();
             notes.sort_unstable();
-            key.extend(notes.into_iter().flatten());
+            keys.extend(notes.into_iter().flatten());
         }
-        key
     }
+}
 
-    fn append(&self, id: Id, key: &mut Key) {
-        let inst = self.module.inst(id);
-        key.extend([inst.op.0.into(), (inst.args.len() << 16 | inst.literals.len()) as u32]);
-        key.extend_from_slice(inst.literals);
-        let start = key.len();
-        key.extend(inst.args.iter().map(|arg| self.numbers.get(arg).unwrap_or(arg).0));
-        if inst.op == Op::Phi {
-            key[start..].as_chunks_mut().0.sort_unstable_by_key(|&[_, label]| label);
-        } else if is_commutative(inst.op) {
-            key[start..].sort_unstable();
-        }
+#[inline]
+fn append(inst: Inst<'_>, numbers: &[Id], key: &mut Vec<u32>) {
+    key.extend([inst.op.0.into(), (inst.args.len() << 16 | inst.literals.len()) as u32]);
+    key.extend(inst.literals.iter().copied());
+    let start = key.len();
+    key.extend(inst.args.iter().map(|&arg| numbers[arg.index()].some().unwrap_or(arg).0));
+    if inst.op == Op::Phi {
+        key[start..].as_chunks_mut().0.sort_unstable_by_key(|&[_, label]| label);
+    } else if is_commutative(inst.op) {
+        key[start..].sort_unstable();
     }
 }
 

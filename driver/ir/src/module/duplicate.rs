@@ -43,18 +43,18 @@ impl Module {
             }
         }
 
-        self.copies.resize(self.nodes.len(), Id::NONE);
+        self.scratch.resize(self.nodes.len(), Id::NONE);
         let mapping = || pairs[first_pair..].iter().chain(substitutions);
-        mapping().for_each(|pair| self.copies[pair.from.index()] = pair.to);
+        mapping().for_each(|pair| self.scratch[pair.from.index()] = pair.to);
         for copy in (first_copy..self.id_bound()).map(Id) {
             for slot in self.node(copy).arg_range() {
-                if let Some(to) = self.copies[self.args[slot].index()].some() {
+                if let Some(to) = self.scratch[self.args[slot].index()].some() {
                     self.args[slot] = to;
                 }
             }
             self.record_uses(copy);
         }
-        mapping().for_each(|pair| self.copies[pair.from.index()] = Id::NONE);
+        mapping().for_each(|pair| self.scratch[pair.from.index()] = Id::NONE);
         for pair in &pairs[first_pair..] {
             if self.parent(pair.to) == parent {
                 self.edited(pair.to);

@@ -8,6 +8,7 @@ mod duplicate;
 mod edit;
 mod intern;
 mod notes;
+mod records;
 mod weak;
 
 use spvforge_abi::{Id, InstView, Location, Slice, flag, section};
@@ -30,6 +31,7 @@ pub struct Inst<'a> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Node {
     pub op: Op,
     pub flags: u16,
@@ -39,12 +41,12 @@ pub(crate) struct Node {
     pub next: Id,
     pub first_child: Id,
     pub last_child: Id,
-    /// Notes are linked backwards, so that adding one is quick.
-    pub last_note: Id,
     pub args_start: u32,
     pub literals_start: u32,
     pub arg_count: u16,
     pub literal_count: u16,
+    /// Notes are linked backwards, so that adding one is quick.
+    pub last_note: Id,
     /// A function's index in `functions`, an import's in `import_sets`, or a block's in its function's CFG.
     pub slot: u32,
 }
@@ -114,8 +116,8 @@ pub struct Module {
     /// The clock at the last edit outside the functions that can change what their code means.
     pub(crate) globals_clock: u64,
     pub(crate) control_flow_clock: u64,
-    /// Empty between edits; by handle.
-    pub(crate) copies: Vec<Id>,
+    /// By handle, for any one edit or analysis; all none in between.
+    pub(crate) scratch: Vec<Id>,
     pub(crate) debug_none: Id,
 }
 
@@ -141,7 +143,7 @@ impl Module {
             clock: 0,
             globals_clock: 0,
             control_flow_clock: 0,
-            copies: Vec::new(),
+            scratch: Vec::new(),
             debug_none: Id::NONE,
         }
     }

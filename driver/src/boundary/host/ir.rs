@@ -1,7 +1,8 @@
-//! `ir/1`. Each function trusts the plugin's pointers, and checks its handles.
+//! `ir/1` and `records/1`. Each function trusts the plugin's pointers, and checks its handles.
 
 use spvforge_abi::{
-    Id, IdPair, InstData, InstView, IrTable, Location, ModuleRef, Position, Slice, Str, Use, section,
+    Id, IdPair, InstData, InstView, IrTable, Location, ModuleRef, Position, RecordsTable, RecordsView, Slice,
+    Str, Use, section,
 };
 use spvforge_ir::grammar::{Capability, Decoration, Op};
 use spvforge_ir::{EditError, Inst, Module};
@@ -70,6 +71,11 @@ table! {
         });
         Ok(())
     };
+}
+
+table! {
+    RECORDS: RecordsTable;
+    fn records(work) -> RecordsView, or RecordsView::EMPTY => Ok(work.module.records());
 }
 
 /// Reading is allowed of none and of what was removed, which both look empty.

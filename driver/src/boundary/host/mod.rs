@@ -26,8 +26,8 @@ use std::path::PathBuf;
 use spvforge_abi::{
     AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, Id, IdPair,
     ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue, PassDescriptor,
-    PostDominatorsTable, PressureTable, RemarksTable, Slice, Slot, StageInputsTable, Str, Table, TargetTable,
-    UniformityTable, Use, ValueNumbersTable, preserves, status,
+    PostDominatorsTable, PressureTable, RecordsTable, RemarksTable, Slice, Slot, StageInputsTable, Str,
+    Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
@@ -40,17 +40,18 @@ macro_rules! tables {
         /// The names of the host's tables.
         pub(crate) const TABLES: &[&str] = &[$(<$kind>::NAME),*];
 
-        pub(crate) fn table(name: &str) -> Option<Table> {
-            match name {
-                $(<$kind>::NAME => Some(Table::of::<$kind>(&$table)),)*
-                _ => None,
-            }
+        pub(crate) fn table(name: &[u8]) -> Option<Table> {
+            $(if name == <$kind>::NAME.as_bytes() {
+                return Some(const { Table::of::<$kind>(&$table) });
+            })*
+            None
         }
     };
 }
 
 tables! {
     IrTable => ir::TABLE,
+    RecordsTable => ir::RECORDS,
     CfgTable => cfg::TABLE,
     LogTable => logging::TABLE,
     LoopsTable => analyses::LOOPS,
@@ -72,7 +73,7 @@ tables! {
 /// The host's [`Query`](spvforge_abi::Query).
 pub(crate) unsafe extern "C" fn query(name: Str) -> Table {
     // SAFETY: the plugin lends the name for the call.
-    table(&unsafe { name.to_text() }).unwrap_or(Table::ABSENT)
+    table(unsafe { name.get() }).unwrap_or(Table::ABSENT)
 }
 
 pub(crate) struct PassCall<'a> {
