@@ -20,6 +20,13 @@ fn it_stands_in_a_pipeline_and_its_status_tells_what_went_wrong() {
 }
 
 #[test]
+fn closed_streams_put_nothing_into_the_output() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("spvforge -vv --stats in.spv -o out.spv <&- >&- 2>&-").succeeds();
+    assert_eq!(sandbox.read("out.spv"), sandbox.read("in.spv"));
+}
+
+#[test]
 fn response_files_nest_but_not_for_ever() {
     let sandbox = Sandbox::new();
     sandbox.write("outer", "@inner\n-o 'two words.spv' # a comment");

@@ -10,13 +10,13 @@ mod job;
 mod listing;
 mod logger;
 mod output;
+mod plain_call;
 mod plan;
 mod spirv_opt;
 mod watch;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use arguments::{Action, Arguments};
 use job::{Context, Extras};
@@ -42,15 +42,18 @@ impl From<ConfigError> for Failure {
     }
 }
 
-pub fn main() -> ExitCode {
-    let arguments = Arguments::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
+/// Returns the exit status.
+pub fn main() -> u8 {
+    let words: Vec<_> = std::env::args_os().collect();
+    let parse = |words: Vec<_>| Arguments::parse(words.into_iter()).unwrap_or_else(|error| error.exit());
+    let arguments = plain_call::read(&words).unwrap_or_else(|| parse(words));
     logger::install(arguments.log_level);
     match run(&arguments) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Work) => ExitCode::from(1),
+        Ok(()) => 0,
+        Err(Failure::Work) => 1,
         Err(Failure::Usage(message)) => {
             logger::error(message);
-            ExitCode::from(2)
+            2
         }
     }
 }

@@ -13,6 +13,7 @@ use counts::Counts;
 use dumps::Dumps;
 use report::Report;
 
+#[derive(Default)]
 pub struct Wanted {
     /// Passes, each as `plugin/pass`, as its name alone, or `all`.
     pub before: Vec<String>,
