@@ -41,6 +41,7 @@ mod math;
 mod module;
 mod options;
 mod pass;
+pub mod permissions;
 mod remark;
 pub mod rules;
 mod scalar;

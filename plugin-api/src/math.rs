@@ -1,6 +1,8 @@
 //! The extended instructions under one name, whether a module takes them from GLSL.std.450 or OpenCL.std.
 
-use spvforge_grammar::{ExtSet, Glsl, OpenCl};
+use spvforge_grammar::{ExtSet, Glsl, Op, OpenCl};
+
+use crate::{Inst, Module};
 
 macro_rules! functions {
     ($($name:ident $(: $opencl:ident)?),* ; $($only:ident: $only_opencl:ident),*) => {
@@ -10,6 +12,9 @@ macro_rules! functions {
         pub enum Math {
             $($name,)*
             $($only,)*
+            /// OpenCL has only approximations of this, as of `Recip`.
+            Divide,
+            Recip,
         }
 
         impl Math {
@@ -52,5 +57,60 @@ functions! {
     Length: length, Distance: distance, Cross: cross, Normalize: normalize, Reflect,
     FindILsb, FindSMsb, FindUMsb, PackHalf2x16, UnpackHalf2x16;
     Mad: mad, CopySign: copysign, Log10: log10, Exp10: exp10, Cbrt: cbrt, Hypot: hypot, LeadingZeros: clz,
-    TrailingZeros: ctz, PopCount: popcount, Rotate: rotate, UMulHi: u_mul_hi, SMulHi: s_mul_hi
+    TrailingZeros: ctz, PopCount: popcount, Rotate: rotate, UMulHi: u_mul_hi, SMulHi: s_mul_hi,
+    Powr: powr, Pown: pown
+}
+
+/// OpenCL's families of functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    Full,
+    Native,
+    /// `half_` and `fast_`.
+    Half,
+}
+
+/// Each function with its `native_` form, and its `half_` or `fast_` one.
+const APPROXIMATIONS: [(Math, Option<OpenCl>, OpenCl); 17] = [
+    (Math::Cos, Some(OpenCl::native_cos), OpenCl::half_cos),
+    (Math::Divide, Some(OpenCl::native_divide), OpenCl::half_divide),
+    (Math::Exp, Some(OpenCl::native_exp), OpenCl::half_exp),
+    (Math::Exp2, Some(OpenCl::native_exp2), OpenCl::half_exp2),
+    (Math::Exp10, Some(OpenCl::native_exp10), OpenCl::half_exp10),
+    (Math::Log, Some(OpenCl::native_log), OpenCl::half_log),
+    (Math::Log2, Some(OpenCl::native_log2), OpenCl::half_log2),
+    (Math::Log10, Some(OpenCl::native_log10), OpenCl::half_log10),
+    (Math::Powr, Some(OpenCl::native_powr), OpenCl::half_powr),
+    (Math::Recip, Some(OpenCl::native_recip), OpenCl::half_recip),
+    (Math::InverseSqrt, Some(OpenCl::native_rsqrt), OpenCl::half_rsqrt),
+    (Math::Sin, Some(OpenCl::native_sin), OpenCl::half_sin),
+    (Math::Sqrt, Some(OpenCl::native_sqrt), OpenCl::half_sqrt),
+    (Math::Tan, Some(OpenCl::native_tan), OpenCl::half_tan),
+    (Math::Distance, None, OpenCl::fast_distance),
+    (Math::Length, None, OpenCl::fast_length),
+    (Math::Normalize, None, OpenCl::fast_normalize),
+];
+
+impl Math {
+    /// The function's form in that family, unless that is the full one.
+    pub(crate) fn approximated(self, precision: Precision) -> Option<OpenCl> {
+        let forms = || APPROXIMATIONS.iter().find(|&&(function, ..)| function == self);
+        match precision {
+            Precision::Full => None,
+            Precision::Native => forms()?.1,
+            Precision::Half => Some(forms()?.2),
+        }
+    }
+}
+
+impl Module {
+    /// Which function the instruction approximates.
+    pub(crate) fn approximation(&self, inst: &Inst<'_>) -> Option<(Math, Precision)> {
+        if inst.op != Op::ExtInst || self.import_set(inst.args[0]) != ExtSet::OpenCl {
+            return None;
+        }
+        let number = OpenCl(inst.literals[0]);
+        let &(function, _, half) = APPROXIMATIONS.iter().find(|&&(_, native, half)| native == Some(number) || half == number)?;
+        Some((function, if half == number { Precision::Half } else { Precision::Native }))
+    }
 }

@@ -4,6 +4,7 @@
 //! operation must have zero or normal operands and result. Floats round to nearest even at their own width.
 
 mod composite;
+mod directed;
 mod extended;
 mod float;
 mod integer;

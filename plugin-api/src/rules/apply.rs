@@ -45,6 +45,7 @@ fn link(head: Head, position: usize) -> Link {
         )
         | Head::Math(_) => Link::Same,
         Head::Core(_) => Link::Like,
+        Head::Compare { .. } => Link::Peers,
     }
 }
 
@@ -117,6 +118,7 @@ impl Typer<'_> {
             Head::Core(Op::UDiv | Op::UMod | Op::UConvert | Op::ConvertFToU) => !numeric?.is_signed,
             Head::Core(op) if is_comparison(op) => self.are_alike(self.natural(tree)?, ty),
             Head::Core(_) => true,
+            Head::Compare { .. } => false,
         };
         let computes = numeric.is_none_or(|numeric| self.module.can_compute_with(&numeric));
         if !is_possible || !computes || self.shape(ty).is_none() && head != Head::Core(Op::Select) {
@@ -231,8 +233,9 @@ fn build_term(
                 Head::Math(function) => {
                     b.call_math(function, ty, &operands).expect("the matcher checked the set")
                 }
+                Head::Compare { .. } => unreachable!("the matcher checked the heads"),
             }
         }
-        Term::Any => unreachable!("the macro allows no `_` in a result"),
+        Term::Any | Term::Scalar(_) | Term::ScalarConstant(_) => unreachable!("the macro allows these only in a pattern"),
     }
 }

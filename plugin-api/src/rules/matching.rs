@@ -3,16 +3,17 @@
 use spvforge_grammar::{Capability, Op};
 
 use super::{Head, MAX_VARIABLES, Rule, Term, apply, split_first_tree};
+use crate::permissions::Permissions;
 use crate::{Id, Inst, Kind, Lanes, Module, Scalar, flag};
 
 /// What an operand must be, at a glance: an opcode, or one of these.
-type Look = u16;
-const ANYTHING: Look = 0xFFFE;
-const CONSTANT: Look = 0xFFFD;
+pub(super) type Look = u16;
+pub(super) const ANYTHING: Look = 0xFFFE;
+pub(super) const CONSTANT: Look = 0xFFFD;
 
 pub(super) struct Candidate {
-    rule: &'static Rule,
-    pattern: &'static [Term],
+    pub rule: &'static Rule,
+    pub pattern: &'static [Term],
     looks: [Look; 3],
     /// The first two operands must be one value.
     has_twins: bool,
@@ -25,14 +26,19 @@ impl Candidate {
             *look = match rest.first() {
                 None => break,
                 Some(Term::Apply { head: Head::Core(op), .. }) => op.0,
-                Some(Term::Apply { .. }) => Op::ExtInst.0,
-                Some(Term::Any | Term::Variable(_)) => ANYTHING,
+                Some(Term::Apply { head: Head::Math(_), .. }) => Op::ExtInst.0,
+                Some(Term::Apply { .. } | Term::Any | Term::Variable(_) | Term::Scalar(_)) => ANYTHING,
                 Some(_) => CONSTANT,
             };
             rest = split_first_tree(rest).1;
         }
         let has_twins = matches!(pattern[1..], [Term::Variable(a), Term::Variable(b), ..] if a == b);
         Self { rule, pattern, looks, has_twins }
+    }
+
+    #[inline]
+    pub fn looks_like(&self, looks: [Look; 3]) -> bool {
+        self.looks.iter().zip(looks).all(|(&wanted, look)| wanted == ANYTHING || wanted == look)
     }
 }
 
@@ -91,13 +97,13 @@ pub(super) fn first_match(
     }
     let has_twins = matches!(operands, [a, b, ..] if a == b);
     let is_promising = |candidate: &&Candidate| {
-        (has_twins || !candidate.has_twins)
-            && candidate.looks.iter().zip(looks).all(|(&wanted, look)| wanted == ANYTHING || wanted == look)
+        (has_twins || !candidate.has_twins) && candidate.looks_like(looks) && candidate.rule.needs == Permissions::NONE
     };
     candidates.iter().filter(is_promising).find_map(|&Candidate { rule, pattern, .. }| {
         let mut found = Match { common_flags: u32::MAX, ..Match::default() };
         let fits = match_tree(module, &mut &*pattern, inst.id, &mut found)
             && rule.guard.is_none_or(|guard| found.lanes(module, rule).all(|lanes| guard(&lanes)))
+            && rule.condition.is_none_or(|condition| condition(module, inst.id, &found.values))
             && is_allowed(module, inst, rule, &found);
         fits.then_some((rule, found))
     })
@@ -134,12 +140,13 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
         Term::Int(wanted) => is(Kind::Int, &|lane| lane.with_bits(wanted as u64)),
         Term::Bool(wanted) => is(Kind::Bool, &|lane| lane.with_bits(wanted.into())),
         Term::Float(wanted) => is(Kind::Float, &|lane| Scalar::from_float(lane.width, wanted)),
-        Term::Computed(_) => false,
-        Term::Apply { head, arity, is_once } => {
+        Term::Computed(_) | Term::Scalar(_) | Term::ScalarConstant(_) => false,
+        Term::Apply { head, arity, is_once, name } => {
             let inst = module.inst(value);
             if head_of(module, &inst) != Some(head)
                 || operands(&inst).len() != arity.into()
                 || is_once && module.use_count(value) != 1
+                || name.is_some_and(|slot| !match_tree(module, &mut &[Term::Variable(slot)][..], value, found))
             {
                 return false;
             }

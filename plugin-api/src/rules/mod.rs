@@ -20,16 +20,68 @@
 //! | `Once(IAdd(a, b))` | an instruction that has no other use |
 //! | `log2(c)` in a result | a Rust function from [`Scalar`]s to a lane's bits |
 //! | `if is_pow2(c)` | a Rust condition on [`Scalar`]s, which must hold in every lane |
+//! | `where is_load(module, x)` | a Rust condition on [`Id`]s, which also sees `module` and the matched `root` |
+//! | `sum @ IAdd(a, b)` | a name for an instruction, to use in `where` or in the result |
+//! | `name { form; form; }` | several forms of one rule |
+//! | `/// help`, `#[tags(A \| B)]` | [`Rule::help`] and [`Rule::tags`], before a rule or a form |
 //!
 //! In a function or condition, a variable that is no constant has its kind and width, and no bits. The
-//! matcher sees to decorations, signedness and float controls, so no rule has to.
+//! matcher sees to decorations, signedness and float controls, so no rule has to. The crate
+//! `spvforge-rule-check` tests a rule by running both of its sides.
+//!
+//! # Inexact rules
+//!
+//! ```
+//! use spvforge_plugin_api::permissions::Policy;
+//! use spvforge_plugin_api::prelude::*;
+//! use spvforge_plugin_api::rules::{Rule, RuleSet};
+//!
+//! const RULES: &[Rule] = rules! {
+//!     tangent: FDiv(Once(Sin(x)), Once(Cos(x))) => Tan(x), needs Transform | NoInfs;
+//! };
+//!
+//! /// Turns quotients into tangents.
+//! #[pass(preserves = ControlFlow)]
+//! fn tangents(
+//!     module: &mut Module,
+//!     /// What may be assumed where the module says nothing.
+//!     #[option(choices = Policy::choices())]
+//!     permissions: Vec<String>,
+//! ) -> Result<()> {
+//!     let (rules, policy) = (RuleSet::new(RULES), Policy::new(module, &permissions));
+//!     module.rewrite([Op::FDiv], |b, inst| {
+//!         let policy = policy.within(b.parent(inst.parent));
+//!         let applied = rules.apply_permitted(b, inst.id, &policy, |_| true);
+//!         Ok(applied.map_or(Rewrite::Keep, |(_, value)| Rewrite::Replace(value)))
+//!     })
+//! }
+//! ```
+//!
+//! [`RuleSet::apply_permitted`] asks every float instruction of a match for the [`Permissions`] that the rule
+//! `needs`. It reads code as [`Operation`]s and builds a [`Draft`], so one rule serves scalars, vectors and
+//! mixtures of the two, in both extended sets. These are for it alone:
+//!
+//! | Written | Means |
+//! |---|---|
+//! | `Compare(a, b)` | any of the twelve float comparisons, and the same one in the result |
+//! | `s @ Scalar`, `c @ ScalarConst` | a value, or a constant, that is the same in all lanes |
+//! | `Powr(x, y)` | also GLSL's `Pow`, since neither takes a negative base |
+//! | `Once(..)` | also: in the block of the instruction that is replaced |
+//! | `FMul(a, b)` on constants in a result | the rule applies only if that neither overflows nor underflows |
 
 mod apply;
+mod display;
+mod draft;
 mod matching;
+mod operation;
+mod permitted;
 
+pub use draft::{Cost, Draft, Part};
+pub use operation::Operation;
 use rustc_hash::FxHashMap;
 use spvforge_grammar::Op;
 
+use crate::permissions::{FunctionPolicy, Permissions};
 use crate::{Id, Math, Module, Scalar};
 
 const MAX_VARIABLES: usize = 8;
@@ -38,16 +90,41 @@ const MAX_VARIABLES: usize = 8;
 pub enum Head {
     Core(Op),
     Math(Math),
+    /// Any float comparison. The mirrored one gives the same answer with its operands swapped.
+    Compare { is_mirrored: bool },
+}
+
+/// What [`Head::Compare`] stands for.
+pub fn float_comparisons() -> impl Iterator<Item = Op> {
+    (Op::FOrdEqual.0..=Op::FUnordGreaterThanEqual.0).map(Op)
+}
+
+fn is_float_comparison(op: Op) -> bool {
+    (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op)
+}
+
+/// The float comparison that gives the same answer with its operands swapped.
+pub fn mirrored(comparison: Op) -> Op {
+    const PAIRS: [(Op, Op); 4] = [
+        (Op::FOrdLessThan, Op::FOrdGreaterThan),
+        (Op::FUnordLessThan, Op::FUnordGreaterThan),
+        (Op::FOrdLessThanEqual, Op::FOrdGreaterThanEqual),
+        (Op::FUnordLessThanEqual, Op::FUnordGreaterThanEqual),
+    ];
+    let mut both_ways = PAIRS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+    both_ways.find(|&(one, _)| one == comparison).map_or(comparison, |(_, other)| other)
 }
 
 /// One node of a pattern or a result. An `Apply` is followed by its operands.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Term {
-    Apply { head: Head, arity: u8, is_once: bool },
+    Apply { head: Head, arity: u8, is_once: bool, name: Option<u8> },
     Any,
     Variable(u8),
     Constant(u8),
+    Scalar(u8),
+    ScalarConstant(u8),
     Int(i64),
     Float(f64),
     Bool(bool),
@@ -56,6 +133,9 @@ pub enum Term {
 
 /// A condition on one lane of each variable.
 pub type Guard = fn(&[Scalar]) -> bool;
+
+/// A condition on the instruction to replace, and on the value of each variable.
+pub type Condition = fn(&Module, Id, &[Id]) -> bool;
 
 /// Made by [`rules!`](macro@crate::rules).
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +148,14 @@ pub struct Rule {
     pub patterns: &'static [&'static [Term]],
     pub result: &'static [Term],
     pub guard: Option<Guard>,
+    pub condition: Option<Condition>,
+    /// None for an exact rule.
+    pub needs: Permissions,
+    /// Of the variables.
+    pub names: &'static [&'static str],
+    pub help: &'static str,
+    /// Bits whose meaning is the plugin's own.
+    pub tags: u32,
 }
 
 impl Rule {
@@ -80,7 +168,17 @@ impl Rule {
         guard: Option<Guard>,
     ) -> Self {
         assert!(variables <= MAX_VARIABLES, "a rule may have eight variables");
-        Self { name, variables, patterns, result, guard }
+        Self { name, variables, patterns, result, guard, condition: None, needs: Permissions::NONE, names: &[], help: "", tags: 0 }
+    }
+
+    #[doc(hidden)]
+    pub const fn restricted(self, condition: Option<Condition>, needs: Permissions) -> Self {
+        Self { condition, needs, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn described(self, names: &'static [&'static str], help: &'static str, tags: u32) -> Self {
+        Self { names, help, tags, ..self }
     }
 }
 
@@ -104,15 +202,19 @@ impl RuleSet {
         let mut by_head: FxHashMap<Head, Vec<_>> = FxHashMap::default();
         for rule in rules {
             for pattern in rule.patterns {
-                if let Term::Apply { head, .. } = pattern[0] {
-                    by_head.entry(head).or_default().push(matching::Candidate::new(rule, pattern));
+                let Term::Apply { head, .. } = pattern[0] else { continue };
+                let mut add = |head| by_head.entry(head).or_default().push(matching::Candidate::new(rule, pattern));
+                match head {
+                    Head::Compare { .. } => float_comparisons().map(Head::Core).for_each(add),
+                    Head::Math(Math::Powr) => [head, Head::Math(Math::Pow)].into_iter().for_each(add),
+                    _ => add(head),
                 }
             }
         }
         Self { by_head }
     }
 
-    /// Applies the first rule that fits: builds its result before `inst`, and returns the value that should
+    /// Applies the first exact rule that fits: builds its result before `inst`, and returns the value that should
     /// replace `inst`.
     #[inline]
     pub fn apply(&self, module: &mut Module, inst: Id) -> Option<(&'static Rule, Id)> {
@@ -121,6 +223,20 @@ impl RuleSet {
         let (rule, found) = matching::first_match(module, &view, candidates)?;
         log::trace!("rule {} applies", rule.name);
         Some((rule, apply::build(module, inst, rule, &found)))
+    }
+
+    /// Like [`apply`](Self::apply) for rules on floats, exact or not. It takes the first that `is_wanted`,
+    /// fits, and needs no more than the policy grants.
+    #[inline]
+    pub fn apply_permitted(
+        &self,
+        module: &mut Module,
+        inst: Id,
+        policy: &FunctionPolicy<'_>,
+        is_wanted: impl Fn(&Rule) -> bool,
+    ) -> Option<(&'static Rule, Id)> {
+        let root = module.operation(inst).filter(|root| root.id == inst)?;
+        permitted::apply(module, &root, self.by_head.get(&root.head)?, policy, is_wanted)
     }
 }
 

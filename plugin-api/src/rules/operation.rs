@@ -1,0 +1,109 @@
+//! Float code as identities see it: `OpVectorTimesScalar` is a product, a vector that repeats a scalar is that
+//! scalar, and OpenCL's approximations are the functions that they approximate.
+
+use smallvec::SmallVec;
+use spvforge_grammar::{Op, OpClass};
+
+use super::Head;
+use crate::{Id, Inst, Math, Module};
+
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Operation {
+    pub id: Id,
+    pub head: Head,
+    /// As the instruction has them. The dividend of `native_recip` and `half_recip` is [`Id::NONE`].
+    pub operands: SmallVec<[Id; 3]>,
+}
+
+impl Operation {
+    #[inline]
+    pub fn is(&self, op: Op) -> bool {
+        self.head == Head::Core(op)
+    }
+}
+
+impl Head {
+    /// Whether a lane of the result depends on other lanes of the operands.
+    pub fn mixes_lanes(self) -> bool {
+        use Math::{Cross, Distance, Length, Normalize, PackHalf2x16, Reflect, UnpackHalf2x16};
+        match self {
+            Self::Core(op) => matches!(op, Op::Dot | Op::Any | Op::All),
+            Self::Math(function) => {
+                matches!(function, Length | Distance | Normalize | Cross | Reflect | PackHalf2x16 | UnpackHalf2x16)
+            }
+            Self::Compare { .. } => false,
+        }
+    }
+}
+
+/// The scalar that a vector repeats, and how often the instruction that takes it in mentions it.
+#[inline]
+fn repeated(module: &Module, vector: &Inst<'_>) -> Option<(Id, u32)> {
+    match (vector.op, vector.args) {
+        (Op::CompositeConstruct, &[first, ref rest @ ..]) if rest.iter().all(|&part| part == first) => {
+            let count = vector.args.len() as u32;
+            (module.numeric(vector.ty)?.lanes == count).then_some((first, count))
+        }
+        // The way of kernels.
+        (Op::VectorShuffle, &[first, _]) if vector.literals.iter().all(|&lane| lane == vector.literals[0]) => {
+            let insert = module.inst(first);
+            (insert.op == Op::CompositeInsert && insert.literals == &vector.literals[..1]).then(|| (insert.args[0], 1))
+        }
+        _ => None,
+    }
+}
+
+impl Module {
+    /// The scalar that the vector repeats, or else the value itself.
+    #[inline]
+    pub fn unsplat(&self, value: Id) -> Id {
+        repeated(self, &self.inst(value)).map_or(value, |(scalar, _)| scalar)
+    }
+
+    /// Whether all its lanes are surely equal.
+    pub fn is_same_in_all_lanes(&self, value: Id) -> bool {
+        let value = self.unsplat(value);
+        self.numeric(self.ty(value)).is_some_and(|numeric| numeric.lanes == 1) || self.uniform_lane(value).is_some()
+    }
+
+    /// Whether the operation behind the value goes when its one user in `block` does. What stands in another
+    /// block does not count, because it may run less often.
+    pub fn is_used_once_in(&self, value: Id, block: Id) -> bool {
+        let inst = self.inst(value);
+        let is_own = |id, mentions| self.use_count(id) == mentions && self.parent(id) == block;
+        is_own(value, 1) && repeated(self, &inst).is_none_or(|(scalar, mentions)| is_own(scalar, mentions))
+    }
+
+    /// The arithmetic, comparison, selection or conversion behind a value.
+    #[inline]
+    pub fn operation(&self, value: Id) -> Option<Operation> {
+        let mut inst = self.inst(value);
+        if let Some((scalar, _)) = repeated(self, &inst) {
+            inst = self.inst(scalar);
+        }
+        let mut operands = SmallVec::new();
+        let head = match inst.op {
+            Op::VectorTimesScalar => Head::Core(Op::FMul),
+            Op::ExtInst => match self.math(&inst).or_else(|| Some(self.approximation(&inst)?.0))? {
+                Math::Divide => Head::Core(Op::FDiv),
+                Math::Recip => {
+                    operands.push(Id::NONE);
+                    Head::Core(Op::FDiv)
+                }
+                function => Head::Math(function),
+            },
+            Op::MatrixTimesScalar
+            | Op::VectorTimesMatrix
+            | Op::MatrixTimesVector
+            | Op::MatrixTimesMatrix
+            | Op::OuterProduct => return None,
+            op => match op.class() {
+                OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Conversion | OpClass::Bit => Head::Core(op),
+                _ => return None,
+            },
+        };
+        operands.extend_from_slice(&inst.args[usize::from(inst.op == Op::ExtInst)..]);
+        Some(Operation { id: inst.id, head, operands })
+    }
+}
