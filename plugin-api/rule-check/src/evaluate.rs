@@ -1,10 +1,10 @@
-//! What a rule's terms mean, from the specifications. It shares no code with the constant folder.
+//! What a rule's terms mean, from the specifications. It shares no operation with the constant folder.
 
 use spvforge_plugin_api::grammar::Op;
 use spvforge_plugin_api::rules::{Head, Term};
 use spvforge_plugin_api::{Kind, Math, Scalar};
 
-/// One lane. A float of either width is held as a double, which loses nothing.
+/// One lane. A float of any width is held as a double, which loses nothing.
 #[derive(Clone, Copy, Debug)]
 pub enum Value {
     Bool(bool),
@@ -26,37 +26,87 @@ impl PartialEq for Value {
     }
 }
 
-/// The kind of each operand, given that of the result.
-pub fn operand_kind(head: Head, position: usize, result: Kind) -> Kind {
-    let name = name(head);
-    let starts_with_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
-    match head {
-        Head::Core(Op::Select) if position == 0 => Kind::Bool,
-        Head::Core(Op::Select) => result,
-        Head::Core(Op::ConvertFToS | Op::ConvertFToU) => Kind::Float,
-        Head::Core(Op::ConvertSToF | Op::ConvertUToF) => Kind::Int,
-        Head::Core(Op::VectorTimesScalar) => Kind::Float,
-        _ if starts_with_any(&["Logical"]) => Kind::Bool,
-        _ if starts_with_any(&["F", "NMin", "NMax", "NClamp", "Ceil", "Trunc"]) => Kind::Float,
-        _ => Kind::Int,
+/// Vectors this long tell a sum over lanes from its first term.
+pub const LANES: usize = 2;
+
+/// Each lane of each variable.
+pub type Inputs = [Vec<Value>; LANES];
+
+/// What went by on the way to a result.
+#[derive(Clone, Copy, Default)]
+pub struct Seen {
+    pub nan: bool,
+    pub infinity: bool,
+    /// The greatest finite magnitude.
+    pub largest: f64,
+}
+
+impl Seen {
+    fn note(&mut self, value: Value) {
+        match value {
+            Value::Float(value) if value.is_nan() => self.nan = true,
+            Value::Float(value) if value.is_infinite() => self.infinity = true,
+            Value::Float(value) => self.largest = self.largest.max(value.abs()),
+            _ => {}
+        }
     }
 }
 
-/// `None` for a select, which may have any.
-pub fn result_kind(head: Head) -> Option<Kind> {
-    match head {
-        Head::Core(Op::Select) => None,
-        Head::Core(Op::ConvertFToS | Op::ConvertFToU) => Some(Kind::Int),
-        Head::Core(Op::ConvertSToF | Op::ConvertUToF) => Some(Kind::Float),
-        _ if ["Equal", "Than"].iter().any(|word| name(head).contains(word)) => Some(Kind::Bool),
-        _ => Some(operand_kind(head, 0, Kind::Int)),
+/// One run of one side of a rule.
+pub struct Run<'a> {
+    pub machine: Machine,
+    pub inputs: &'a Inputs,
+    /// What the rule's own functions see of the inputs.
+    pub visible: &'a [Vec<Scalar>; LANES],
+    pub seen: Seen,
+}
+
+impl Run<'_> {
+    /// Consumes one tree, and gives one of its lanes.
+    pub fn tree(&mut self, terms: &mut &[(Term, Kind)], lane: usize) -> Outcome {
+        let (machine, &(term, kind)) = (self.machine, terms.split_off_first().expect("the tree is whole"));
+        let value = match term {
+            Term::Variable(slot) | Term::Constant(slot) | Term::Scalar(slot) | Term::ScalarConstant(slot) => {
+                self.inputs[lane][usize::from(slot)]
+            }
+            Term::Int(value) => machine.int(value.into()),
+            Term::Float(value) => machine.float(value),
+            Term::Bool(value) => Value::Bool(value),
+            Term::Computed(compute) => machine.reinterpret(kind, compute(&self.visible[lane])),
+            Term::Apply { head, arity, .. } if head.mixes_lanes() => {
+                let start = *terms;
+                let lanes: [_; LANES] = std::array::from_fn(|lane| {
+                    *terms = start;
+                    self.operands(terms, arity, lane)
+                });
+                let float = |operand: Outcome| if let Value::Float(value) = operand? { Some(value) } else { Some(0.0) };
+                let vector = |at: usize| Some([float(lanes[0][at])?, float(lanes[1][at])?]);
+                machine.float(across_lanes(head, vector(0)?, vector(1)?, lane))
+            }
+            Term::Apply { head, arity, .. } => match self.operands(terms, arity, lane) {
+                [condition, a, b] if head == Head::Core(Op::Select) => if condition? == Value::Bool(true) { a? } else { b? },
+                [a, ..] if head == Head::Core(Op::Bitcast) => machine.reinterpret(kind, machine.scalar(a?).bits),
+                [a, b, c] => machine.apply(head, &[a?, b?, c?][..arity.into()])?,
+            },
+            other => panic!("{other:?} has no value"),
+        };
+        self.seen.note(value);
+        Some(value)
+    }
+
+    fn operands(&mut self, terms: &mut &[(Term, Kind)], arity: u8, lane: usize) -> [Outcome; 3] {
+        std::array::from_fn(|at| if at < arity.into() { self.tree(terms, lane) } else { Some(Value::Bool(false)) })
     }
 }
 
-fn name(head: Head) -> String {
+fn across_lanes(head: Head, a: [f64; LANES], b: [f64; LANES], lane: usize) -> f64 {
+    let length = |[x, y]: [f64; LANES]| (x * x + y * y).sqrt();
     match head {
-        Head::Core(op) => format!("{op:?}").trim_start_matches("Op").to_owned(),
-        Head::Math(function) => format!("{function:?}"),
+        Head::Core(Op::Dot) => a[0] * b[0] + a[1] * b[1],
+        Head::Math(Math::Length) => length(a),
+        Head::Math(Math::Distance) => length([a[0] - b[0], a[1] - b[1]]),
+        Head::Math(Math::Normalize) => a[lane] / length(a),
+        _ => panic!("the evaluator lacks {head:?} for vectors"),
     }
 }
 
@@ -64,6 +114,8 @@ fn name(head: Head) -> String {
 #[derive(Clone, Copy)]
 pub struct Machine {
     pub width: u32,
+    /// Whether floats are computed as doubles, whatever the width.
+    pub is_wide: bool,
 }
 
 impl Machine {
@@ -73,7 +125,7 @@ impl Machine {
 
     /// A double has enough digits for its sum, product or quotient to round to the right float.
     pub fn float(self, value: f64) -> Value {
-        Value::Float(if self.width == 32 { f64::from(value as f32) } else { value })
+        Value::Float(if self.is_wide { value } else { Scalar::from_float(self.width, value).float() })
     }
 
     fn signed(self, bits: u64) -> i128 {
@@ -84,37 +136,16 @@ impl Machine {
         let (kind, width, bits) = match value {
             Value::Bool(value) => (Kind::Bool, 1, value.into()),
             Value::Int(bits) => (Kind::Int, self.width, bits),
-            Value::Float(value) if self.width == 32 => (Kind::Float, 32, (value as f32).to_bits().into()),
-            Value::Float(value) => (Kind::Float, 64, value.to_bits()),
+            Value::Float(value) => return Scalar::from_float(self.width, value),
         };
         Scalar { kind, width, bits }
     }
 
-    /// Consumes one tree. `lanes` is what the rule's own functions see of the variables.
-    pub fn run(self, terms: &mut &[(Term, Kind)], variables: &[Value], lanes: &[Scalar]) -> Outcome {
-        let &(term, kind) = terms.split_off_first().expect("the tree is whole");
-        Some(match term {
-            Term::Variable(slot) | Term::Constant(slot) => variables[usize::from(slot)],
-            Term::Int(value) => self.int(value.into()),
-            Term::Float(value) => self.float(value),
-            Term::Bool(value) => Value::Bool(value),
-            Term::Computed(compute) => match (kind, self.width) {
-                (Kind::Float, 32) => Value::Float(f32::from_bits(compute(lanes) as u32).into()),
-                (Kind::Float, _) => Value::Float(f64::from_bits(compute(lanes))),
-                _ => self.int(compute(lanes).into()),
-            },
-            Term::Apply { head, arity, .. } => {
-                let mut operands = [Some(Value::Bool(false)); 3];
-                for operand in &mut operands[..arity.into()] {
-                    *operand = self.run(terms, variables, lanes);
-                }
-                if head == Head::Core(Op::Select) {
-                    return operands[if operands[0]? == Value::Bool(true) { 1 } else { 2 }];
-                }
-                self.apply(head, &[operands[0]?, operands[1]?, operands[2]?][..arity.into()])?
-            }
-            other => panic!("{other:?} has no value"),
-        })
+    fn reinterpret(self, kind: Kind, bits: u64) -> Value {
+        match kind {
+            Kind::Float => Value::Float(Scalar::new(kind, self.width, bits).float()),
+            _ => self.int(bits.into()),
+        }
     }
 
     fn apply(self, head: Head, operands: &[Value]) -> Outcome {
@@ -125,6 +156,7 @@ impl Machine {
             [Int(a)] => self.integer(head, a, a, a),
             [Int(a), Int(b)] => self.integer(head, a, b, b),
             [Int(a), Int(b), Int(c)] => self.integer(head, a, b, c),
+            [Float(a), Int(b)] if head == Head::Math(Math::Pown) => Some(self.float(a.powf(self.signed(b) as f64))),
             [Float(a)] => self.floating(head, a, a, a),
             [Float(a), Float(b)] => self.floating(head, a, b, b),
             [Float(a), Float(b), Float(c)] => self.floating(head, a, b, c),
@@ -204,12 +236,47 @@ impl Machine {
             Extended(Math::FClamp) => (has_no_nan && y <= z).then(|| min(max(x, y), z))?,
             Extended(Math::NClamp) if y > z => return None,
             Extended(Math::NClamp) => min(max(x, y), z),
-            Core(Op::FOrdEqual) => return Some(Value::Bool(x == y)),
-            Core(Op::FUnordNotEqual) => return Some(Value::Bool(x != y)),
+            Extended(Math::Fract) => x - x.floor(),
+            Extended(Math::Sqrt) => x.sqrt(),
+            Extended(Math::InverseSqrt) => 1.0 / x.sqrt(),
+            Extended(Math::Exp) => x.exp(),
+            Extended(Math::Exp2) => x.exp2(),
+            Extended(Math::Log) => x.ln(),
+            Extended(Math::Log2) => x.log2(),
+            Extended(Math::Pow) => x.powf(y),
+            Extended(Math::Powr) if x < 0.0 || !has_no_nan || (y * x.ln()).is_nan() && x != 0.0 || x == 0.0 && y == 0.0 => f64::NAN,
+            Extended(Math::Powr) => x.abs().powf(y),
+            Extended(Math::Fma) => x.mul_add(y, z),
+            // It may round the product, so a rule may assume that it does.
+            Extended(Math::Mad) => Scalar::from_float(self.width, x * y).float() + z,
+            Extended(Math::FMix) => x * (1.0 - z) + y * z,
+            Extended(Math::Step) => if y < x { 0.0 } else { 1.0 },
+            Extended(Math::SmoothStep) => {
+                let t = (has_no_nan && x < y).then(|| ((z - x) / (y - x)).clamp(0.0, 1.0))?;
+                t * t * (3.0 - 2.0 * t)
+            }
             Core(Op::ConvertFToS) => return whole(-range / 2.0),
             Core(Op::ConvertFToU) => return whole(0.0),
+            Core(op) => return Some(Value::Bool(compare(op, x, y))),
             _ => panic!("the evaluator lacks {head:?} for floats"),
         }))
+    }
+}
+
+fn compare(op: Op, x: f64, y: f64) -> bool {
+    let Some(order) = x.partial_cmp(&y) else {
+        return matches!(op, Op::IsNan | Op::Unordered) || format!("{op:?}").contains("FUnord");
+    };
+    match op {
+        Op::IsNan | Op::Unordered => false,
+        Op::Ordered => true,
+        Op::FOrdEqual | Op::FUnordEqual => order.is_eq(),
+        Op::FOrdNotEqual | Op::FUnordNotEqual => order.is_ne(),
+        Op::FOrdLessThan | Op::FUnordLessThan => order.is_lt(),
+        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => order.is_le(),
+        Op::FOrdGreaterThan | Op::FUnordGreaterThan => order.is_gt(),
+        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => order.is_ge(),
+        _ => panic!("the evaluator lacks {op:?} for floats"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which rules are on: by the user's lists, by the reorder switch and by stage.
 
-use spvforge_plugin_api::grammar::ExecutionModel::{Fragment, GLCompute, TessellationEvaluation, Vertex};
+use spvforge_plugin_api::grammar::ExecutionModel as Stage;
 use spvforge_plugin_api::permissions::FunctionPolicy;
 
 use crate::catalogue::tag;
@@ -22,14 +22,14 @@ impl<'a> Switches<'a> {
 
     pub fn within(self, policy: &FunctionPolicy<'_>) -> Self {
         // Positions must agree between passes, and code that asks for denormal doubles cares for its digits.
-        let is_delicate = policy.may_run_in(Vertex) || policy.may_run_in(GLCompute) && policy.controls(64).preserves_denormals;
+        let is_delicate = policy.may_run_in(Stage::Vertex) || policy.may_run_in(Stage::GLCompute) && policy.controls(64).preserves_denormals;
         let exclusions = [
             (tag::REORDERS, !self.reorders.unwrap_or(!is_delicate)),
-            (tag::NOT_IN_VERTEX, policy.may_run_in(Vertex)),
-            (tag::NOT_IN_EVALUATION, policy.may_run_in(TessellationEvaluation)),
-            (tag::NOT_IN_FRAGMENT, policy.may_run_in(Fragment)),
-            (tag::NOT_IN_COMPUTE, policy.may_run_in(GLCompute)),
-            (tag::ONLY_IN_FRAGMENT_OR_COMPUTE, !policy.runs_only_in(&[Fragment, GLCompute])),
+            (tag::NOT_IN_VERTEX, policy.may_run_in(Stage::Vertex)),
+            (tag::NOT_IN_EVALUATION, policy.may_run_in(Stage::TessellationEvaluation)),
+            (tag::NOT_IN_FRAGMENT, policy.may_run_in(Stage::Fragment)),
+            (tag::NOT_IN_COMPUTE, policy.may_run_in(Stage::GLCompute)),
+            (tag::ONLY_IN_FRAGMENT_OR_COMPUTE, !policy.runs_only_in(&[Stage::Fragment, Stage::GLCompute])),
         ];
         let excluded = exclusions.into_iter().filter(|&(_, applies)| applies).fold(0, |tags, (tag, _)| tags | tag);
         Self { excluded, ..self }

@@ -48,8 +48,8 @@ fn ends_region(editor: &Editor<'_>, inst: &Inst<'_>) -> bool {
 
 /// Whether the instruction does the same before a store as after it.
 fn can_pass_stores(module: &Module, inst: &Inst<'_>) -> bool {
-    use StorageClass::{Input, PushConstant, UniformConstant};
-    let reads_constant = || matches!(module.storage_class(module.ty(inst.args[0])), Some(Input | PushConstant | UniformConstant));
+    use StorageClass as S;
+    let reads_constant = || matches!(module.storage_class(module.ty(inst.args[0])), Some(S::Input | S::PushConstant | S::UniformConstant));
     module.is_removable(inst) && (!inst.has(flag::READS) || inst.op == Op::Load && reads_constant())
 }
 
@@ -116,7 +116,7 @@ impl Plan {
         let mut inner_uses: FxHashMap<Id, u32> = FxHashMap::default();
         region.iter().flat_map(|inst| inst.args).for_each(|&arg| *inner_uses.entry(arg).or_default() += 1);
         let first_effect = region.iter().position(|inst| !module.is_removable(inst)).unwrap_or(region.len());
-        let (mut needed_above, mut needed_by_zero) = (FxHashSet::default(), FxHashSet::default());
+        let (mut needed_above, mut needed_by_zero) = (FxHashSet::<Id>::default(), FxHashSet::<Id>::default());
         for (at, inst) in region.iter().enumerate().rev() {
             let escapes = module.use_count(inst.id) > inner_uses.get(&inst.id).copied().unwrap_or(0);
             // Derivatives need the neighbours to take part. Pointers and images cannot meet in a phi.
