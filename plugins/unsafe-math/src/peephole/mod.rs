@@ -10,7 +10,7 @@ use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::RuleSet;
 
-use self::searches::{collect_factors, collect_terms, phi_zero, reassoc_mul_add, reciprocals, round_count, share_factor};
+use self::searches::{collect_factors, collect_terms, phi_zero, reassoc_mul_add, reciprocals, round_count, share_factor, zero_lane};
 use crate::catalogue::Chapter;
 use crate::editor::{Editor, edit_functions};
 use crate::switches::Switches;
@@ -37,6 +37,7 @@ pub const CHAPTER: Chapter = Chapter {
         &reciprocals::RULE,
         &round_count::RULE,
         &share_factor::RULE,
+        &zero_lane::RULE,
     ],
 };
 
@@ -84,6 +85,7 @@ fn may_match(module: &Module, inst: &Inst<'_>) -> bool {
         Op::Phi | Op::Select | Op::Bitcast | Op::ExtInst => is_float(inst.ty),
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::Dot => true,
         Op::ConvertFToS | Op::ConvertFToU => true,
+        Op::CompositeExtract => matches!(module.op(inst.args[0]), Op::FAdd | Op::FSub),
         op => op.class() == OpClass::RelationalAndLogical && inst.args.first().is_some_and(|&first| is_float(module.ty(first))),
     }
 }
@@ -114,6 +116,7 @@ fn visit(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     let (id, op) = (inst.id, inst.op);
     match op {
         _ if inst.has(flag::REMOVED) => None,
+        Op::CompositeExtract => zero_lane::rewrite(editor, id),
         Op::Phi => phi_zero::rewrite(editor, id),
         Op::ConvertFToS | Op::ConvertFToU => round_count::rewrite(editor, id),
         _ => editor

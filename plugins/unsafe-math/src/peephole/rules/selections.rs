@@ -27,9 +27,11 @@ pub const RULES: &[Rule] = rules! {
         FMix(x, x, _)     => x, needs Transform | NoNaNs | NoInfs | NoSignedZeros;
         FMix(1.0, 0.0, a) => FSub(1.0, a), needs Transform | NoNaNs | NoInfs | NoSignedZeros;
     }
-    /// The inner value is used once.
+    /// The inner values are used once.
     mix_absorb {
         FMix(x, y, Once(FSub(1.0, a))) => FMix(y, x, a), needs Transform;
+        FMix(Once(FSub(x, s)), Once(FSub(y, s)), a) => FSub(FMix(x, y, a), s), needs Transform;
+        FMix(Once(FMul(x, m)), Once(FMul(y, m)), a) => FMul(FMix(x, y, a), m), needs Transform;
         FMul(Once(FMix(c1 @ Const, c2 @ Const, a)), k @ Const) => FMix(FMul(c1, k), FMul(c2, k), a), needs Transform;
         FAdd(Once(FMix(c1 @ Const, c2 @ Const, a)), k @ Const) => FMix(FAdd(c1, k), FAdd(c2, k), a), needs Transform;
     }
@@ -46,6 +48,12 @@ pub const RULES: &[Rule] = rules! {
     min_max_shift {
         FMax(Once(FSub(a, s)), Once(FSub(b, s))) => FSub(FMax(a, b), s), needs NoNaNs | NoSignedZeros;
         FMin(Once(FSub(a, s)), Once(FSub(b, s))) => FSub(FMin(a, b), s), needs NoNaNs | NoSignedZeros;
+    }
+    /// The negations and the inner extreme are used once.
+    min_max_negate {
+        FMax(Once(FNegate(a)), Once(FNegate(b))) => FNegate(FMin(a, b)), needs NoNaNs | NoSignedZeros;
+        FMin(Once(FNegate(a)), Once(FNegate(b))) => FNegate(FMax(a, b)), needs NoNaNs | NoSignedZeros;
+        FMax(Once(FMax(x, Once(FNegate(a)))), Once(FNegate(b))) => FMax(x, FNegate(FMin(a, b))), needs NoNaNs | NoSignedZeros;
     }
     /// The value is within the bounds already.
     known_range {

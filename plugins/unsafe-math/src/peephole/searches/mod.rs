@@ -7,6 +7,7 @@ pub mod reassoc_mul_add;
 pub mod reciprocals;
 pub mod round_count;
 pub mod share_factor;
+pub mod zero_lane;
 
 use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
