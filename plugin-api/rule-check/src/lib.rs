@@ -34,6 +34,8 @@ pub use typing::{Typed, Variable};
 const MAX_CASES: u128 = 1 << 16;
 /// The same for a rule that may round, each of whose many forms and comparisons is a reading.
 const MAX_ROUNDED_CASES: u128 = 1 << 12;
+/// How many combinations a witness is chosen from.
+const MAX_WITNESSES: u128 = 1 << 8;
 /// Relative to the greatest value on the way.
 const TOLERANCE: f64 = 1e-12;
 
@@ -101,7 +103,7 @@ pub fn check(rule: &Rule) -> Result<(), String> {
 pub fn witness(rule: &Rule, typed: &Typed, width: u32, verdict: bool) -> Option<Vec<Scalar>> {
     let mut cases = Cases::new(typed, Machine { width, is_wide: false }, false);
     let constants = || typed.variables.iter().enumerate().filter(|(_, variable)| variable.is_some_and(|variable| variable.is_constant));
-    let fitting = (0..cases.count().min(MAX_ROUNDED_CASES)).filter_map(|number| {
+    let fitting = (0..cases.count().min(MAX_WITNESSES)).filter_map(|number| {
         cases.choose(number);
         (rule.guard.is_none_or(|guard| guard(&cases.visible[0])) == verdict).then(|| cases.visible[0].clone())
     });

@@ -140,17 +140,24 @@ pub(super) fn of_functions(module: &Module, default: Permissions) -> FxHashMap<I
             declared.entry(mode.args[0]).or_default().push(mode);
         }
     }
-    let mut pending = Vec::new();
+    let (mut pending, mut kernels) = (Vec::new(), FxHashMap::default());
     for entry in module.insts(section::ENTRY_POINTS).filter(|entry| entry.op == Op::EntryPoint) {
         let (function, stage) = (entry.args[0], ExecutionModel(entry.literals[0]));
         let declared = declared.entry(function).or_default();
-        pending.push((function, Modes::of_entry_point(module, stage, declared, default)));
+        let modes = Modes::of_entry_point(module, stage, declared, default);
+        pending.push((function, modes));
+        if stage == ExecutionModel::Kernel {
+            kernels.insert(&entry.literals[1..], modes);
+        }
     }
     let calls = module.call_graph();
     let entry_points: rustc_hash::FxHashSet<Id> = pending.iter().map(|&(function, _)| function).collect();
     for &root in calls.roots() {
-        if !entry_points.contains(&root) || module.has_decoration(root, Decoration::LinkageAttributes) {
-            pending.push((root, Modes::of_export(module)));
+        let linkage = module.decoration(root, Decoration::LinkageAttributes);
+        if !entry_points.contains(&root) || linkage.is_some() {
+            // llvm-spirv exports a kernel's body under the kernel's name, and drivers that read with it run that copy.
+            let kernel = linkage.and_then(|literals| kernels.get(literals.split_last()?.1));
+            pending.push((root, kernel.copied().unwrap_or_else(|| Modes::of_export(module))));
         }
     }
     // Modes only lose bits, so each function is passed a bounded number of times.

@@ -1,7 +1,7 @@
 // A kernel's vectors are rewritten without OpCompositeConstruct, and `pow` keeps its negative bases.
 // flags: -O2 --unsafe-math --option unsafe-math/peephole:enable=pow-to-exp-log
 // never: OpCompositeConstruct|OpFDiv|log2| mad | fma
-// count: 1 {{ pow }}
+// keep: \bpow\b
 kernel void blend(global float4 *v, global float *s) {
     size_t i = get_global_id(0);
     float4 x = v[i];

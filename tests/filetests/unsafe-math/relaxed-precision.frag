@@ -3,8 +3,7 @@
 // keep: OpDecorate (%\w+) RelaxedPrecision[\s\S]*\1 = OpFMul %float %\w+ %float_6\b
 // keep: OpFMul %float %\w+ %float_35\b
 // never: OpDecorate (%\w+) RelaxedPrecision[\s\S]*\1 = OpFMul %float %\w+ %float_35\b
-#version 310 es
-precision highp float;
+#version 450
 layout(location = 0) in mediump float x;
 layout(location = 0) out mediump float relaxed;
 layout(location = 1) out float full;

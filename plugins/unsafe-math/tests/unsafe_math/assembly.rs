@@ -134,11 +134,12 @@ impl Writer<'_> {
     }
 
     fn constant(&mut self, kind: Kind, width: u32, lanes: u32, literal: String) -> String {
-        let (scalar, vector) = (self.assembler.id(), self.assembler.id());
-        let globals = &mut self.assembler.globals;
-        _ = writeln!(globals, "{scalar} = OpConstant %{kind:?}{width}x1 {literal}");
-        _ = writeln!(globals, "{vector} = OpConstantComposite %{kind:?}{width}x3 {scalar} {scalar} {scalar}");
-        if lanes == 1 { scalar } else { vector }
+        self.once(format!("{kind:?} {lanes} {literal}"), |assembler| {
+            let (scalar, vector, globals) = (assembler.id(), assembler.id(), &mut assembler.globals);
+            _ = writeln!(globals, "{scalar} = OpConstant %{kind:?}{width}x1 {literal}");
+            _ = writeln!(globals, "{vector} = OpConstantComposite %{kind:?}{width}x3 {scalar} {scalar} {scalar}");
+            if lanes == 1 { scalar } else { vector }
+        })
     }
 
     /// The value and its type.

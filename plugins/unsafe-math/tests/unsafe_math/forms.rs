@@ -50,8 +50,9 @@ fn write(forms: &[&'static Rule], set: ExtSet) -> (String, Vec<Line>) {
             let has_once = typed.has(|term, _| matches!(term, Term::Apply { is_once: true, .. }));
             let can_be_precise = form.needs != Permissions::NONE && set == ExtSet::Glsl;
             let obstacles = [None, Some("guard"), has_once.then_some("shared"), can_be_precise.then_some("precise")];
+            let witnesses = [true, false].map(|verdict| witness(form, typed, width, verdict));
             for (position, obstacle) in obstacles.into_iter().enumerate() {
-                let Some(constants) = witness(form, typed, width, obstacle != Some("guard")) else { continue };
+                let Some(constants) = witnesses[usize::from(obstacle == Some("guard"))].clone() else { continue };
                 if position == 0 || obstacle.is_some() {
                     let decoration = (obstacle == Some("precise")).then_some("NoContraction");
                     assembler.add(&Instance { typed, constants, width, lanes, shares: obstacle == Some("shared"), decoration });

@@ -77,7 +77,7 @@ const CASES: &[Cases] = &[
     Cases {
         rule: "div-to-rcp",
         needs: &["arcp"],
-        fires: &["o.x = x / p; o.y = y / p;", "o.xyz = v / p; o.w = 1.0 / p;", "for (int i = 0; i < n; i++) o.x += inputs[i].x / p;"],
+        fires: &["o.x = x / p; o.y = y / p;", "float d = exp(p); o.xyz = v / d; o.w = 1.0 / d;", "for (int i = 0; i < n; i++) o.x += inputs[i].x / p;"],
         stays: &["o.x = x / p; o.y = y / q;", "for (int i = 0; i < n; i++) o.x += p / inputs[i].x;", "o.x = float(double(x) / double(p) + double(y) / double(p));"],
     },
     Cases {
@@ -114,7 +114,7 @@ const CASES: &[Cases] = &[
         rule: "hoist-fmul",
         needs: &["transform", "nnan", "ninf", "nsz"],
         fires: &[
-            "o.x = x; for (int i = 0; i < n; i++) o.x += p * inputs[i].x * inputs[i].y * 0.25;",
+            "float s = x; for (int i = 0; i < n; i++) s += p * inputs[i].x * inputs[i].y * 0.25; o.x = s;",
             "vec3 s = u; for (int i = 0; i < n; i++) s -= inputs[i].x * v; o.xyz = s;",
             "float s = x; for (int i = 0; i < n; i++) { s += inputs[i].x * p; if (inputs[i].y > 4.0) break; } o.x = s;",
             "float s = 0.0; for (int j = 0; j < n; j++) for (int i = 0; i < j; i++) s += inputs[i].x * inputs[j].y * p; o.x = s;",

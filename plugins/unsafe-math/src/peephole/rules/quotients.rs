@@ -62,7 +62,9 @@ pub const RULES: &[Rule] = rules! {
     }
 };
 
+/// Its reciprocal must be normal too.
 fn is_power_of_two(constant: Scalar) -> bool {
     const FRACTION: u64 = (1 << 52) - 1;
-    constant.float().is_normal() && constant.float().to_bits() & FRACTION == 0
+    let reciprocal = Scalar::from_float(constant.width, 1.0 / constant.float());
+    constant.is_ordinary() && reciprocal.is_ordinary() && constant.float().to_bits() & FRACTION == 0
 }
