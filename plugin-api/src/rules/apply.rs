@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spvforge_grammar::{ExtSet, Op, OpClass};
 
 use super::matching::Match;
-use super::{Head, Rule, Term, split_first_tree};
+use super::{Head, Rule, Term, subtrees};
 use crate::{Args, Builder, Id, Kind, Module, Numeric, flag};
 
 /// A type, which may not be in the module yet.
@@ -51,15 +51,6 @@ fn link(head: Head, position: usize) -> Link {
 
 fn is_comparison(op: Op) -> bool {
     (Op::IEqual..=Op::FUnordGreaterThanEqual).contains(&op) || (Op::IsNan..=Op::Unordered).contains(&op)
-}
-
-fn subtrees(tree: &[Term]) -> impl Iterator<Item = &[Term]> {
-    let mut rest = &tree[1..];
-    std::iter::from_fn(move || {
-        let first;
-        (first, rest) = (!rest.is_empty()).then(|| split_first_tree(rest))?;
-        Some(first)
-    })
 }
 
 struct Typer<'a> {

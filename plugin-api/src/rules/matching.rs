@@ -2,14 +2,15 @@
 
 use spvforge_grammar::{Capability, Op};
 
+use super::glance::Glance;
 use super::{Head, MAX_VARIABLES, Rule, Term, apply, split_first_tree};
 use crate::permissions::Permissions;
 use crate::{Id, Inst, Kind, Lanes, Module, Scalar, flag};
 
 /// What an operand must be, at a glance: an opcode, or one of these.
-pub(super) type Look = u16;
-pub(super) const ANYTHING: Look = 0xFFFE;
-pub(super) const CONSTANT: Look = 0xFFFD;
+type Look = u16;
+const ANYTHING: Look = 0xFFFE;
+const CONSTANT: Look = 0xFFFD;
 
 pub(super) struct Candidate {
     pub rule: &'static Rule,
@@ -17,6 +18,8 @@ pub(super) struct Candidate {
     looks: [Look; 3],
     /// The first two operands must be one value.
     has_twins: bool,
+    /// The same for the matcher of inexact rules.
+    pub glance: Glance,
 }
 
 impl Candidate {
@@ -33,11 +36,11 @@ impl Candidate {
             rest = split_first_tree(rest).1;
         }
         let has_twins = matches!(pattern[1..], [Term::Variable(a), Term::Variable(b), ..] if a == b);
-        Self { rule, pattern, looks, has_twins }
+        Self { rule, pattern, looks, has_twins, glance: Glance::of_pattern(pattern) }
     }
 
     #[inline]
-    pub fn looks_like(&self, looks: [Look; 3]) -> bool {
+    fn looks_like(&self, looks: [Look; 3]) -> bool {
         self.looks.iter().zip(looks).all(|(&wanted, look)| wanted == ANYTHING || wanted == look)
     }
 }

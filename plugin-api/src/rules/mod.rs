@@ -72,6 +72,7 @@
 mod apply;
 mod display;
 mod draft;
+mod glance;
 mod matching;
 mod operation;
 mod permitted;
@@ -190,6 +191,16 @@ pub fn split_first_tree(terms: &[Term]) -> (&[Term], &[Term]) {
         (end, missing) = (end + 1, missing - 1);
     }
     terms.split_at(end)
+}
+
+/// The operands of a tree that starts with an `Apply`.
+fn subtrees(tree: &[Term]) -> impl Iterator<Item = &[Term]> {
+    let mut rest = &tree[1..];
+    std::iter::from_fn(move || {
+        let first;
+        (first, rest) = (!rest.is_empty()).then(|| split_first_tree(rest))?;
+        Some(first)
+    })
 }
 
 /// Rules, indexed by the instruction that they start with. Earlier ones are tried first.

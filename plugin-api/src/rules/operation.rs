@@ -1,22 +1,26 @@
 //! Float code as identities see it: `OpVectorTimesScalar` is a product, a vector that repeats a scalar is that
 //! scalar, and OpenCL's approximations are the functions that they approximate.
 
-use smallvec::SmallVec;
 use spvforge_grammar::{Op, OpClass};
 
 use super::Head;
 use crate::{Id, Inst, Math, Module};
 
-#[derive(Clone, Debug)]
-#[non_exhaustive]
+#[derive(Clone, Copy, Debug)]
 pub struct Operation {
     pub id: Id,
     pub head: Head,
-    /// As the instruction has them. The dividend of `native_recip` and `half_recip` is [`Id::NONE`].
-    pub operands: SmallVec<[Id; 3]>,
+    operands: [Id; 3],
+    arity: u8,
 }
 
 impl Operation {
+    /// As the instruction has them. The dividend of `native_recip` and `half_recip` is [`Id::NONE`].
+    #[inline]
+    pub fn operands(&self) -> &[Id] {
+        &self.operands[..usize::from(self.arity)]
+    }
+
     #[inline]
     pub fn is(&self, op: Op) -> bool {
         self.head == Head::Core(op)
@@ -78,32 +82,37 @@ impl Module {
     /// The arithmetic, comparison, selection or conversion behind a value.
     #[inline]
     pub fn operation(&self, value: Id) -> Option<Operation> {
-        let mut inst = self.inst(value);
-        if let Some((scalar, _)) = repeated(self, &inst) {
-            inst = self.inst(scalar);
-        }
-        let mut operands = SmallVec::new();
-        let head = match inst.op {
-            Op::VectorTimesScalar => Head::Core(Op::FMul),
-            Op::ExtInst => match self.math(&inst).or_else(|| Some(self.approximation(&inst)?.0))? {
-                Math::Divide => Head::Core(Op::FDiv),
+        self.operation_of(&self.inst(value))
+    }
+
+    #[inline]
+    pub(super) fn operation_of(&self, inst: &Inst<'_>) -> Option<Operation> {
+        let (head, args) = match inst.op {
+            Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate => (Head::Core(inst.op), inst.args),
+            Op::VectorTimesScalar => (Head::Core(Op::FMul), inst.args),
+            // What is repeated is a scalar, so this goes one step deep.
+            Op::CompositeConstruct | Op::VectorShuffle => return self.operation(repeated(self, inst)?.0),
+            Op::ExtInst => match self.math(inst).or_else(|| Some(self.approximation(inst)?.0))? {
+                Math::Divide => (Head::Core(Op::FDiv), &inst.args[1..]),
                 Math::Recip => {
-                    operands.push(Id::NONE);
-                    Head::Core(Op::FDiv)
+                    let operands = [Id::NONE, *inst.args.get(1)?, Id::NONE];
+                    return Some(Operation { id: inst.id, head: Head::Core(Op::FDiv), operands, arity: 2 });
                 }
-                function => Head::Math(function),
+                function => (Head::Math(function), &inst.args[1..]),
             },
-            Op::MatrixTimesScalar
-            | Op::VectorTimesMatrix
-            | Op::MatrixTimesVector
-            | Op::MatrixTimesMatrix
-            | Op::OuterProduct => return None,
+            Op::Load | Op::CompositeExtract | Op::Phi => return None,
+            Op::MatrixTimesScalar | Op::VectorTimesMatrix | Op::MatrixTimesVector | Op::MatrixTimesMatrix | Op::OuterProduct => return None,
             op => match op.class() {
-                OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Conversion | OpClass::Bit => Head::Core(op),
+                OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Conversion | OpClass::Bit => (Head::Core(op), inst.args),
                 _ => return None,
             },
         };
-        operands.extend_from_slice(&inst.args[usize::from(inst.op == Op::ExtInst)..]);
-        Some(Operation { id: inst.id, head, operands })
+        let operands = match *args {
+            [a] => [a, Id::NONE, Id::NONE],
+            [a, b] => [a, b, Id::NONE],
+            [a, b, c] => [a, b, c],
+            _ => return None,
+        };
+        Some(Operation { id: inst.id, head, operands, arity: args.len() as u8 })
     }
 }

@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 use spvforge_grammar::Op;
 
-use super::matching::{ANYTHING, CONSTANT, Candidate, Look, Match};
+use super::glance::Glance;
+use super::matching::{Candidate, Match};
 use super::{Cost, Draft, Head, MAX_VARIABLES, Operation, Part, Rule, Term, is_float_comparison, mirrored};
 use crate::permissions::FunctionPolicy;
 use crate::{Id, Kind, Lanes, Math, Module, Scalar};
@@ -20,13 +21,13 @@ pub(super) fn apply(
     policy: &FunctionPolicy<'_>,
     is_wanted: impl Fn(&Rule) -> bool,
 ) -> Option<(&'static Rule, Id)> {
-    let (block, lanes) = (module.parent(root.id), module.numeric(module.ty(root.id))?.lanes);
-    let mut looks = [ANYTHING; 3];
-    for (look, &operand) in looks.iter_mut().zip(&root.operands) {
-        *look = look_of(module, operand);
-    }
-    for candidate in candidates.iter().filter(|candidate| candidate.looks_like(looks) && is_wanted(candidate.rule)) {
-        let rule = candidate.rule;
+    let glance = Glance::of_operation(module, root);
+    for candidate in candidates {
+        if !glance.meets(candidate.glance) || !is_wanted(candidate.rule) {
+            continue;
+        }
+        let (rule, inst) = (candidate.rule, module.inst(root.id));
+        let (block, lanes) = (inst.parent, module.numeric(inst.ty)?.lanes);
         let mut search = Search {
             module,
             block,
@@ -45,17 +46,6 @@ pub(super) fn apply(
         }
     }
     None
-}
-
-fn look_of(module: &Module, operand: Id) -> Look {
-    if operand.is_none() || module.is_constant(operand) {
-        return CONSTANT;
-    }
-    match module.operation(operand).map(|operation| operation.head) {
-        Some(Head::Core(op)) => op.0,
-        Some(_) => Op::ExtInst.0,
-        None => Op::Nop.0,
-    }
 }
 
 struct Search<'m> {
@@ -77,13 +67,13 @@ impl Search<'_> {
         let Some(&term) = terms.split_off_first() else { return false };
         let module = self.module;
         let is = |kind: Kind, bits: &dyn Fn(Scalar) -> Scalar| {
-            module.uniform_lane(value).is_some_and(|lane| lane.kind == kind && lane == bits(lane))
+            module.scalar(value).or_else(|| module.uniform_lane(value)).is_some_and(|lane| lane.kind == kind && lane == bits(lane))
         };
         match term {
             _ if value.is_none() => matches!(term, Term::Float(1.0)),
             Term::Any => true,
             Term::Variable(slot) => self.bind(slot, value, lanes),
-            Term::Constant(slot) => module.lanes(value).is_some() && self.bind(slot, value, lanes),
+            Term::Constant(slot) => module.is_constant(value) && self.bind(slot, value, lanes),
             Term::Scalar(slot) => module.is_same_in_all_lanes(value) && self.bind(slot, value, ANY_LENGTH),
             Term::ScalarConstant(slot) => module.uniform_lane(value).is_some() && self.bind(slot, value, ANY_LENGTH),
             Term::Int(wanted) => is(Kind::Int, &|lane| lane.with_bits(wanted as u64)),
@@ -93,7 +83,7 @@ impl Search<'_> {
             Term::Apply { head, arity, is_once, name } => {
                 let Some(operation) = module.operation(value) else { return false };
                 if !self.has_head(&operation, head)
-                    || operation.operands.len() != arity.into()
+                    || operation.operands().len() != arity.into()
                     || is_once && !module.is_used_once_in(value, self.block)
                     || name.is_some_and(|slot| !self.bind(slot, value, lanes))
                 {
@@ -105,11 +95,11 @@ impl Search<'_> {
                 }
                 let lanes_of = |value| module.numeric(module.ty(value)).map(|numeric| numeric.lanes);
                 let inner = match head {
-                    _ if head.mixes_lanes() => lanes_of(operation.operands[0]),
-                    Head::Core(Op::Bitcast) if lanes_of(operation.operands[0]) != lanes_of(operation.id) => None,
+                    _ if head.mixes_lanes() => lanes_of(operation.operands()[0]),
+                    Head::Core(Op::Bitcast) if lanes_of(operation.operands()[0]) != lanes_of(operation.id) => None,
                     _ => Some(lanes),
                 };
-                inner.is_some_and(|inner| operation.operands.iter().all(|&operand| self.tree(terms, operand, inner)))
+                inner.is_some_and(|inner| operation.operands().iter().all(|&operand| self.tree(terms, operand, inner)))
             }
         }
     }

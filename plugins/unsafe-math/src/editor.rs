@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use spvforge_plugin_api::permissions::{FunctionPolicy, Permissions, Policy};
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::{Draft, RuleSet};
+use spvforge_plugin_api::rules::{Draft, Rule, RuleSet};
 
 use crate::catalogue::Search;
 use crate::switches::Switches;
@@ -18,9 +18,7 @@ pub struct Editor<'a> {
     pub stirred: Vec<Id>,
 }
 
-/// Offers `edit` each function that has changed since the pass last ran.
-pub fn edit_functions(module: &mut Module, permissions: &[String], switches: Switches<'_>, mut edit: impl FnMut(&mut Editor<'_>)) {
-    let functions = module.changed_functions();
+pub fn edit_functions(module: &mut Module, functions: Vec<Id>, permissions: &[String], switches: Switches<'_>, mut edit: impl FnMut(&mut Editor<'_>)) {
     if functions.is_empty() {
         return;
     }
@@ -49,9 +47,9 @@ impl Editor<'_> {
     }
 
     /// Applies the first of the rules that fits, is on and is permitted.
-    pub fn apply(&mut self, rules: &RuleSet, inst: Id) -> Option<()> {
+    pub fn apply(&mut self, rules: &RuleSet, inst: Id, is_wanted: impl Fn(&Rule) -> bool) -> Option<()> {
         let (switches, first_new) = (&self.switches, self.module.id_bound());
-        let (rule, value) = rules.apply_permitted(self.module, inst, &self.policy, |rule| switches.is_on(rule.name, rule.tags))?;
+        let (rule, value) = rules.apply_permitted(self.module, inst, &self.policy, |rule| is_wanted(rule) && switches.is_on(rule.name, rule.tags))?;
         self.remark(rule.name, rule, rule.needs, inst);
         self.replace(inst, value, first_new);
         Some(())

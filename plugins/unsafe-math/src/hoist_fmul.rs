@@ -6,7 +6,7 @@ use spvforge_plugin_api::rules::Draft;
 
 use crate::catalogue::{Chapter, Search, tag};
 use crate::editor::{Editor, edit_functions};
-use crate::shapes::{lane_count, operands_of};
+use crate::shapes::{is_number, lane_count, operands_of};
 use crate::switches::Switches;
 
 const MAX_FACTORS: usize = 16;
@@ -36,9 +36,11 @@ pub fn hoist_fmul(
     #[option(choices = CHAPTER.choices())]
     disable: Vec<String>,
 ) -> Result<()> {
-    edit_functions(module, &permissions, Switches::new(&[], &disable, None), |editor| {
+    let mut functions = module.changed_functions();
+    functions.retain(|&function| !module.loops(function).is_empty());
+    edit_functions(module, functions, &permissions, Switches::new(&[], &disable, None), |editor| {
         let loops = editor.module.loops(editor.function);
-        if loops.is_empty() || !editor.is_on(&RULE) {
+        if !editor.is_on(&RULE) {
             return;
         }
         let cfg = editor.module.cfg(editor.function);
@@ -166,8 +168,8 @@ impl Accumulator {
                 let factor = draft.value(module, factor)?;
                 product = draft.binary(Op::FMul, product, factor)?;
             }
-            let first = draft.value(module, first)?;
-            let sum = draft.binary(op, first, product)?;
+            let is_neutral = op == Op::FAdd && is_number(module, first, 0.0);
+            let sum = if is_neutral { product } else { draft.value(module, first).and_then(|first| draft.binary(op, first, product))? };
             draft.build(module, sum, ty, at, step.id)
         };
         // New phis rather than edits, so that a debugger never shows the unscaled sum as the old variable.

@@ -1,5 +1,6 @@
 //! Opens fused operations, so that the other rules see the product.
 
+use rustc_hash::FxHashMap;
 use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::{Rule, RuleSet};
@@ -31,11 +32,22 @@ pub fn lower_fma(
     #[option(choices = CHAPTER.choices())]
     disable: Vec<String>,
 ) -> Result<()> {
-    let rules = RuleSet::new(RULES);
-    edit_functions(module, &permissions, Switches::new(&[], &disable, None), |editor| {
-        let is_fused = |inst: &Inst<'_>| matches!(editor.module.math(inst), Some(Math::Fma | Math::Mad));
-        for inst in editor.instructions(is_fused) {
-            editor.apply(&rules, inst);
+    // Asking the sets for their users spares most modules any walk through their code.
+    let mut fused: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+    for set in module.children(section::IMPORTS) {
+        for inst in module.uses(set).into_iter().map(|found| module.inst(found.user)) {
+            if matches!(module.math(&inst), Some(Math::Fma | Math::Mad)) {
+                fused.entry(module.parent(inst.parent)).or_default().push(inst.id);
+            }
+        }
+    }
+    let mut functions = module.changed_functions();
+    functions.retain(|function| fused.contains_key(function));
+    edit_functions(module, functions, &permissions, Switches::new(&[], &disable, None), |editor| {
+        let (rules, mut insts) = (RuleSet::new(RULES), fused.remove(&editor.function).unwrap_or_default());
+        insts.sort_unstable();
+        for inst in insts {
+            editor.apply(&rules, inst, |_| true);
         }
     });
     Ok(())

@@ -8,7 +8,7 @@ const MAX_USERS: usize = 16;
 
 /// The two operands, if the value is that operation.
 pub fn operands_of(module: &Module, value: Id, op: Op) -> Option<[Id; 2]> {
-    module.operation(value).filter(|found| found.is(op))?.operands.as_slice().try_into().ok()
+    module.operation(value).filter(|found| found.is(op))?.operands().try_into().ok()
 }
 
 pub fn is_product(module: &Module, value: Id) -> bool {
@@ -18,12 +18,13 @@ pub fn is_product(module: &Module, value: Id) -> bool {
 /// The operands, if the value is one of these functions.
 pub fn call_of(module: &Module, value: Id, functions: &[Math]) -> Option<Args> {
     let found = module.operation(value)?;
-    matches!(found.head, Head::Math(function) if functions.contains(&function)).then(|| found.operands.into_iter().collect())
+    matches!(found.head, Head::Math(function) if functions.contains(&function)).then(|| Args::from_slice(found.operands()))
 }
 
 /// Whether it is a float constant, and `holds` of each lane.
 pub fn is_constant_where(module: &Module, value: Id, holds: impl Fn(f64) -> bool) -> bool {
-    module.lanes(value).is_some_and(|lanes| lanes.iter().all(|lane| lane.kind == Kind::Float && holds(lane.float())))
+    let holds = |lane: &Scalar| lane.kind == Kind::Float && holds(lane.float());
+    module.scalar(value).map_or_else(|| module.lanes(value).is_some_and(|lanes| lanes.iter().all(holds)), |lane| holds(&lane))
 }
 
 /// Zeros of either sign are equal here. The dividend of a reciprocal instruction is 1.

@@ -37,6 +37,9 @@ impl<'a> Switches<'a> {
 
     /// A rule's own name outranks `all`, and otherwise `disable` outranks `enable`.
     pub fn is_on(&self, name: &str, tags: u32) -> bool {
+        if self.enable.is_empty() && self.disable.is_empty() {
+            return tags & (self.excluded | tag::OFF_BY_DEFAULT) == 0;
+        }
         let verdict = |name: &str| {
             let has = |list: &[String]| list.iter().any(|item| item == name);
             if has(self.disable) { Some(false) } else { has(self.enable).then_some(true) }

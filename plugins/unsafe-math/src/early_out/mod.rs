@@ -36,7 +36,7 @@ pub fn early_out(
     #[option(choices = CHAPTER.choices())]
     disable: Vec<String>,
 ) -> Result<()> {
-    edit_functions(module, &permissions, Switches::new(&enable, &disable, None), |editor| {
+    edit_functions(module, module.changed_functions(), &permissions, Switches::new(&enable, &disable, None), |editor| {
         if !triggers::RULES.iter().any(|rule| editor.is_on(rule)) {
             return;
         }

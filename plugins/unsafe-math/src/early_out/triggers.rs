@@ -3,10 +3,10 @@
 use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
-use super::zeros::{MAXIMA, is_maximum_with_zero, saturated};
+use super::zeros::{is_maximum_with_zero, saturated};
 use crate::catalogue::{Search, tag};
 use crate::editor::Editor;
-use crate::shapes::{call_of, consumers, is_number, is_product, lane_count, operands_of};
+use crate::shapes::{consumers, is_number, is_product, lane_count, operands_of};
 
 /// The most instructions that recognising one trigger looks at.
 const MAX_NODES: usize = 32;
@@ -92,10 +92,11 @@ pub fn at(editor: &Editor<'_>, inst: &Inst<'_>, alpha: Option<Id>) -> Option<Tri
         _ if alpha == Some(id) => Trigger::whole(&ALPHA, id, 1, 1),
         op if is_sample(op) => used_channels(module, id)?,
         Op::FAdd if is_sum_of_samples(module, id) => Trigger::whole(&SAMPLE_SUM, id, 5, 10),
-        Op::ExtInst if call_of(module, id, MAXIMA).is_some_and(|operands| operands.iter().any(|&operand| is_dot3(module, operand))) => {
-            Trigger::whole(&MAX_DOT, id, 9, 3)
-        }
-        Op::ExtInst if saturated(module, id).is_some_and(|operand| is_dot3(module, operand)) => Trigger::whole(&SATURATE_DOT, id, 5, 10),
+        Op::ExtInst => match module.math(inst)? {
+            Math::FMax | Math::NMax if inst.args[1..].iter().any(|&operand| is_dot3(module, operand)) => Trigger::whole(&MAX_DOT, id, 9, 3),
+            Math::FClamp | Math::NClamp if is_dot3(module, inst.args[1]) && saturated(module, id).is_some() => Trigger::whole(&SATURATE_DOT, id, 5, 10),
+            _ => return None,
+        },
         Op::FOrdGreaterThan | Op::FOrdLessThan if tested_for_positive(module, id).is_some_and(|value| is_dot3(module, value)) => {
             Trigger { min_maxima: 3, ..Trigger::whole(&DOT_MASK, id, 5, 10) }
         }

@@ -7,7 +7,7 @@ use spvforge_plugin_api::prelude::*;
 use crate::editor::Editor;
 use crate::shapes::{call_of, is_constant_where, is_number};
 
-pub const MAXIMA: &[Math] = &[Math::FMax, Math::NMax];
+const MAXIMA: &[Math] = &[Math::FMax, Math::NMax];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Zero {

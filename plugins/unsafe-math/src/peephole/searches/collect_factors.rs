@@ -21,7 +21,7 @@ pub const RULE: Search = Search {
 
 type Parts = SmallVec<[Part; 8]>;
 
-fn is_node(operation: &Operation) -> bool {
+pub fn is_node(operation: &Operation) -> bool {
     operation.is(Op::FMul) || operation.is(Op::FDiv) || operation.is(Op::FNegate)
 }
 
@@ -38,13 +38,12 @@ impl Factors {
     fn of(editor: &Editor<'_>, root: Operation) -> Self {
         let block = editor.module.parent(root.id);
         let (mut factors, mut pending) = (Self::default(), SmallVec::<[Operation; 4]>::from_elem(root, 1));
-        while let Some(mut node) = pending.pop() {
+        while let Some(node) = pending.pop() {
             factors.insts.push(node.id);
             factors.negations += usize::from(node.is(Op::FNegate));
-            if node.is(Op::FDiv) {
-                factors.divisors.extend(node.operands.pop());
-            }
-            for operand in node.operands.into_iter().filter(|operand| !operand.is_none()) {
+            let (multipliers, divisor) = node.operands().split_at(node.operands().len() - usize::from(node.is(Op::FDiv)));
+            factors.divisors.extend_from_slice(divisor);
+            for &operand in multipliers.iter().filter(|operand| !operand.is_none()) {
                 let has_room = factors.insts.len() + pending.len() < MAX_TREE;
                 match inner_node(editor, operand, block).filter(|inner| has_room && is_node(inner)) {
                     Some(inner) => pending.push(inner),
@@ -94,7 +93,7 @@ pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     let module = &*editor.module;
     let root = module.operation(inst).filter(|root| is_node(root) && editor.is_on(&RULE))?;
     let factors = Factors::of(editor, root);
-    let swallows = |user: &Operation| is_node(user) && !(user.is(Op::FDiv) && user.operands[1] == inst);
+    let swallows = |user: &Operation| is_node(user) && !(user.is(Op::FDiv) && user.operands()[1] == inst);
     if !factors.may_shrink(module, inst) || is_inner(module, inst, swallows) {
         return None;
     }

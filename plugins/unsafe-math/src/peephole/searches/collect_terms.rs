@@ -21,8 +21,8 @@ pub const RULE: Search = Search {
 
 type List<T> = SmallVec<[T; 8]>;
 
-fn is_node(module: &Module, operation: &Operation) -> bool {
-    let is_multiple = operation.is(Op::FMul) && operation.operands.iter().any(|&factor| module.is_constant(factor));
+pub fn is_node(module: &Module, operation: &Operation) -> bool {
+    let is_multiple = operation.is(Op::FMul) && operation.operands().iter().any(|&factor| module.is_constant(factor));
     is_multiple || operation.is(Op::FAdd) || operation.is(Op::FSub) || operation.is(Op::FNegate)
 }
 
@@ -55,12 +55,12 @@ impl Sum {
         let mut pending = SmallVec::<[_; 4]>::from_elem((root, None), 1);
         while let Some((node, above)) = pending.pop() {
             sum.insts.push(node.id);
-            let operands = match *node.operands {
+            let operands = match *node.operands() {
                 [a, b] if node.is(Op::FAdd) => [Some((a, Weight::Plus)), Some((b, Weight::Plus))],
                 [a, b] if node.is(Op::FSub) => [Some((a, Weight::Plus)), Some((b, Weight::Minus))],
                 [a, b] if module.is_constant(b) => [Some((a, Weight::Times(b))), None],
                 [a, b] => [Some((b, Weight::Times(a))), None],
-                _ => [Some((node.operands[0], Weight::Minus)), None],
+                _ => [Some((node.operands()[0], Weight::Minus)), None],
             };
             for (operand, weight) in operands.into_iter().flatten() {
                 let has_room = sum.insts.len() + pending.len() < MAX_TREE;

@@ -28,10 +28,10 @@ fn is_count(module: &Module, sum: Id) -> bool {
         match module.operation(value) {
             Some(node) if node.is(Op::FAdd) && pending.len() + 2 <= MAX_PENDING => {
                 // The deeper side waits, so a chain of either hand keeps few pending.
-                let [a, b] = [node.operands[0], node.operands[1]];
+                let [a, b] = [node.operands()[0], node.operands()[1]];
                 pending.extend(if module.op(b) == Op::FAdd { [b, a] } else { [a, b] });
             }
-            Some(node) if node.is(Op::Select) && node.operands[1..].iter().all(is_bit) && leaves < MAX_LEAVES => leaves += 1,
+            Some(node) if node.is(Op::Select) && node.operands()[1..].iter().all(is_bit) && leaves < MAX_LEAVES => leaves += 1,
             _ => return false,
         }
     }

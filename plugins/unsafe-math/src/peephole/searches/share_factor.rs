@@ -24,7 +24,8 @@ pub const RULE: Search = Search {
 
 /// One way to read an instruction as `(x o p) o q` or `(x o p) o (y o q)`.
 #[derive(Clone, Copy)]
-struct Lane {
+pub struct Lane {
+    op: Op,
     shared: [Id; 2],
     x: Id,
     y: Option<Id>,
@@ -41,21 +42,21 @@ fn plain_operands(module: &Module, value: Id, op: Op) -> Option<[Id; 2]> {
 fn readings(module: &Module, inst: Id, op: Op) -> SmallVec<[Lane; 4]> {
     let mut lanes = SmallVec::new();
     let Some([a, b]) = operands_of(module, inst, op) else { return lanes };
-    let block = module.parent(inst);
+    let (block, is_plain) = (module.parent(inst), plain_operands(module, inst, op).is_some());
     // Each order of an inner instruction's operands in which the second could be shared.
     let splits = |inner: Id| {
         let operands = plain_operands(module, inner, op).filter(|_| module.is_used_once_in(inner, block));
         operands.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]).filter(|&(_, shared)| module.use_count(shared) > 1)
     };
-    for (left, right) in [(a, b), (b, a)] {
-        for (x, p) in splits(left).filter(|_| plain_operands(module, inst, op).is_some()) {
+    for (left, right) in [(a, b), (b, a)].into_iter().filter(|_| is_plain) {
+        for (x, p) in splits(left) {
             let (left, q) = (module.unsplat(left), module.unsplat(right));
             let is_reciprocal = operands_of(module, p, Op::FDiv).is_some_and(|[dividend, _]| is_number(module, dividend, 1.0));
             let is_special = op == Op::FMul && (is_reciprocal || call_of(module, p, &[Math::Exp, Math::Exp2]).is_some());
             if module.use_count(q) > 1 && !is_special {
-                lanes.push(Lane { shared: [p, q], x, y: None, insts: [inst, left, left] });
+                lanes.push(Lane { op, shared: [p, q], x, y: None, insts: [inst, left, left] });
             }
-            lanes.extend(splits(right).map(|(y, shared)| Lane { shared: [p, shared], x, y: Some(y), insts: [inst, left, q] }));
+            lanes.extend(splits(right).map(|(y, shared)| Lane { op, shared: [p, shared], x, y: Some(y), insts: [inst, left, q] }));
         }
     }
     lanes
@@ -69,7 +70,8 @@ fn neighbours(module: &Module, first: Id, op: Op) -> Vec<Lane> {
     near.filter(|inst| inst.op == own_op && inst.ty == ty).flat_map(|inst| readings(module, inst.id, op)).collect()
 }
 
-pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
+/// The lanes that start at the instruction, if there are several.
+pub fn find(editor: &Editor<'_>, inst: Id) -> Option<Vec<Lane>> {
     let module = &*editor.module;
     let op = match module.op(inst) {
         Op::FMul | Op::VectorTimesScalar => Op::FMul,
@@ -78,7 +80,7 @@ pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     };
     let own = Some(readings(module, inst, op)).filter(|own| !own.is_empty() && editor.is_on(&RULE))?;
     let others = neighbours(module, inst, op);
-    let lanes = own.into_iter().find_map(|first| {
+    own.into_iter().find_map(|first| {
         let mut lanes = vec![first];
         for &lane in others.iter().filter(|lane| lane.shared == first.shared && lane.y.is_some() == first.y.is_some()) {
             // A lane that builds on another would be read from instructions that are about to go.
@@ -88,11 +90,13 @@ pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
             }
         }
         (lanes.len() > 1).then_some(lanes)
-    })?;
+    })
+}
 
+pub fn rewrite(editor: &mut Editor<'_>, lanes: &[Lane]) -> Option<()> {
+    let (module, Lane { op, shared: [p, q], insts: [inst, ..], .. }) = (&*editor.module, lanes[0]);
     let insts: Vec<Id> = lanes.iter().flat_map(|lane| lane.insts).collect();
     let mut draft = editor.draft(&insts, RULE.needs)?;
-    let [p, q] = lanes[0].shared;
     let ty = module.ty(if lane_count(module, p) > 1 { p } else { q });
     let (p, q) = (draft.value(module, p)?, draft.value(module, q)?);
     let shared = draft.binary(op, p, q)?;
