@@ -110,7 +110,8 @@ impl Module {
             return None;
         }
         let number = OpenCl(inst.literals[0]);
-        let &(function, _, half) = APPROXIMATIONS.iter().find(|&&(_, native, half)| native == Some(number) || half == number)?;
+        let &(function, _, half) =
+            APPROXIMATIONS.iter().find(|&&(_, native, half)| native == Some(number) || half == number)?;
         Some((function, if half == number { Precision::Half } else { Precision::Native }))
     }
 }

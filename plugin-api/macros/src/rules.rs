@@ -34,7 +34,8 @@ const COMMUTATIVE: &[&str] = &[
 ];
 
 /// What may follow `name @`, with the term that it makes.
-const CLASSES: &[(&str, &str)] = &[("Const", "Constant"), ("Scalar", "Scalar"), ("ScalarConst", "ScalarConstant")];
+const CLASSES: &[(&str, &str)] =
+    &[("Const", "Constant"), ("Scalar", "Scalar"), ("ScalarConst", "ScalarConstant")];
 
 #[derive(Clone)]
 enum Tree {
@@ -121,7 +122,8 @@ impl Notes {
         for attribute in input.call(Attribute::parse_outer)? {
             if attribute.path().is_ident("tags") {
                 self.tags.push(attribute.parse_args()?);
-            } else if let Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) = &attribute.meta.require_name_value()?.value
+            } else if let Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) =
+                &attribute.meta.require_name_value()?.value
                 && attribute.path().is_ident("doc")
             {
                 self.help.push(line.value().trim().to_owned());
@@ -210,7 +212,13 @@ impl Tree {
             };
             lists = lists.iter().flat_map(extended).collect();
         }
-        let form = |operands, is_mirrored| Self::Apply { head: head.clone(), is_once: *is_once, is_mirrored, name: name.clone(), operands };
+        let form = |operands, is_mirrored| Self::Apply {
+            head: head.clone(),
+            is_once: *is_once,
+            is_mirrored,
+            name: name.clone(),
+            operands,
+        };
         let mut forms: Vec<Self> = lists.iter().map(|list| form(list.clone(), false)).collect();
         if head == "Compare" || COMMUTATIVE.iter().any(|name| head == name) {
             forms.extend(lists.into_iter().map(|list| form(list.into_iter().rev().collect(), true)));
@@ -222,7 +230,8 @@ impl Tree {
     fn terms(&self, variables: &[Ident], is_pattern: bool) -> Result<TokenStream> {
         let slot_of = |name: &Ident| {
             let slot = variables.iter().position(|other| other == name);
-            slot.map(|slot| slot as u8).ok_or_else(|| Error::new_spanned(name, "the pattern has no such variable"))
+            slot.map(|slot| slot as u8)
+                .ok_or_else(|| Error::new_spanned(name, "the pattern has no such variable"))
         };
         Ok(match self {
             Self::Any if is_pattern => quote!(Term::Any,),
@@ -246,7 +255,8 @@ impl Tree {
                     None if head == "Compare" => quote!(Head::Compare { is_mirrored: #is_mirrored }),
                     None => quote!(Head::Math(Math::#head)),
                 };
-                let name = name.as_ref().map(slot_of).transpose()?.map_or(quote!(None), |slot| quote!(Some(#slot)));
+                let name =
+                    name.as_ref().map(slot_of).transpose()?.map_or(quote!(None), |slot| quote!(Some(#slot)));
                 let arity = operands.len() as u8;
                 let operands = operands.iter().map(|operand| operand.terms(variables, is_pattern));
                 let operands = operands.collect::<Result<TokenStream>>()?;

@@ -24,7 +24,8 @@ fn values(machine: Machine, kind: Kind, is_exhaustive: bool, has_edges: bool) ->
             let float = |bits| Scalar::new(Kind::Float, machine.width, bits).float();
             let infinity = Scalar::from_float(machine.width, f64::INFINITY).bits;
             let least_normal = infinity & infinity.wrapping_neg();
-            let edges = [0.1, 3e9, float(1), float(least_normal), float(infinity - 1), f64::INFINITY, f64::NAN];
+            let edges =
+                [0.1, 3e9, float(1), float(least_normal), float(infinity - 1), f64::INFINITY, f64::NAN];
             let sizes = ORDINARY.into_iter().chain(edges.into_iter().filter(|_| has_edges));
             sizes.flat_map(|size| [size, -size]).map(|value| machine.float(value)).collect()
         }
@@ -50,7 +51,14 @@ impl<'a> Cases<'a> {
             None => vec![Value::Float(0.0)],
         });
         let mixes_lanes = typed.has(|term, _| matches!(term, Term::Apply { head, .. } if head.mixes_lanes()));
-        Self { typed, machine, choices: choices.collect(), mixes_lanes, inputs: Inputs::default(), visible: Default::default() }
+        Self {
+            typed,
+            machine,
+            choices: choices.collect(),
+            mixes_lanes,
+            inputs: Inputs::default(),
+            visible: Default::default(),
+        }
     }
 
     /// One, unless they are told apart.
@@ -71,11 +79,19 @@ impl<'a> Cases<'a> {
             self.visible[lane].clear();
             for (slot, (choice, variable)) in self.choices.iter().zip(&self.typed.variables).enumerate() {
                 let is_repeated = lane > 0 && variable.is_some_and(|variable| variable.is_same_in_all_lanes);
-                let value = if is_repeated { self.inputs[0][slot] } else { choice[(rest % choice.len() as u128) as usize] };
+                let value = if is_repeated {
+                    self.inputs[0][slot]
+                } else {
+                    choice[(rest % choice.len() as u128) as usize]
+                };
                 rest /= choice.len() as u128;
                 let scalar = self.machine.scalar(value);
                 self.inputs[lane].push(value);
-                self.visible[lane].push(if variable.is_some_and(|variable| variable.is_constant) { scalar } else { scalar.with_bits(0) });
+                self.visible[lane].push(if variable.is_some_and(|variable| variable.is_constant) {
+                    scalar
+                } else {
+                    scalar.with_bits(0)
+                });
             }
         }
     }

@@ -79,13 +79,23 @@ impl Run<'_> {
                     *terms = start;
                     self.operands(terms, arity, lane)
                 });
-                let float = |operand: Outcome| if let Value::Float(value) = operand? { Some(value) } else { Some(0.0) };
+                let float = |operand: Outcome| {
+                    if let Value::Float(value) = operand? { Some(value) } else { Some(0.0) }
+                };
                 let vector = |at: usize| Some([float(lanes[0][at])?, float(lanes[1][at])?]);
                 machine.float(across_lanes(head, vector(0)?, vector(1)?, lane))
             }
             Term::Apply { head, arity, .. } => match self.operands(terms, arity, lane) {
-                [condition, a, b] if head == Head::Core(Op::Select) => if condition? == Value::Bool(true) { a? } else { b? },
-                [a, ..] if head == Head::Core(Op::Bitcast) => machine.reinterpret(kind, machine.scalar(a?).bits),
+                [condition, a, b] if head == Head::Core(Op::Select) => {
+                    if condition? == Value::Bool(true) {
+                        a?
+                    } else {
+                        b?
+                    }
+                }
+                [a, ..] if head == Head::Core(Op::Bitcast) => {
+                    machine.reinterpret(kind, machine.scalar(a?).bits)
+                }
                 [a, b, c] => machine.apply(head, &[a?, b?, c?][..arity.into()])?,
             },
             other => panic!("{other:?} has no value"),
@@ -95,7 +105,9 @@ impl Run<'_> {
     }
 
     fn operands(&mut self, terms: &mut &[(Term, Kind)], arity: u8, lane: usize) -> [Outcome; 3] {
-        std::array::from_fn(|at| if at < arity.into() { self.tree(terms, lane) } else { Some(Value::Bool(false)) })
+        std::array::from_fn(
+            |at| if at < arity.into() { self.tree(terms, lane) } else { Some(Value::Bool(false)) },
+        )
     }
 }
 
@@ -156,7 +168,9 @@ impl Machine {
             [Int(a)] => self.integer(head, a, a, a),
             [Int(a), Int(b)] => self.integer(head, a, b, b),
             [Int(a), Int(b), Int(c)] => self.integer(head, a, b, c),
-            [Float(a), Int(b)] if head == Head::Math(Math::Pown) => Some(self.float(a.powf(self.signed(b) as f64))),
+            [Float(a), Int(b)] if head == Head::Math(Math::Pown) => {
+                Some(self.float(a.powf(self.signed(b) as f64)))
+            }
             [Float(a)] => self.floating(head, a, a, a),
             [Float(a), Float(b)] => self.floating(head, a, b, b),
             [Float(a), Float(b), Float(c)] => self.floating(head, a, b, c),
@@ -244,13 +258,23 @@ impl Machine {
             Extended(Math::Log) => x.ln(),
             Extended(Math::Log2) => x.log2(),
             Extended(Math::Pow) => x.powf(y),
-            Extended(Math::Powr) if x < 0.0 || !has_no_nan || (y * x.ln()).is_nan() && x != 0.0 || x == 0.0 && y == 0.0 => f64::NAN,
+            Extended(Math::Powr)
+                if x < 0.0 || !has_no_nan || (y * x.ln()).is_nan() && x != 0.0 || x == 0.0 && y == 0.0 =>
+            {
+                f64::NAN
+            }
             Extended(Math::Powr) => x.abs().powf(y),
             Extended(Math::Fma) => x.mul_add(y, z),
             // It may round the product, so a rule may assume that it does.
             Extended(Math::Mad) => Scalar::from_float(self.width, x * y).float() + z,
             Extended(Math::FMix) => x * (1.0 - z) + y * z,
-            Extended(Math::Step) => if y < x { 0.0 } else { 1.0 },
+            Extended(Math::Step) => {
+                if y < x {
+                    0.0
+                } else {
+                    1.0
+                }
+            }
             Extended(Math::SmoothStep) => {
                 let t = (has_no_nan && x < y).then(|| ((z - x) / (y - x)).clamp(0.0, 1.0))?;
                 t * t * (3.0 - 2.0 * t)

@@ -40,14 +40,19 @@ const MAX_WITNESSES: u128 = 1 << 8;
 const TOLERANCE: f64 = 1e-12;
 
 fn may_round(needs: Permissions) -> bool {
-    [Permissions::Reciprocal, Permissions::Contract, Permissions::Reassociate].into_iter().any(|one| needs.contains(one))
+    [Permissions::Reciprocal, Permissions::Contract, Permissions::Reassociate]
+        .into_iter()
+        .any(|one| needs.contains(one))
 }
 
 fn is_excused(needs: Permissions, seen: Seen, before: Value, after: Option<Value>) -> bool {
-    let is_assumed_away = seen.nan && needs.contains(Permissions::NoNaNs) || seen.infinity && needs.contains(Permissions::NoInfs);
+    let is_assumed_away = seen.nan && needs.contains(Permissions::NoNaNs)
+        || seen.infinity && needs.contains(Permissions::NoInfs);
     is_assumed_away
         || match (before, after) {
-            (Value::Float(a), Some(Value::Float(b))) if may_round(needs) => (a - b).abs() <= TOLERANCE * seen.largest,
+            (Value::Float(a), Some(Value::Float(b))) if may_round(needs) => {
+                (a - b).abs() <= TOLERANCE * seen.largest
+            }
             (Value::Float(a), Some(Value::Float(b))) => a == b && needs.contains(Permissions::NoSignedZeros),
             _ => false,
         }
@@ -71,7 +76,9 @@ fn compare(rule: &Rule, typed: &Typed, machine: Machine) -> Result<usize, String
         let (seen, after) = (run.seen, run.tree(&mut &*typed.result, 0));
         if after != Some(before) && !is_excused(rule.needs, seen, before, after) {
             let (name, inputs, width) = (rule.name, &cases.inputs[..cases.lanes()], machine.width);
-            return Err(format!("{name} ({rule}) turns {before:?} into {after:?} for {inputs:?} at {width} bits"));
+            return Err(format!(
+                "{name} ({rule}) turns {before:?} into {after:?} for {inputs:?} at {width} bits"
+            ));
         }
         agreed += usize::from(after == Some(before) || !seen.nan && !seen.infinity);
     }
@@ -88,9 +95,12 @@ pub fn check(rule: &Rule) -> Result<(), String> {
         for typed in &readings {
             let has_floats = typed.has(|_, kind| kind == Kind::Float);
             let widths = if has_floats { [16, 32, 64] } else { [8, 32, 64] };
-            let agreed = widths.map(|width| compare(rule, typed, Machine { width, is_wide: may_round(rule.needs) }));
+            let agreed =
+                widths.map(|width| compare(rule, typed, Machine { width, is_wide: may_round(rule.needs) }));
             // A rule may leave out one width on purpose.
-            if agreed.into_iter().collect::<Result<Vec<_>, _>>()?.iter().filter(|&&count| count > 0).count() < 2 {
+            if agreed.into_iter().collect::<Result<Vec<_>, _>>()?.iter().filter(|&&count| count > 0).count()
+                < 2
+            {
                 return Err(format!("{} hardly ever applies", rule.name));
             }
         }
@@ -102,7 +112,13 @@ pub fn check(rule: &Rule) -> Result<(), String> {
 /// equal in size, if that is possible. A test can make a module of them.
 pub fn witness(rule: &Rule, typed: &Typed, width: u32, verdict: bool) -> Option<Vec<Scalar>> {
     let mut cases = Cases::new(typed, Machine { width, is_wide: false }, false);
-    let constants = || typed.variables.iter().enumerate().filter(|(_, variable)| variable.is_some_and(|variable| variable.is_constant));
+    let constants = || {
+        typed
+            .variables
+            .iter()
+            .enumerate()
+            .filter(|(_, variable)| variable.is_some_and(|variable| variable.is_constant))
+    };
     let fitting = (0..cases.count().min(MAX_WITNESSES)).filter_map(|number| {
         cases.choose(number);
         (rule.guard.is_none_or(|guard| guard(&cases.visible[0])) == verdict).then(|| cases.visible[0].clone())

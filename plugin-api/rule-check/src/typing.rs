@@ -35,14 +35,17 @@ impl Typed {
     /// # Panics
     /// If the result has another type than the pattern.
     pub fn all(rule: &Rule, pattern: &[Term]) -> Vec<Self> {
-        let compares = pattern.iter().any(|term| matches!(term, Term::Apply { head: Head::Compare { .. }, .. }));
+        let compares =
+            pattern.iter().any(|term| matches!(term, Term::Apply { head: Head::Compare { .. }, .. }));
         let comparisons = float_comparisons().take(if compares { usize::MAX } else { 1 });
-        let readings = comparisons.flat_map(|comparison| [Kind::Bool, Kind::Int, Kind::Float].map(|kind| (comparison, kind)));
+        let readings = comparisons
+            .flat_map(|comparison| [Kind::Bool, Kind::Int, Kind::Float].map(|kind| (comparison, kind)));
         readings.filter_map(|(comparison, kind)| Self::new(rule, pattern, comparison, kind)).collect()
     }
 
     fn new(rule: &Rule, mut pattern: &[Term], comparison: Op, kind: Kind) -> Option<Self> {
-        let mut typer = Typer { terms: Vec::new(), variables: vec![None; rule.variables], named: Vec::new(), comparison };
+        let mut typer =
+            Typer { terms: Vec::new(), variables: vec![None; rule.variables], named: Vec::new(), comparison };
         typer.add(&mut pattern, kind)?;
         let pattern = std::mem::take(&mut typer.terms);
         // A cast can be read both ways, and only the result tells which is meant.
@@ -107,7 +110,11 @@ impl Typer {
     fn name(&mut self, name: u8, start: usize) {
         let tree = self.terms[start..].to_vec();
         let is_mention = |term: Term| matches!(term, Term::Variable(slot) if slot == name);
-        self.terms = self.terms.iter().flat_map(|&entry| if is_mention(entry.0) { tree.clone() } else { vec![entry] }).collect();
+        self.terms = self
+            .terms
+            .iter()
+            .flat_map(|&entry| if is_mention(entry.0) { tree.clone() } else { vec![entry] })
+            .collect();
         self.variables[usize::from(name)] = None;
         self.named.push((name, tree));
     }
@@ -128,12 +135,16 @@ fn operand_kind(head: Head, position: usize, result: Kind) -> Kind {
         Head::Core(Op::Select) if position == 0 => Kind::Bool,
         Head::Core(Op::Select) => result,
         Head::Core(Op::Bitcast) if result == Kind::Float => Kind::Int,
-        Head::Core(Op::Bitcast | Op::ConvertFToS | Op::ConvertFToU | Op::VectorTimesScalar | Op::Dot) => Kind::Float,
+        Head::Core(Op::Bitcast | Op::ConvertFToS | Op::ConvertFToU | Op::VectorTimesScalar | Op::Dot) => {
+            Kind::Float
+        }
         Head::Core(Op::IsNan | Op::Ordered | Op::Unordered) => Kind::Float,
         Head::Core(_) if name.starts_with("Logical") => Kind::Bool,
         Head::Core(_) if name.starts_with('F') => Kind::Float,
         Head::Math(Math::Pown) if position == 1 => Kind::Int,
-        Head::Math(Math::SAbs | Math::SMin | Math::SMax | Math::SClamp | Math::UMin | Math::UMax | Math::UClamp) => Kind::Int,
+        Head::Math(
+            Math::SAbs | Math::SMin | Math::SMax | Math::SClamp | Math::UMin | Math::UMax | Math::UClamp,
+        ) => Kind::Int,
         Head::Math(_) => Kind::Float,
         _ => Kind::Int,
     }

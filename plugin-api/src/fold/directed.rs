@@ -20,7 +20,9 @@ impl Scalar {
         let rounded_away = was_rounded_away(op, a.float(), b.float(), nearest.float())?;
         match rounding {
             Rounding::TowardZero | Rounding::Either if !rounded_away => Some(nearest),
-            Rounding::TowardZero => Some(nearest.with_bits(nearest.bits - 1)).filter(|lower| lower.is_ordinary()),
+            Rounding::TowardZero => {
+                Some(nearest.with_bits(nearest.bits - 1)).filter(|lower| lower.is_ordinary())
+            }
             _ => None,
         }
     }
@@ -42,7 +44,11 @@ fn was_rounded_away(op: Op, x: f64, y: f64, rounded: f64) -> Option<bool> {
         Op::FDiv => (x / y, libm::fma(-(x / y), y, x) * y.signum()),
         _ => return None,
     };
-    Some(if rounded == double { error != 0.0 && (error < 0.0) != (double < 0.0) } else { rounded.abs() > double.abs() })
+    Some(if rounded == double {
+        error != 0.0 && (error < 0.0) != (double < 0.0)
+    } else {
+        rounded.abs() > double.abs()
+    })
 }
 
 #[cfg(test)]

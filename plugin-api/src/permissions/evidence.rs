@@ -50,7 +50,8 @@ impl FunctionPolicy<'_> {
             let inst = module.inst(id);
             let mode = fast_math_mode(module, &inst).ok().filter(|_| !self.invariant.contains(id))?;
             (common_flags, any_flags) = (common_flags & inst.flags, any_flags | inst.flags);
-            let operand = inst.args.get(usize::from(inst.op == Op::ExtInst)).map_or(Id::NONE, |&arg| module.ty(arg));
+            let operand =
+                inst.args.get(usize::from(inst.op == Op::ExtInst)).map_or(Id::NONE, |&arg| module.ty(arg));
             for ty in [inst.ty].into_iter().chain(Some(operand).filter(|&operand| operand != inst.ty)) {
                 let Some(own) = module.numeric(ty).filter(|own| own.kind == Kind::Float) else { continue };
                 if float.get_or_insert(Numeric { lanes: 1, ..own }).width != own.width {
@@ -68,10 +69,12 @@ impl FunctionPolicy<'_> {
                 None if inst.op == Op::ExtInst => (&mut functions, Precision::Full),
                 None => continue,
             };
-            *kind = Some(if kind.is_none_or(|others| others == precision) { precision } else { Precision::Full });
+            *kind =
+                Some(if kind.is_none_or(|others| others == precision) { precision } else { Precision::Full });
         }
         let float = float.filter(|float| module.can_compute_with(float))?;
-        let controls = Some(self.controls(float.width)).filter(|controls| controls.rounding != Rounding::Foreign)?;
+        let controls =
+            Some(self.controls(float.width)).filter(|controls| controls.rounding != Rounding::Foreign)?;
         Some(Evidence {
             granted: if any_flags & flag::NO_CONTRACTION == 0 { granted } else { Permissions::NONE },
             controls,
@@ -94,7 +97,10 @@ impl Evidence {
     pub fn decorate(&self, module: &mut Module, id: Id) {
         let op = module.op(id);
         let is_arithmetic = op == Op::ExtInst || op.class() == OpClass::Arithmetic;
-        module.inherit_decorations(id, if is_arithmetic { self.flags } else { self.flags & !flag::NO_CONTRACTION });
+        module.inherit_decorations(
+            id,
+            if is_arithmetic { self.flags } else { self.flags & !flag::NO_CONTRACTION },
+        );
         let Some(spelled) = self.spelled.filter(|_| self.flags & flag::NO_CONTRACTION == 0) else { return };
         let is_comparison = (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op);
         let takes_mode = match op {

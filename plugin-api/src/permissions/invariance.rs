@@ -55,9 +55,11 @@ fn touches_invariant(module: &Module, variable: Id, indices: &[Id]) -> bool {
     for _ in 0..MAX_CHAINS {
         if !matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
             let chosen = indices.next().and_then(|&index| module.index(index));
-            let mut members = module.member_decorations(ty).filter(|(_, found, _)| *found == Decoration::Invariant);
+            let mut members =
+                module.member_decorations(ty).filter(|(_, found, _)| *found == Decoration::Invariant);
             // The decoration may also stand on a member of a nested struct.
-            let is_nested = |&member: &Id| matches!(module.op(innermost_element(module, member)), Op::TypeStruct);
+            let is_nested =
+                |&member: &Id| matches!(module.op(innermost_element(module, member)), Op::TypeStruct);
             return members.any(|(member, ..)| chosen.is_none_or(|chosen| chosen == member))
                 || module.op(ty) == Op::TypeStruct && module.args(ty).iter().any(is_nested);
         }
@@ -88,8 +90,11 @@ struct Slice<'m> {
 }
 
 pub(super) fn slice(module: &Module) -> IdSet {
-    let is_invariant = |global: &Inst<'_>| global.op == Op::Variable && touches_invariant(module, global.id, &[]);
-    if !module.uses_decoration(Decoration::Invariant) || !module.insts(section::GLOBALS).any(|global| is_invariant(&global)) {
+    let is_invariant =
+        |global: &Inst<'_>| global.op == Op::Variable && touches_invariant(module, global.id, &[]);
+    if !module.uses_decoration(Decoration::Invariant)
+        || !module.insts(section::GLOBALS).any(|global| is_invariant(&global))
+    {
         return IdSet::default();
     }
     let (writers, returns) = Default::default();
@@ -140,9 +145,12 @@ impl Slice<'_> {
         let module = self.module;
         let users = || module.uses(inst.id).into_iter().map(|found| module.inst(found.user));
         match inst.op {
-            Op::Function => self.pending.extend(users().filter(|user| user.op == Op::FunctionCall).map(|call| call.id)),
+            Op::Function => {
+                self.pending.extend(users().filter(|user| user.op == Op::FunctionCall).map(|call| call.id))
+            }
             Op::Label => {
-                self.pending.extend(users().filter(|user| user.has(flag::TERMINATOR)).map(|branch| branch.id));
+                self.pending
+                    .extend(users().filter(|user| user.has(flag::TERMINATOR)).map(|branch| branch.id));
                 self.pending.push(inst.parent);
             }
             _ if module.is_global(inst.id) => {}
@@ -174,7 +182,9 @@ impl Slice<'_> {
         }
         for &pointer in reader.args.iter().filter(|&&arg| module.storage_class(module.ty(arg)).is_some()) {
             match trace(module, pointer).0 {
-                Memory::Anywhere => self.pending.extend(std::mem::take(&mut self.writers).into_values().flatten()),
+                Memory::Anywhere => {
+                    self.pending.extend(std::mem::take(&mut self.writers).into_values().flatten())
+                }
                 memory => self.add_writers(memory),
             }
         }

@@ -79,7 +79,10 @@ impl Permissions {
         let is_implied = move |one: Self| {
             one != Self::Transform && Self::Transform.contains(one) && self.contains(Self::Transform)
         };
-        Self::NAMED.into_iter().filter(move |&(_, one)| self.contains(one) && !is_implied(one)).map(|(name, _)| name)
+        Self::NAMED
+            .into_iter()
+            .filter(move |&(_, one)| self.contains(one) && !is_implied(one))
+            .map(|(name, _)| name)
     }
 }
 

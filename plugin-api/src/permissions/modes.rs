@@ -73,7 +73,9 @@ impl Modes {
     fn of_export(module: &Module) -> Self {
         let has = |capability| module.has_capability(capability);
         let rounding = match () {
-            () if has(Capability::RoundToInfinityINTEL) || has(Capability::FloatingPointModeINTEL) => Rounding::Foreign,
+            () if has(Capability::RoundToInfinityINTEL) || has(Capability::FloatingPointModeINTEL) => {
+                Rounding::Foreign
+            }
             () if has(Capability::RoundingModeRTZ) => Rounding::Either,
             () => Rounding::NearestEven,
         };
@@ -87,7 +89,12 @@ impl Modes {
         Self { widths: [controls; 3], stages }
     }
 
-    fn of_entry_point(module: &Module, stage: ExecutionModel, declared: &[Inst<'_>], default: Permissions) -> Self {
+    fn of_entry_point(
+        module: &Module,
+        stage: ExecutionModel,
+        declared: &[Inst<'_>],
+        default: Permissions,
+    ) -> Self {
         let mode_of = |inst: &Inst<'_>| ExecutionMode(inst.literals[0]);
         let has_own_defaults = declared.iter().any(|inst| mode_of(inst) == ExecutionMode::FPFastMathDefault);
         let default = if has_own_defaults { Permissions::NONE } else { default };
@@ -99,13 +106,15 @@ impl Modes {
                     (ExecutionMode::FPFastMathDefault, &[_, ty, mask]) => {
                         // A specialization constant could turn out to grant nothing.
                         if module.numeric(ty).is_some_and(|float| float.width == width) {
-                            controls.default = Permissions::stated(module.scalar(mask).map_or(0, |mask| mask.bits as u32));
+                            controls.default =
+                                Permissions::stated(module.scalar(mask).map_or(0, |mask| mask.bits as u32));
                         }
                     }
                     (ExecutionMode::ContractionOff, _) => withheld = withheld | Permissions::Contract,
                     _ if inst.literals.get(1) != Some(&width) => {}
                     (ExecutionMode::SignedZeroInfNanPreserve, _) => {
-                        withheld = withheld | Permissions::NoNaNs | Permissions::NoInfs | Permissions::NoSignedZeros;
+                        withheld =
+                            withheld | Permissions::NoNaNs | Permissions::NoInfs | Permissions::NoSignedZeros;
                     }
                     (ExecutionMode::DenormFlushToZero, _) => controls.flushes_denormals = true,
                     (ExecutionMode::DenormPreserve, _) => controls.preserves_denormals = true,

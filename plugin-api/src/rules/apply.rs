@@ -227,6 +227,8 @@ fn build_term(
                 Head::Compare { .. } => unreachable!("the matcher checked the heads"),
             }
         }
-        Term::Any | Term::Scalar(_) | Term::ScalarConstant(_) => unreachable!("the macro allows these only in a pattern"),
+        Term::Any | Term::Scalar(_) | Term::ScalarConstant(_) => {
+            unreachable!("the macro allows these only in a pattern")
+        }
     }
 }

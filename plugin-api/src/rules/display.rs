@@ -52,7 +52,9 @@ impl Rule {
         let (separators, end) = match (head, infix(head)) {
             (_, Some(signs)) => (signs, ""),
             (Head::Core(Op::FNegate), _) => f.write_str("-").map(|()| ([""; 2], ""))?,
-            (Head::Core(op), _) => write!(f, "{}(", format!("{op:?}").trim_start_matches("Op")).map(|()| ([", "; 2], ")"))?,
+            (Head::Core(op), _) => {
+                write!(f, "{}(", format!("{op:?}").trim_start_matches("Op")).map(|()| ([", "; 2], ")"))?
+            }
             (Head::Math(function), _) => write!(f, "{function:?}(").map(|()| ([", "; 2], ")"))?,
             (Head::Compare { .. }, None) => return Err(fmt::Error),
         };

@@ -68,7 +68,11 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(module: &Module, evidence: Evidence) -> Self {
-        Self { nodes: SmallVec::new(), evidence, set: if module.is_shader() { ExtSet::Glsl } else { ExtSet::OpenCl } }
+        Self {
+            nodes: SmallVec::new(),
+            evidence,
+            set: if module.is_shader() { ExtSet::Glsl } else { ExtSet::OpenCl },
+        }
     }
 
     fn add(&mut self, form: Form, kind: Kind, lanes: u32) -> Part {
@@ -148,12 +152,22 @@ impl Draft {
             Head::Math(Math::Powr) if self.set == ExtSet::Glsl => (Head::Math(Math::Pow), Float, Float),
             Head::Math(_) if head.mixes_lanes() && lanes > 4 => return None,
             Head::Math(function) => function.number(self.set).map(|_| (head, Float, Float))?,
-            Head::Core(Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FNegate | Op::FMod | Op::FRem | Op::Dot | Op::Select) => {
-                (head, Float, Float)
-            }
+            Head::Core(
+                Op::FAdd
+                | Op::FSub
+                | Op::FMul
+                | Op::FDiv
+                | Op::FNegate
+                | Op::FMod
+                | Op::FRem
+                | Op::Dot
+                | Op::Select,
+            ) => (head, Float, Float),
             Head::Core(Op::LogicalNot | Op::LogicalAnd | Op::LogicalOr) => (head, Bool, Bool),
             Head::Core(Op::ConvertFToS | Op::ConvertFToU) => (head, Int, Float),
-            Head::Core(op) if is_float_comparison(op) || matches!(op, Op::IsNan | Op::IsInf) => (head, Bool, Float),
+            Head::Core(op) if is_float_comparison(op) || matches!(op, Op::IsNan | Op::IsInf) => {
+                (head, Bool, Float)
+            }
             _ => return None,
         })
     }
@@ -166,8 +180,12 @@ impl Draft {
             match (head, kind) {
                 _ if head.mixes_lanes() => None,
                 (Head::Core(op), Kind::Bool) => Scalar::evaluate(op, kind, 1, &lanes),
-                (Head::Core(op), Kind::Float) if op != Op::Select => Scalar::evaluate_rounded(op, &lanes, rounding),
-                (Head::Math(function), _) if rounding == Rounding::NearestEven => Scalar::evaluate_math(function, &lanes),
+                (Head::Core(op), Kind::Float) if op != Op::Select => {
+                    Scalar::evaluate_rounded(op, &lanes, rounding)
+                }
+                (Head::Math(function), _) if rounding == Rounding::NearestEven => {
+                    Scalar::evaluate_math(function, &lanes)
+                }
                 _ => None,
             }
         };
@@ -216,7 +234,9 @@ impl Draft {
         let is_beyond_relaxed = |lane: &Scalar| {
             lane.kind == Kind::Float && lane.float() != 0.0 && !RELAXED_RANGE.contains(&lane.float().abs())
         };
-        if self.needed(root).any(|(at, _)| self.as_constant(Part(at)).is_some_and(|lanes| lanes.iter().any(is_beyond_relaxed))) {
+        if self.needed(root).any(|(at, _)| {
+            self.as_constant(Part(at)).is_some_and(|lanes| lanes.iter().any(is_beyond_relaxed))
+        }) {
             evidence.flags &= !flag::RELAXED_PRECISION;
         }
         let mut maker = Maker {
@@ -276,7 +296,9 @@ impl Maker<'_> {
     fn instruction(&mut self, node: &Node, head: Head, operands: &[Part], lanes: u32) -> Id {
         let (draft, ty) = (self.draft, self.type_of(node.kind, node.lanes));
         let id = match (head, operands) {
-            (Head::Core(Op::FMul), &[a, b]) if draft.lanes(a) != draft.lanes(b) && draft.set == ExtSet::Glsl => {
+            (Head::Core(Op::FMul), &[a, b])
+                if draft.lanes(a) != draft.lanes(b) && draft.set == ExtSet::Glsl =>
+            {
                 let (vector, scalar) = if draft.lanes(a) == 1 { (b, a) } else { (a, b) };
                 let args = [self.widened(vector, lanes), self.widened(scalar, 1)];
                 self.builder.emit(Op::VectorTimesScalar, ty, &args, &[])
@@ -309,7 +331,9 @@ impl Maker<'_> {
                 let args: Args = [self.builder.import("OpenCL.std")].iter().chain(args).copied().collect();
                 self.builder.emit(Op::ExtInst, ty, &args, &[number.0])
             }
-            (None, Head::Math(function)) => self.builder.call_math(function, ty, args).expect("the draft checked the set"),
+            (None, Head::Math(function)) => {
+                self.builder.call_math(function, ty, args).expect("the draft checked the set")
+            }
             (None, Head::Core(op)) => self.builder.emit(op, ty, args, &[]),
             (None, Head::Compare { .. }) => unreachable!("a draft takes only definite comparisons"),
         }

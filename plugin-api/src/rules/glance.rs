@@ -64,7 +64,9 @@ fn of_value(module: &Module, value: Id) -> u64 {
     }
     let inst = module.inst(value);
     if inst.has(flag::CONSTANT) {
-        let first = module.scalar(inst.args.first().copied().unwrap_or(value)).filter(|first| first.kind == Kind::Float);
+        let first = module
+            .scalar(inst.args.first().copied().unwrap_or(value))
+            .filter(|first| first.kind == Kind::Float);
         return first.map_or(CONSTANT | ZERO, |first| of_number(first.float()));
     }
     let Some(operation) = module.operation_of(&inst) else { return 0 };
@@ -78,7 +80,10 @@ fn of_value(module: &Module, value: Id) -> u64 {
 impl Glance {
     pub fn of_pattern(pattern: &[Term]) -> Self {
         let has_twins = matches!(pattern[1..], [Term::Variable(a), Term::Variable(b), ..] if a == b);
-        let operands = subtrees(pattern).take(3).enumerate().map(|(at, tree)| of_tree(tree) << (at * BITS_FOR_EACH_OPERAND));
+        let operands = subtrees(pattern)
+            .take(3)
+            .enumerate()
+            .map(|(at, tree)| of_tree(tree) << (at * BITS_FOR_EACH_OPERAND));
         Self(operands.fold(if has_twins { TWINS } else { 0 }, |bits, operand| bits | operand))
     }
 

@@ -100,7 +100,9 @@ pub(super) fn first_match(
     }
     let has_twins = matches!(operands, [a, b, ..] if a == b);
     let is_promising = |candidate: &&Candidate| {
-        (has_twins || !candidate.has_twins) && candidate.looks_like(looks) && candidate.rule.needs == Permissions::NONE
+        (has_twins || !candidate.has_twins)
+            && candidate.looks_like(looks)
+            && candidate.rule.needs == Permissions::NONE
     };
     candidates.iter().filter(is_promising).find_map(|&Candidate { rule, pattern, .. }| {
         let mut found = Match { common_flags: u32::MAX, ..Match::default() };
@@ -149,7 +151,8 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
             if head_of(module, &inst) != Some(head)
                 || operands(&inst).len() != arity.into()
                 || is_once && module.use_count(value) != 1
-                || name.is_some_and(|slot| !match_tree(module, &mut &[Term::Variable(slot)][..], value, found))
+                || name
+                    .is_some_and(|slot| !match_tree(module, &mut &[Term::Variable(slot)][..], value, found))
             {
                 return false;
             }

@@ -92,7 +92,9 @@ pub enum Head {
     Core(Op),
     Math(Math),
     /// Any float comparison. The mirrored one gives the same answer with its operands swapped.
-    Compare { is_mirrored: bool },
+    Compare {
+        is_mirrored: bool,
+    },
 }
 
 /// What [`Head::Compare`] stands for.
@@ -169,7 +171,18 @@ impl Rule {
         guard: Option<Guard>,
     ) -> Self {
         assert!(variables <= MAX_VARIABLES, "a rule may have eight variables");
-        Self { name, variables, patterns, result, guard, condition: None, needs: Permissions::NONE, names: &[], help: "", tags: 0 }
+        Self {
+            name,
+            variables,
+            patterns,
+            result,
+            guard,
+            condition: None,
+            needs: Permissions::NONE,
+            names: &[],
+            help: "",
+            tags: 0,
+        }
     }
 
     #[doc(hidden)]
@@ -214,7 +227,8 @@ impl RuleSet {
         for rule in rules {
             for pattern in rule.patterns {
                 let Term::Apply { head, .. } = pattern[0] else { continue };
-                let mut add = |head| by_head.entry(head).or_default().push(matching::Candidate::new(rule, pattern));
+                let mut add =
+                    |head| by_head.entry(head).or_default().push(matching::Candidate::new(rule, pattern));
                 match head {
                     Head::Compare { .. } => float_comparisons().map(Head::Core).for_each(add),
                     Head::Math(Math::Powr) => [head, Head::Math(Math::Pow)].into_iter().for_each(add),

@@ -34,7 +34,10 @@ impl Head {
         match self {
             Self::Core(op) => matches!(op, Op::Dot | Op::Any | Op::All),
             Self::Math(function) => {
-                matches!(function, Length | Distance | Normalize | Cross | Reflect | PackHalf2x16 | UnpackHalf2x16)
+                matches!(
+                    function,
+                    Length | Distance | Normalize | Cross | Reflect | PackHalf2x16 | UnpackHalf2x16
+                )
             }
             Self::Compare { .. } => false,
         }
@@ -50,9 +53,12 @@ fn repeated(module: &Module, vector: &Inst<'_>) -> Option<(Id, u32)> {
             (module.numeric(vector.ty)?.lanes == count).then_some((first, count))
         }
         // The way of kernels.
-        (Op::VectorShuffle, &[first, _]) if vector.literals.iter().all(|&lane| lane == vector.literals[0]) => {
+        (Op::VectorShuffle, &[first, _])
+            if vector.literals.iter().all(|&lane| lane == vector.literals[0]) =>
+        {
             let insert = module.inst(first);
-            (insert.op == Op::CompositeInsert && insert.literals == &vector.literals[..1]).then(|| (insert.args[0], 1))
+            (insert.op == Op::CompositeInsert && insert.literals == &vector.literals[..1])
+                .then(|| (insert.args[0], 1))
         }
         _ => None,
     }
@@ -68,7 +74,8 @@ impl Module {
     /// Whether all its lanes are surely equal.
     pub fn is_same_in_all_lanes(&self, value: Id) -> bool {
         let value = self.unsplat(value);
-        self.numeric(self.ty(value)).is_some_and(|numeric| numeric.lanes == 1) || self.uniform_lane(value).is_some()
+        self.numeric(self.ty(value)).is_some_and(|numeric| numeric.lanes == 1)
+            || self.uniform_lane(value).is_some()
     }
 
     /// Whether the operation behind the value goes when its one user in `block` does. What stands in another
@@ -101,9 +108,15 @@ impl Module {
                 function => (Head::Math(function), &inst.args[1..]),
             },
             Op::Load | Op::CompositeExtract | Op::Phi => return None,
-            Op::MatrixTimesScalar | Op::VectorTimesMatrix | Op::MatrixTimesVector | Op::MatrixTimesMatrix | Op::OuterProduct => return None,
+            Op::MatrixTimesScalar
+            | Op::VectorTimesMatrix
+            | Op::MatrixTimesVector
+            | Op::MatrixTimesMatrix
+            | Op::OuterProduct => return None,
             op => match op.class() {
-                OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Conversion | OpClass::Bit => (Head::Core(op), inst.args),
+                OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Conversion | OpClass::Bit => {
+                    (Head::Core(op), inst.args)
+                }
                 _ => return None,
             },
         };

@@ -67,7 +67,10 @@ impl Search<'_> {
         let Some(&term) = terms.split_off_first() else { return false };
         let module = self.module;
         let is = |kind: Kind, bits: &dyn Fn(Scalar) -> Scalar| {
-            module.scalar(value).or_else(|| module.uniform_lane(value)).is_some_and(|lane| lane.kind == kind && lane == bits(lane))
+            module
+                .scalar(value)
+                .or_else(|| module.uniform_lane(value))
+                .is_some_and(|lane| lane.kind == kind && lane == bits(lane))
         };
         match term {
             _ if value.is_none() => matches!(term, Term::Float(1.0)),
@@ -75,7 +78,9 @@ impl Search<'_> {
             Term::Variable(slot) => self.bind(slot, value, lanes),
             Term::Constant(slot) => module.is_constant(value) && self.bind(slot, value, lanes),
             Term::Scalar(slot) => module.is_same_in_all_lanes(value) && self.bind(slot, value, ANY_LENGTH),
-            Term::ScalarConstant(slot) => module.uniform_lane(value).is_some() && self.bind(slot, value, ANY_LENGTH),
+            Term::ScalarConstant(slot) => {
+                module.uniform_lane(value).is_some() && self.bind(slot, value, ANY_LENGTH)
+            }
             Term::Int(wanted) => is(Kind::Int, &|lane| lane.with_bits(wanted as u64)),
             Term::Bool(wanted) => is(Kind::Bool, &|lane| lane.with_bits(wanted.into())),
             Term::Float(wanted) => is(Kind::Float, &|lane| Scalar::from_float(lane.width, wanted)),
@@ -96,10 +101,16 @@ impl Search<'_> {
                 let lanes_of = |value| module.numeric(module.ty(value)).map(|numeric| numeric.lanes);
                 let inner = match head {
                     _ if head.mixes_lanes() => lanes_of(operation.operands()[0]),
-                    Head::Core(Op::Bitcast) if lanes_of(operation.operands()[0]) != lanes_of(operation.id) => None,
+                    Head::Core(Op::Bitcast)
+                        if lanes_of(operation.operands()[0]) != lanes_of(operation.id) =>
+                    {
+                        None
+                    }
                     _ => Some(lanes),
                 };
-                inner.is_some_and(|inner| operation.operands().iter().all(|&operand| self.tree(terms, operand, inner)))
+                inner.is_some_and(|inner| {
+                    operation.operands().iter().all(|&operand| self.tree(terms, operand, inner))
+                })
             }
         }
     }
@@ -123,7 +134,8 @@ impl Search<'_> {
             (self.found.values[slot], self.lanes[slot]) = (value, lanes);
             return true;
         }
-        let is_equal_constant = || module.uniform_lane(value).is_some_and(|lane| module.uniform_lane(bound) == Some(lane));
+        let is_equal_constant =
+            || module.uniform_lane(value).is_some_and(|lane| module.uniform_lane(bound) == Some(lane));
         [ANY_LENGTH, lanes].contains(&self.lanes[slot]) && (bound == value || is_equal_constant())
     }
 
@@ -135,20 +147,29 @@ impl Search<'_> {
         let mut stack = SmallVec::<[(Part, u32); 8]>::new();
         for &term in rule.result.iter().rev() {
             let entry = match term {
-                Term::Variable(slot) => {
-                    (draft.value(module, self.found.values[usize::from(slot)])?, self.lanes[usize::from(slot)])
-                }
+                Term::Variable(slot) => (
+                    draft.value(module, self.found.values[usize::from(slot)])?,
+                    self.lanes[usize::from(slot)],
+                ),
                 Term::Float(value) => (draft.number(value), ANY_LENGTH),
-                Term::Bool(value) => (draft.constant(Lanes::from_elem(Scalar::new(Kind::Bool, 1, value.into()), 1)), ANY_LENGTH),
+                Term::Bool(value) => (
+                    draft.constant(Lanes::from_elem(Scalar::new(Kind::Bool, 1, value.into()), 1)),
+                    ANY_LENGTH,
+                ),
                 Term::Computed(compute) => {
-                    let lanes = self.found.lanes(module, rule).map(|lanes| evidence.float.lane(compute(&lanes)));
+                    let lanes =
+                        self.found.lanes(module, rule).map(|lanes| evidence.float.lane(compute(&lanes)));
                     (draft.constant(lanes.collect()), ANY_LENGTH)
                 }
                 Term::Apply { head, arity, .. } => {
                     let (operands, lanes): (SmallVec<[Part; 3]>, SmallVec<[u32; 3]>) =
                         stack.drain(stack.len() - usize::from(arity)..).rev().unzip();
-                    let head = if matches!(head, Head::Compare { .. }) { Head::Core(self.comparison) } else { head };
-                    let across = lanes.into_iter().max().filter(|&across| across != ANY_LENGTH || !head.mixes_lanes())?;
+                    let head =
+                        if matches!(head, Head::Compare { .. }) { Head::Core(self.comparison) } else { head };
+                    let across = lanes
+                        .into_iter()
+                        .max()
+                        .filter(|&across| across != ANY_LENGTH || !head.mixes_lanes())?;
                     let part = draft.apply(head, &operands, across)?;
                     (part, if head.mixes_lanes() { draft.lanes(part) } else { across })
                 }
@@ -158,8 +179,10 @@ impl Search<'_> {
         }
         // A rule may add instructions, but not turn work on scalars into work on vectors.
         let (before, after) = (Cost::of(module, insts), draft.cost(stack[0].0));
-        let mixes_lanes = rule.result.iter().any(|term| matches!(term, Term::Apply { head, .. } if head.mixes_lanes()));
-        let widens = after.lanes * before.instructions > before.lanes * after.instructions.max(before.instructions);
+        let mixes_lanes =
+            rule.result.iter().any(|term| matches!(term, Term::Apply { head, .. } if head.mixes_lanes()));
+        let widens =
+            after.lanes * before.instructions > before.lanes * after.instructions.max(before.instructions);
         (mixes_lanes || !widens).then(|| (draft, stack[0].0))
     }
 }

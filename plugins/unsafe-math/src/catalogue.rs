@@ -39,7 +39,8 @@ pub struct Chapter {
     pub searches: &'static [&'static Search],
 }
 
-pub const CHAPTERS: [&Chapter; 4] = [&lower_fma::CHAPTER, &peephole::CHAPTER, &hoist_fmul::CHAPTER, &early_out::CHAPTER];
+pub const CHAPTERS: [&Chapter; 4] =
+    [&lower_fma::CHAPTER, &peephole::CHAPTER, &hoist_fmul::CHAPTER, &early_out::CHAPTER];
 
 impl Chapter {
     /// Each form of each rule that is a pattern.
@@ -65,7 +66,11 @@ impl Chapter {
         let searches = self.searches.iter().filter(|search| search.name == name);
         let forms: Vec<_> = searches
             .map(|search| (search.identity.to_owned(), search.help, search.needs, search.tags))
-            .chain(self.forms().filter(|form| form.name == name).map(|form| (form.to_string(), form.help, form.needs, form.tags)))
+            .chain(
+                self.forms()
+                    .filter(|form| form.name == name)
+                    .map(|form| (form.to_string(), form.help, form.needs, form.tags)),
+            )
             .collect();
         let mut identities = distinct(forms.iter().map(|form| format!("`{}`", form.0)));
         if identities.len() > SHOWN_FORMS {

@@ -18,14 +18,26 @@ pub struct Editor<'a> {
     pub stirred: Vec<Id>,
 }
 
-pub fn edit_functions(module: &mut Module, functions: Vec<Id>, permissions: &[String], switches: Switches<'_>, mut edit: impl FnMut(&mut Editor<'_>)) {
+pub fn edit_functions(
+    module: &mut Module,
+    functions: Vec<Id>,
+    permissions: &[String],
+    switches: Switches<'_>,
+    mut edit: impl FnMut(&mut Editor<'_>),
+) {
     if functions.is_empty() {
         return;
     }
     let policy = Policy::new(module, permissions);
     for function in functions {
         let policy = policy.within(function);
-        edit(&mut Editor { module, function, policy, switches: switches.within(&policy), stirred: Vec::new() });
+        edit(&mut Editor {
+            module,
+            function,
+            policy,
+            switches: switches.within(&policy),
+            stirred: Vec::new(),
+        });
     }
 }
 
@@ -49,7 +61,9 @@ impl Editor<'_> {
     /// Applies the first of the rules that fits, is on and is permitted.
     pub fn apply(&mut self, rules: &RuleSet, inst: Id, is_wanted: impl Fn(&Rule) -> bool) -> Option<()> {
         let (switches, first_new) = (&self.switches, self.module.id_bound());
-        let (rule, value) = rules.apply_permitted(self.module, inst, &self.policy, |rule| is_wanted(rule) && switches.is_on(rule.name, rule.tags))?;
+        let (rule, value) = rules.apply_permitted(self.module, inst, &self.policy, |rule| {
+            is_wanted(rule) && switches.is_on(rule.name, rule.tags)
+        })?;
         self.remark(rule.name, rule, rule.needs, inst);
         self.replace(inst, value, first_new);
         Some(())
@@ -61,7 +75,9 @@ impl Editor<'_> {
 
     fn remark(&self, name: &str, identity: impl Display, used: Permissions, inst: Id) {
         if self.module.wants_remarks() {
-            self.module.remark(Remark::new(name, identity.to_string()).with("permissions", used.to_string()).at(inst));
+            self.module.remark(
+                Remark::new(name, identity.to_string()).with("permissions", used.to_string()).at(inst),
+            );
         }
     }
 

@@ -67,9 +67,13 @@ impl Scope<'_> {
 
     /// Whether the block runs no more often than the loop is entered.
     fn is_after(&self, label: Id) -> bool {
-        let Some(block) = self.cfg.find(label).filter(|&block| self.cfg.is_reachable(block)) else { return false };
+        let Some(block) = self.cfg.find(label).filter(|&block| self.cfg.is_reachable(block)) else {
+            return false;
+        };
         let header = self.loops.header(self.natural);
-        self.loops.innermost(block).is_none_or(|other| other != self.natural && self.loops.contains(other, header))
+        self.loops
+            .innermost(block)
+            .is_none_or(|other| other != self.natural && self.loops.contains(other, header))
     }
 }
 
@@ -91,7 +95,11 @@ struct Accumulator {
 impl Accumulator {
     fn find(module: &Module, scope: &Scope<'_>, phi: Id) -> Option<Self> {
         let (start, step) = match *module.args(phi) {
-            [start, from, step, latch] | [step, latch, start, from] if scope.contains(latch) && !scope.contains(from) => (start, step),
+            [start, from, step, latch] | [step, latch, start, from]
+                if scope.contains(latch) && !scope.contains(from) =>
+            {
+                (start, step)
+            }
             _ => return None,
         };
         let term = match (module.op(step), module.args(step)) {
@@ -108,7 +116,8 @@ impl Accumulator {
     fn split_factors(&mut self, module: &Module, scope: &Scope<'_>, term: Id) -> Option<()> {
         let mut pending = vec![term];
         while let Some(value) = pending.pop() {
-            let is_own = self.products.len() < MAX_FACTORS && module.is_used_once_in(value, module.parent(self.step));
+            let is_own =
+                self.products.len() < MAX_FACTORS && module.is_used_once_in(value, module.parent(self.step));
             let value = module.unsplat(value);
             match operands_of(module, value, Op::FMul) {
                 _ if !scope.contains(module.parent(value)) => self.invariant.push(value),
@@ -136,7 +145,10 @@ impl Accumulator {
                     continue;
                 }
                 let (block, at) = match user.op {
-                    Op::Phi if scope.is_after(user.parent) && user.incoming().all(|(value, _)| own.contains(&value)) => {
+                    Op::Phi
+                        if scope.is_after(user.parent)
+                            && user.incoming().all(|(value, _)| own.contains(&value)) =>
+                    {
                         self.exits.push(user.id);
                         pending.push(user.id);
                         continue;
@@ -169,7 +181,11 @@ impl Accumulator {
                 product = draft.binary(Op::FMul, product, factor)?;
             }
             let is_neutral = op == Op::FAdd && is_number(module, first, 0.0);
-            let sum = if is_neutral { product } else { draft.value(module, first).and_then(|first| draft.binary(op, first, product))? };
+            let sum = if is_neutral {
+                product
+            } else {
+                draft.value(module, first).and_then(|first| draft.binary(op, first, product))?
+            };
             draft.build(module, sum, ty, at, step.id)
         };
         // New phis rather than edits, so that a debugger never shows the unscaled sum as the old variable.

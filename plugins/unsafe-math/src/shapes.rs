@@ -18,13 +18,16 @@ pub fn is_product(module: &Module, value: Id) -> bool {
 /// The operands, if the value is one of these functions.
 pub fn call_of(module: &Module, value: Id, functions: &[Math]) -> Option<Args> {
     let found = module.operation(value)?;
-    matches!(found.head, Head::Math(function) if functions.contains(&function)).then(|| Args::from_slice(found.operands()))
+    matches!(found.head, Head::Math(function) if functions.contains(&function))
+        .then(|| Args::from_slice(found.operands()))
 }
 
 /// Whether it is a float constant, and `holds` of each lane.
 pub fn is_constant_where(module: &Module, value: Id, holds: impl Fn(f64) -> bool) -> bool {
     let holds = |lane: &Scalar| lane.kind == Kind::Float && holds(lane.float());
-    module.scalar(value).map_or_else(|| module.lanes(value).is_some_and(|lanes| lanes.iter().all(holds)), |lane| holds(&lane))
+    module
+        .scalar(value)
+        .map_or_else(|| module.lanes(value).is_some_and(|lanes| lanes.iter().all(holds)), |lane| holds(&lane))
 }
 
 /// Zeros of either sign are equal here. The dividend of a reciprocal instruction is 1.
@@ -43,7 +46,10 @@ pub fn sole_user(module: &Module, value: Id) -> Option<Id> {
 /// What uses the value, directly or once it is spread over a vector. `None` if that is too much.
 pub fn consumers(module: &Module, value: Id) -> Option<Args> {
     let (mut found, mut next) = (Args::from_elem(value, 1), 0);
-    let is_carrier = |id: Id| id == value || matches!(module.op(id), Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle);
+    let is_carrier = |id: Id| {
+        id == value
+            || matches!(module.op(id), Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle)
+    };
     while let Some(&id) = found.get(next) {
         next += 1;
         if is_carrier(id) {

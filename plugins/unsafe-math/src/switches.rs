@@ -22,7 +22,8 @@ impl<'a> Switches<'a> {
 
     pub fn within(self, policy: &FunctionPolicy<'_>) -> Self {
         // Positions must agree between passes, and code that asks for denormal doubles cares for its digits.
-        let is_delicate = policy.may_run_in(Stage::Vertex) || policy.may_run_in(Stage::GLCompute) && policy.controls(64).preserves_denormals;
+        let is_delicate = policy.may_run_in(Stage::Vertex)
+            || policy.may_run_in(Stage::GLCompute) && policy.controls(64).preserves_denormals;
         let exclusions = [
             (tag::REORDERS, !self.reorders.unwrap_or(!is_delicate)),
             (tag::NOT_IN_VERTEX, policy.may_run_in(Stage::Vertex)),
@@ -31,7 +32,8 @@ impl<'a> Switches<'a> {
             (tag::NOT_IN_COMPUTE, policy.may_run_in(Stage::GLCompute)),
             (tag::ONLY_IN_FRAGMENT_OR_COMPUTE, !policy.runs_only_in(&[Stage::Fragment, Stage::GLCompute])),
         ];
-        let excluded = exclusions.into_iter().filter(|&(_, applies)| applies).fold(0, |tags, (tag, _)| tags | tag);
+        let excluded =
+            exclusions.into_iter().filter(|&(_, applies)| applies).fold(0, |tags, (tag, _)| tags | tag);
         Self { excluded, ..self }
     }
 
@@ -44,6 +46,7 @@ impl<'a> Switches<'a> {
             let has = |list: &[String]| list.iter().any(|item| item == name);
             if has(self.disable) { Some(false) } else { has(self.enable).then_some(true) }
         };
-        tags & self.excluded == 0 && verdict(name).or_else(|| verdict("all")).unwrap_or(tags & tag::OFF_BY_DEFAULT == 0)
+        tags & self.excluded == 0
+            && verdict(name).or_else(|| verdict("all")).unwrap_or(tags & tag::OFF_BY_DEFAULT == 0)
     }
 }

@@ -36,29 +36,36 @@ pub fn early_out(
     #[option(choices = CHAPTER.choices())]
     disable: Vec<String>,
 ) -> Result<()> {
-    edit_functions(module, module.changed_functions(), &permissions, Switches::new(&enable, &disable, None), |editor| {
-        if !triggers::RULES.iter().any(|rule| editor.is_on(rule)) {
-            return;
-        }
-        let cfg = editor.module.cfg(editor.function);
-        let finder = Finder::new(editor);
-        let mut pending: Vec<(Id, u32)> = cfg.reachable().rev().map(|block| (cfg.label(block), 1)).collect();
-        while let Some((block, nesting)) = pending.pop() {
-            let plans = plans_for(editor, &finder, block);
-            if plans.is_empty() || !split::leave_loop_header(editor.module, block) {
-                continue;
+    edit_functions(
+        module,
+        module.changed_functions(),
+        &permissions,
+        Switches::new(&enable, &disable, None),
+        |editor| {
+            if !triggers::RULES.iter().any(|rule| editor.is_on(rule)) {
+                return;
             }
-            let first = plans[0].trigger.position;
-            let samplers = split::sampled_images(editor.module, editor.module.parent(first));
-            // From the last, so that no instruction moves to a new block twice.
-            for plan in plans.iter().rev() {
-                editor.report(plan.trigger.rule, plan.trigger.rule.needs, plan.trigger.position);
-                let costly_arm = split::apply(editor, plan);
-                pending.extend((nesting < MAX_NESTING).then_some((costly_arm, nesting + 1)));
+            let cfg = editor.module.cfg(editor.function);
+            let finder = Finder::new(editor);
+            let mut pending: Vec<(Id, u32)> =
+                cfg.reachable().rev().map(|block| (cfg.label(block), 1)).collect();
+            while let Some((block, nesting)) = pending.pop() {
+                let plans = plans_for(editor, &finder, block);
+                if plans.is_empty() || !split::leave_loop_header(editor.module, block) {
+                    continue;
+                }
+                let first = plans[0].trigger.position;
+                let samplers = split::sampled_images(editor.module, editor.module.parent(first));
+                // From the last, so that no instruction moves to a new block twice.
+                for plan in plans.iter().rev() {
+                    editor.report(plan.trigger.rule, plan.trigger.rule.needs, plan.trigger.position);
+                    let costly_arm = split::apply(editor, plan);
+                    pending.extend((nesting < MAX_NESTING).then_some((costly_arm, nesting + 1)));
+                }
+                split::localise(editor.module, &samplers);
             }
-            split::localise(editor.module, &samplers);
-        }
-    });
+        },
+    );
     Ok(())
 }
 
@@ -69,7 +76,9 @@ fn plans_for(editor: &Editor<'_>, finder: &Finder, block: Id) -> Vec<Plan> {
     for inst in editor.module.insts(block) {
         if covered_until.is_some() {
             covered_until = covered_until.filter(|&last| last != inst.id);
-        } else if let Some(plan) = triggers::at(editor, &inst, alpha).and_then(|trigger| Plan::new(editor, trigger)) {
+        } else if let Some(plan) =
+            triggers::at(editor, &inst, alpha).and_then(|trigger| Plan::new(editor, trigger))
+        {
             covered_until = Some(plan.last);
             plans.push(plan);
         }

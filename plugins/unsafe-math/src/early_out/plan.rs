@@ -49,7 +49,12 @@ fn ends_region(editor: &Editor<'_>, inst: &Inst<'_>) -> bool {
 /// Whether the instruction does the same before a store as after it.
 fn can_pass_stores(module: &Module, inst: &Inst<'_>) -> bool {
     use StorageClass as S;
-    let reads_constant = || matches!(module.storage_class(module.ty(inst.args[0])), Some(S::Input | S::PushConstant | S::UniformConstant));
+    let reads_constant = || {
+        matches!(
+            module.storage_class(module.ty(inst.args[0])),
+            Some(S::Input | S::PushConstant | S::UniformConstant)
+        )
+    };
     module.is_removable(inst) && (!inst.has(flag::READS) || inst.op == Op::Load && reads_constant())
 }
 
@@ -80,13 +85,22 @@ fn may_zero_enough(editor: &Editor<'_>, trigger: &Trigger, seeds: &Zeros) -> boo
 impl Plan {
     pub fn new(editor: &Editor<'_>, trigger: Trigger) -> Option<Self> {
         let module = &*editor.module;
-        let mut zeros: Zeros = trigger.seeds.iter().map(|&seed| (seed, zeros::of_seed(module, seed))).collect();
+        let mut zeros: Zeros =
+            trigger.seeds.iter().map(|&seed| (seed, zeros::of_seed(module, seed))).collect();
         may_zero_enough(editor, &trigger, &zeros).then_some(())?;
 
-        let following = std::iter::successors(Some(module.inst(trigger.position)), |inst| inst.next.some().map(|next| module.inst(next)));
-        let is_exit = |inst: &Inst<'_>| inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge);
-        let window: Vec<Inst<'_>> =
-            following.skip(1).filter(|inst| !inst.has(flag::DEBUG)).take_while(|inst| !is_exit(inst)).take(WINDOW).collect();
+        let following = std::iter::successors(Some(module.inst(trigger.position)), |inst| {
+            inst.next.some().map(|next| module.inst(next))
+        });
+        let is_exit = |inst: &Inst<'_>| {
+            inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
+        };
+        let window: Vec<Inst<'_>> = following
+            .skip(1)
+            .filter(|inst| !inst.has(flag::DEBUG))
+            .take_while(|inst| !is_exit(inst))
+            .take(WINDOW)
+            .collect();
         let mut length = 0;
         for (inst, count) in window.iter().take_while(|inst| !ends_region(editor, inst)).zip(1..) {
             if let Some(zero) = zeros::infer(editor, &zeros, inst) {
@@ -99,7 +113,8 @@ impl Plan {
         let mut plan = Self { trigger, last: region.last()?.id, hoisted, costly, copied, escaping, zeros };
         plan.distribute(editor, region)?;
 
-        let total = |ids: &mut dyn Iterator<Item = Id>| ids.map(|id| weight(module, &module.inst(id))).sum::<u32>();
+        let total =
+            |ids: &mut dyn Iterator<Item = Id>| ids.map(|id| weight(module, &module.inst(id))).sum::<u32>();
         let folded = || plan.costly.iter().copied().filter(|id| plan.zeros.contains_key(id));
         let remaining = plan.copied.iter().copied().chain(after.iter().map(|inst| inst.id));
         let is_free = |id: &Id| zeros::passed_through(editor, &plan.zeros, &module.inst(*id)).is_some();
@@ -120,7 +135,10 @@ impl Plan {
         for (at, inst) in region.iter().enumerate().rev() {
             let escapes = module.use_count(inst.id) > inner_uses.get(&inst.id).copied().unwrap_or(0);
             // Derivatives need the neighbours to take part. Pointers and images cannot meet in a phi.
-            if inst.has(flag::CONVERGENT) || escapes && !module.is_plain_data(inst.ty) || needed_above.contains(&inst.id) {
+            if inst.has(flag::CONVERGENT)
+                || escapes && !module.is_plain_data(inst.ty)
+                || needed_above.contains(&inst.id)
+            {
                 (at < first_effect || can_pass_stores(module, inst)).then_some(())?;
                 needed_above.extend(inst.args);
                 self.hoisted.push(inst.id);
@@ -134,7 +152,9 @@ impl Plan {
                 self.copied.push(inst.id);
             }
         }
-        [&mut self.hoisted, &mut self.costly, &mut self.copied, &mut self.escaping].into_iter().for_each(|list| list.reverse());
+        [&mut self.hoisted, &mut self.costly, &mut self.copied, &mut self.escaping]
+            .into_iter()
+            .for_each(|list| list.reverse());
         Some(())
     }
 }

@@ -11,7 +11,9 @@ use crate::editor::Editor;
 /// A block cannot head both a loop and a selection, so a loop header's code moves to a block of its own.
 /// False if its branch would then need a merge block.
 pub fn leave_loop_header(module: &mut Module, block: Id) -> bool {
-    let Some(merge) = module.merge_inst(block).filter(|merge| merge.op == Op::LoopMerge).map(|merge| merge.to_owned()) else {
+    let Some(merge) =
+        module.merge_inst(block).filter(|merge| merge.op == Op::LoopMerge).map(|merge| merge.to_owned())
+    else {
         return true;
     };
     let targets = module.terminator(block).targets();
@@ -73,8 +75,11 @@ fn test(module: &mut Module, trigger: &Trigger, block: Id) -> Id {
 
 /// Returns the costly arm.
 pub fn apply(editor: &mut Editor<'_>, plan: &Plan) -> Id {
-    let shortcuts: Vec<(Id, usize)> =
-        plan.copied.iter().filter_map(|&id| Some((id, zeros::passed_through(editor, &plan.zeros, &editor.module.inst(id))?))).collect();
+    let shortcuts: Vec<(Id, usize)> = plan
+        .copied
+        .iter()
+        .filter_map(|&id| Some((id, zeros::passed_through(editor, &plan.zeros, &editor.module.inst(id))?)))
+        .collect();
     let (module, origin) = (&mut *editor.module, plan.trigger.position);
     let head = module.parent(origin);
 
@@ -87,18 +92,28 @@ pub fn apply(editor: &mut Editor<'_>, plan: &Plan) -> Id {
     plan.costly.iter().for_each(|&id| module.move_to(id, At::EndOf(costly_arm)));
 
     let folded = plan.costly.iter().chain([&origin]).filter(|id| plan.zeros.get(id) == Some(&Zero::Folded));
-    let constants: Vec<IdPair> = folded.map(|&from| IdPair { from, to: module.zero(module.ty(from)) }).collect();
+    let constants: Vec<IdPair> =
+        folded.map(|&from| IdPair { from, to: module.zero(module.ty(from)) }).collect();
     let copies = module.duplicate(&plan.copied, &constants, At::EndOf(zero_arm));
-    let on_zero_path: FxHashMap<Id, Id> = constants.iter().chain(&copies).map(|pair| (pair.from, pair.to)).collect();
+    let on_zero_path: FxHashMap<Id, Id> =
+        constants.iter().chain(&copies).map(|pair| (pair.from, pair.to)).collect();
 
     let is_zero = test(module, &plan.trigger, head);
     module.insert(At::EndOf(head), origin, Op::SelectionMerge, Id::NONE, &[join], &[0]);
-    module.insert(At::EndOf(head), origin, Op::BranchConditional, Id::NONE, &[is_zero, zero_arm, costly_arm], &[]);
+    module.insert(
+        At::EndOf(head),
+        origin,
+        Op::BranchConditional,
+        Id::NONE,
+        &[is_zero, zero_arm, costly_arm],
+        &[],
+    );
     module.add_branch(zero_arm, join, origin);
     module.add_branch(costly_arm, join, origin);
 
     for &value in plan.escaping.iter().rev() {
-        let (uses, inst) = ([module.uses(value), module.weak_uses(value)].concat(), module.inst(value).to_owned());
+        let (uses, inst) =
+            ([module.uses(value), module.weak_uses(value)].concat(), module.inst(value).to_owned());
         let phi = module.add_phi(join, inst.ty, &[on_zero_path[&value], zero_arm, value, costly_arm]);
         module.inherit_decorations(phi, inst.flags & !flag::NO_CONTRACTION);
         for found in uses {

@@ -16,7 +16,13 @@ const MAX_COLOUR_DEPTH: u32 = 4;
 const MIN_FUNCTION_SIZE: usize = 51;
 
 const fn rule(name: &'static str, identity: &'static str, help: &'static str, tags: u32) -> Search {
-    Search { name, identity, help, needs: Permissions::FINITE_AND_UNSIGNED, tags: tags | tag::ONLY_IN_FRAGMENT_OR_COMPUTE }
+    Search {
+        name,
+        identity,
+        help,
+        needs: Permissions::FINITE_AND_UNSIGNED,
+        tags: tags | tag::ONLY_IN_FRAGMENT_OR_COMPUTE,
+    }
 }
 
 const SAMPLE: Search = rule(
@@ -33,8 +39,12 @@ const SAMPLE_SUM: Search = rule(
 );
 const MAX_DOT: Search =
     rule("early-out-max-dot", "(m = max(dot3, _)) * costly → m == 0 ? 0 : m * costly", "f = 9, r = 3.", 0);
-const SATURATE_DOT: Search =
-    rule("early-out-saturate-dot", "(s = saturate(dot3)) * costly → s == 0 ? 0 : s * costly", "f = 5, r = 10.", 0);
+const SATURATE_DOT: Search = rule(
+    "early-out-saturate-dot",
+    "(s = saturate(dot3)) * costly → s == 0 ? 0 : s * costly",
+    "f = 5, r = 10.",
+    0,
+);
 const DOT_MASK: Search = rule(
     "early-out-dot-mask",
     "max((dot3 > 0 ? x : 0) * costly, 0) → dot3 > 0 ? max(x * costly, 0) : 0",
@@ -61,7 +71,8 @@ const ALPHA: Search = rule(
     tag::NOT_IN_COMPUTE,
 );
 
-pub const RULES: &[&Search] = &[&SAMPLE, &SAMPLE_SUM, &MAX_DOT, &SATURATE_DOT, &DOT_MASK, &SQUARE, &SELECT, &ALPHA];
+pub const RULES: &[&Search] =
+    &[&SAMPLE, &SAMPLE_SUM, &MAX_DOT, &SATURATE_DOT, &DOT_MASK, &SQUARE, &SELECT, &ALPHA];
 
 pub struct Trigger {
     pub rule: &'static Search,
@@ -81,7 +92,15 @@ pub struct Trigger {
 
 impl Trigger {
     fn whole(rule: &'static Search, position: Id, min_zeros: u32, ratio: u32) -> Self {
-        Self { rule, position, channels: Literals::new(), seeds: Args::from_elem(position, 1), min_zeros, ratio, min_maxima: 0 }
+        Self {
+            rule,
+            position,
+            channels: Literals::new(),
+            seeds: Args::from_elem(position, 1),
+            min_zeros,
+            ratio,
+            min_maxima: 0,
+        }
     }
 }
 
@@ -93,17 +112,28 @@ pub fn at(editor: &Editor<'_>, inst: &Inst<'_>, alpha: Option<Id>) -> Option<Tri
         op if is_sample(op) => used_channels(module, id)?,
         Op::FAdd if is_sum_of_samples(module, id) => Trigger::whole(&SAMPLE_SUM, id, 5, 10),
         Op::ExtInst => match module.math(inst)? {
-            Math::FMax | Math::NMax if inst.args[1..].iter().any(|&operand| is_dot3(module, operand)) => Trigger::whole(&MAX_DOT, id, 9, 3),
-            Math::FClamp | Math::NClamp if is_dot3(module, inst.args[1]) && saturated(module, id).is_some() => Trigger::whole(&SATURATE_DOT, id, 5, 10),
+            Math::FMax | Math::NMax if inst.args[1..].iter().any(|&operand| is_dot3(module, operand)) => {
+                Trigger::whole(&MAX_DOT, id, 9, 3)
+            }
+            Math::FClamp | Math::NClamp
+                if is_dot3(module, inst.args[1]) && saturated(module, id).is_some() =>
+            {
+                Trigger::whole(&SATURATE_DOT, id, 5, 10)
+            }
             _ => return None,
         },
-        Op::FOrdGreaterThan | Op::FOrdLessThan if tested_for_positive(module, id).is_some_and(|value| is_dot3(module, value)) => {
+        Op::FOrdGreaterThan | Op::FOrdLessThan
+            if tested_for_positive(module, id).is_some_and(|value| is_dot3(module, value)) =>
+        {
             Trigger { min_maxima: 3, ..Trigger::whole(&DOT_MASK, id, 5, 10) }
         }
-        Op::FMul if inst.args[0] == inst.args[1] && only_scales_maxima(module, id) => Trigger::whole(&SQUARE, id, 5, 10),
+        Op::FMul if inst.args[0] == inst.args[1] && only_scales_maxima(module, id) => {
+            Trigger::whole(&SQUARE, id, 5, 10)
+        }
         Op::Select => {
             let condition = module.unsplat(inst.args[0]);
-            tested_for_positive(module, condition).filter(|_| module.is_used_once_in(inst.args[0], inst.parent))?;
+            tested_for_positive(module, condition)
+                .filter(|_| module.is_used_once_in(inst.args[0], inst.parent))?;
             Trigger::whole(&SELECT, id, 5, 10)
         }
         _ => return None,
@@ -125,7 +155,8 @@ fn used_channels(module: &Module, sample: Id) -> Option<Trigger> {
     trigger.seeds.clear();
     for found in (module.use_count(sample) as usize <= MAX_NODES).then(|| module.uses(sample))? {
         let user = module.inst(found.user);
-        let picks = matches!(user.op, Op::CompositeExtract | Op::VectorShuffle) && user.args.iter().all(|&arg| arg == sample);
+        let picks = matches!(user.op, Op::CompositeExtract | Op::VectorShuffle)
+            && user.args.iter().all(|&arg| arg == sample);
         (picks && user.literals.iter().all(|&lane| lane < 2 * lanes)).then_some(())?;
         trigger.channels.extend(user.literals.iter().map(|lane| lane % lanes));
         trigger.seeds.push(user.id);
@@ -161,14 +192,16 @@ fn leaves(module: &Module, root: Id, op: Op) -> Option<Args> {
 fn is_sum_of_samples(module: &Module, sum: Id) -> bool {
     let is_first_channel = |&value: &Id| channel_of(module, value).is_some_and(|(_, channel)| channel == 0);
     let may_be = |operand: &Id| module.op(*operand) == Op::FAdd || is_first_channel(operand);
-    module.args(sum).iter().all(may_be) && leaves(module, sum, Op::FAdd).is_some_and(|terms| terms.iter().all(is_first_channel))
+    module.args(sum).iter().all(may_be)
+        && leaves(module, sum, Op::FAdd).is_some_and(|terms| terms.iter().all(is_first_channel))
 }
 
 fn is_dot3(module: &Module, value: Id) -> bool {
     let inst = module.inst(module.unsplat(value));
     match inst.op {
         Op::Dot => lane_count(module, inst.args[0]) == 3,
-        Op::FAdd => leaves(module, inst.id, Op::FAdd).is_some_and(|terms| terms.len() == 3 && terms.iter().all(|&term| is_product(module, term))),
+        Op::FAdd => leaves(module, inst.id, Op::FAdd)
+            .is_some_and(|terms| terms.len() == 3 && terms.iter().all(|&term| is_product(module, term))),
         _ => false,
     }
 }
@@ -176,13 +209,19 @@ fn is_dot3(module: &Module, value: Id) -> bool {
 /// The `x` of an ordered `x > 0`.
 fn tested_for_positive(module: &Module, comparison: Id) -> Option<Id> {
     match (module.op(comparison), module.args(comparison)) {
-        (Op::FOrdGreaterThan, &[value, zero]) | (Op::FOrdLessThan, &[zero, value]) if is_number(module, zero, 0.0) => Some(value),
+        (Op::FOrdGreaterThan, &[value, zero]) | (Op::FOrdLessThan, &[zero, value])
+            if is_number(module, zero, 0.0) =>
+        {
+            Some(value)
+        }
         _ => None,
     }
 }
 
 fn only_scales_maxima(module: &Module, square: Id) -> bool {
-    let all = |value: Id, holds: &dyn Fn(Id) -> bool| consumers(module, value).is_some_and(|users| users.into_iter().all(holds));
+    let all = |value: Id, holds: &dyn Fn(Id) -> bool| {
+        consumers(module, value).is_some_and(|users| users.into_iter().all(holds))
+    };
     all(square, &|user| is_product(module, user) && all(user, &|next| is_maximum_with_zero(module, next)))
 }
 
@@ -195,13 +234,19 @@ impl Finder {
     pub fn new(editor: &Editor<'_>) -> Self {
         let module = &*editor.module;
         let code = module.blocks(editor.function).into_iter().flat_map(|block| module.insts(block));
-        Self { looks_for_alpha: editor.is_on(&ALPHA) && code.filter(|inst| !inst.has(flag::DEBUG)).nth(MIN_FUNCTION_SIZE - 1).is_some() }
+        Self {
+            looks_for_alpha: editor.is_on(&ALPHA)
+                && code.filter(|inst| !inst.has(flag::DEBUG)).nth(MIN_FUNCTION_SIZE - 1).is_some(),
+        }
     }
 
     /// The channel of a sample that is a factor of the alpha of the block's only output.
     pub fn alpha_factor(&self, editor: &Editor<'_>, block: Id) -> Option<Id> {
         let module = Some(&*editor.module).filter(|_| self.looks_for_alpha)?;
-        let is_output = |inst: &Inst<'_>| inst.op == Op::Store && module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::Output);
+        let is_output = |inst: &Inst<'_>| {
+            inst.op == Op::Store
+                && module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::Output)
+        };
         let mut outputs = module.insts(block).filter(is_output);
         let colour = module.inst(outputs.next().filter(|_| outputs.next().is_none())?.args[1]);
         let (alpha, rest) = match (colour.op, colour.literals) {
@@ -213,7 +258,8 @@ impl Finder {
             return None;
         }
         let is_plain_sample = |&factor: &Id| {
-            module.parent(factor) == block && channel_of(module, factor).is_some_and(|(sample, _)| samples_at_inputs(module, sample))
+            module.parent(factor) == block
+                && channel_of(module, factor).is_some_and(|(sample, _)| samples_at_inputs(module, sample))
         };
         leaves(module, *alpha, Op::FMul)?.into_iter().filter(is_plain_sample).min()
     }

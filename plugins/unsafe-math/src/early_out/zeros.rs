@@ -26,7 +26,8 @@ pub fn saturated(module: &Module, value: Id) -> Option<Id> {
 }
 
 pub fn is_maximum_with_zero(module: &Module, value: Id) -> bool {
-    call_of(module, value, MAXIMA).is_some_and(|operands| operands.iter().any(|&operand| is_number(module, operand, 0.0)))
+    call_of(module, value, MAXIMA)
+        .is_some_and(|operands| operands.iter().any(|&operand| is_number(module, operand, 0.0)))
 }
 
 /// What a test shows of the value that it tests.
@@ -41,7 +42,8 @@ pub fn infer(editor: &Editor<'_>, zeros: &Zeros, inst: &Inst<'_>) -> Option<Zero
     let is_member = |value: &Id| zeros.contains_key(value);
     let numeric = inst.args.iter().any(is_member).then(|| module.numeric(inst.ty))??;
     let has_no_bits = |value: &Id| {
-        zeros.get(value) == Some(&Zero::Folded) || module.lanes(*value).is_some_and(|lanes| lanes.iter().all(|lane| lane.bits == 0))
+        zeros.get(value) == Some(&Zero::Folded)
+            || module.lanes(*value).is_some_and(|lanes| lanes.iter().all(|lane| lane.bits == 0))
     };
     let is_zero = |value: &Id| is_member(value) || has_no_bits(value) || is_number(module, *value, 0.0);
     let copy_of = |sources: &[Id]| match sources.iter().all(has_no_bits) {
@@ -50,22 +52,29 @@ pub fn infer(editor: &Editor<'_>, zeros: &Zeros, inst: &Inst<'_>) -> Option<Zero
     };
     let vanishes = match (inst.op, inst.args) {
         _ if !module.can_compute_with(&numeric) => false,
-        (Op::CompositeExtract | Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle, args) => return copy_of(args),
+        (Op::CompositeExtract | Op::CompositeConstruct | Op::CompositeInsert | Op::VectorShuffle, args) => {
+            return copy_of(args);
+        }
         (Op::Select, [condition, _, if_false]) if is_member(condition) => return copy_of(&[*if_false]),
         (Op::Select, [_, arms @ ..]) => return copy_of(arms),
         // -0 has a bit set, so these need more than a comparison shows.
-        (Op::Bitcast | Op::SConvert | Op::BitwiseAnd | Op::LogicalAnd, args) => return args.iter().any(has_no_bits).then_some(Zero::Folded),
+        (Op::Bitcast | Op::SConvert | Op::BitwiseAnd | Op::LogicalAnd, args) => {
+            return args.iter().any(has_no_bits).then_some(Zero::Folded);
+        }
         (Op::FMul | Op::VectorTimesScalar | Op::Dot | Op::FNegate, _) => true,
         (Op::FDiv, [_, divisor]) => !is_member(divisor),
         (Op::FAdd | Op::FSub, args) => args.iter().all(is_zero),
         (Op::ExtInst, [_, operands @ ..]) => match module.math(inst)? {
             Math::FMax | Math::NMax => operands.iter().all(is_zero),
-            Math::FMin | Math::NMin => operands.iter().all(|operand| is_member(operand) || is_constant_where(module, *operand, |lane| lane >= 0.0)),
+            Math::FMin | Math::NMin => operands
+                .iter()
+                .all(|operand| is_member(operand) || is_constant_where(module, *operand, |lane| lane >= 0.0)),
             _ => saturated(module, inst.id).is_some_and(|operand| is_member(&operand)),
         },
         _ => false,
     };
-    (vanishes && editor.policy.permit(module, &[inst.id], Permissions::FINITE_AND_UNSIGNED).is_some()).then_some(Zero::Folded)
+    (vanishes && editor.policy.permit(module, &[inst.id], Permissions::FINITE_AND_UNSIGNED).is_some())
+        .then_some(Zero::Folded)
 }
 
 /// The operand that a sum comes to on the zero path.

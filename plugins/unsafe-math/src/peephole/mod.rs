@@ -10,7 +10,10 @@ use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::{Rule, RuleSet};
 
-use self::searches::{collect_factors, collect_terms, phi_zero, reassoc_mul_add, reciprocals, round_count, share_factor, zero_lane};
+use self::searches::{
+    collect_factors, collect_terms, phi_zero, reassoc_mul_add, reciprocals, round_count, share_factor,
+    zero_lane,
+};
 use crate::catalogue::{Chapter, tag};
 use crate::editor::{Editor, edit_functions};
 use crate::switches::Switches;
@@ -42,7 +45,8 @@ pub const CHAPTER: Chapter = Chapter {
 };
 
 /// What is on unless options say otherwise. The fewer there are, the quicker they are tried.
-static USUAL_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(CHAPTER.forms().filter(|form| form.tags & tag::OFF_BY_DEFAULT == 0)));
+static USUAL_RULES: LazyLock<RuleSet> =
+    LazyLock::new(|| RuleSet::new(CHAPTER.forms().filter(|form| form.tags & tag::OFF_BY_DEFAULT == 0)));
 static ALL_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(CHAPTER.forms()));
 
 /// Applies the identities of real numbers that the permissions allow.
@@ -67,7 +71,8 @@ pub fn peephole(
     let mut visited = IdSet::default();
     edit_functions(module, module.changed_functions(), &permissions, switches, |editor| {
         visited.clear();
-        let remaining = sweep(editor, if enable.is_empty() { &USUAL_RULES } else { &ALL_RULES }, &mut visited);
+        let remaining =
+            sweep(editor, if enable.is_empty() { &USUAL_RULES } else { &ALL_RULES }, &mut visited);
         // These two hide from the other rules what those look for.
         reciprocals::share(editor, &remaining);
         for &inst in &remaining {
@@ -84,19 +89,24 @@ fn may_match(module: &Module, inst: &Inst<'_>) -> bool {
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::Dot => true,
         Op::ConvertFToS | Op::ConvertFToU => true,
         Op::CompositeExtract => matches!(module.op(inst.args[0]), Op::FAdd | Op::FSub),
-        op => op.class() == OpClass::RelationalAndLogical && inst.args.first().is_some_and(|&first| is_float(module.ty(first))),
+        op => {
+            op.class() == OpClass::RelationalAndLogical
+                && inst.args.first().is_some_and(|&first| is_float(module.ty(first)))
+        }
     }
 }
 
 /// Visits operands before their users, and again whatever an edit stirs up. Returns the instructions that are left.
 fn sweep(editor: &mut Editor<'_>, rules: &LazyLock<RuleSet>, visited: &mut IdSet) -> Vec<Id> {
     let mut insts = editor.instructions(|inst| may_match(editor.module, inst));
-    let (first_new, mut visits_left) = (editor.module.id_bound(), insts.len() * MAX_VISITS_FOR_EACH_INSTRUCTION);
+    let (first_new, mut visits_left) =
+        (editor.module.id_bound(), insts.len() * MAX_VISITS_FOR_EACH_INSTRUCTION);
     for &inst in &insts {
         visited.insert(inst);
         visit(editor, rules, inst);
         while let Some(inst) = editor.stirred.pop() {
-            let is_due = visited.contains(inst) || inst.0 >= first_new && may_match(editor.module, &editor.module.inst(inst));
+            let is_due = visited.contains(inst)
+                || inst.0 >= first_new && may_match(editor.module, &editor.module.inst(inst));
             if is_due && visits_left > 0 {
                 visits_left -= 1;
                 visit(editor, rules, inst);
@@ -124,7 +134,8 @@ fn visit(editor: &mut Editor<'_>, rules: &RuleSet, id: Id) -> Option<()> {
         return Some(());
     }
     if let Some(lanes) = has_like.then(|| share_factor::find(editor, id)).flatten() {
-        let is_identity = |rule: &Rule| rules::identities::RULES.iter().any(|identity| identity.name == rule.name);
+        let is_identity =
+            |rule: &Rule| rules::identities::RULES.iter().any(|identity| identity.name == rule.name);
         if editor.apply(rules, id, is_identity).or_else(|| share_factor::rewrite(editor, &lanes)).is_some() {
             return Some(());
         }

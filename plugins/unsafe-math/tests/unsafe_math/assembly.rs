@@ -52,10 +52,12 @@ impl Assembler {
     /// Whether the set has every function of the rule, at that width.
     pub fn can_write(&self, typed: &Typed, width: u32) -> bool {
         let lacks = |function: Math| {
-            let is_transcendental = matches!(function, Math::Pow | Math::Powr | Math::Exp | Math::Exp2 | Math::Log | Math::Log2);
+            let is_transcendental =
+                matches!(function, Math::Pow | Math::Powr | Math::Exp | Math::Exp2 | Math::Log | Math::Log2);
             self.number(function).is_none() || self.set == ExtSet::Glsl && width == 64 && is_transcendental
         };
-        !typed.has(|term, _| matches!(term, Term::Apply { head: Head::Math(function), .. } if lacks(function)))
+        !typed
+            .has(|term, _| matches!(term, Term::Apply { head: Head::Math(function), .. } if lacks(function)))
     }
 
     fn number(&self, function: Math) -> Option<u32> {
@@ -121,7 +123,11 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn ty(&self, kind: Kind, lanes: u32) -> String {
-        if kind == Kind::Bool { format!("Boolx{lanes}") } else { format!("{kind:?}{}x{lanes}", self.instance.width) }
+        if kind == Kind::Bool {
+            format!("Boolx{lanes}")
+        } else {
+            format!("{kind:?}{}x{lanes}", self.instance.width)
+        }
     }
 
     fn once(&mut self, key: String, make: impl FnOnce(&mut Assembler) -> String) -> String {
@@ -137,7 +143,10 @@ impl Writer<'_> {
         self.once(format!("{kind:?} {lanes} {literal}"), |assembler| {
             let (scalar, vector, globals) = (assembler.id(), assembler.id(), &mut assembler.globals);
             _ = writeln!(globals, "{scalar} = OpConstant %{kind:?}{width}x1 {literal}");
-            _ = writeln!(globals, "{vector} = OpConstantComposite %{kind:?}{width}x3 {scalar} {scalar} {scalar}");
+            _ = writeln!(
+                globals,
+                "{vector} = OpConstantComposite %{kind:?}{width}x3 {scalar} {scalar} {scalar}"
+            );
             if lanes == 1 { scalar } else { vector }
         })
     }
@@ -150,9 +159,15 @@ impl Writer<'_> {
             Term::Float(value) => self.constant(kind, width, lanes, format!("{value:?}")),
             // Only `pown` has one.
             Term::Int(value) => self.constant(kind, 32, lanes, value.to_string()),
-            Term::Variable(slot) | Term::Constant(slot) | Term::Scalar(slot) | Term::ScalarConstant(slot) => self.variable(slot.into(), kind, lanes),
+            Term::Variable(slot) | Term::Constant(slot) | Term::Scalar(slot) | Term::ScalarConstant(slot) => {
+                self.variable(slot.into(), kind, lanes)
+            }
             Term::Apply { head, arity, is_once, .. } => {
-                let inner = if head.mixes_lanes() { self.instance.lanes.max(if head == Head::Core(Op::Dot) { 3 } else { 1 }) } else { lanes };
+                let inner = if head.mixes_lanes() {
+                    self.instance.lanes.max(if head == Head::Core(Op::Dot) { 3 } else { 1 })
+                } else {
+                    lanes
+                };
                 let operands: Vec<String> = (0..arity).map(|_| self.tree(terms, inner).0).collect();
                 let reduces = head.mixes_lanes() && head != Head::Math(Math::Normalize);
                 let own_type = self.ty(kind, if reduces { 1 } else { lanes });
@@ -180,7 +195,9 @@ impl Writer<'_> {
         let decoration = self.instance.decoration;
         self.once(format!("{op} {operands}"), |assembler| {
             let id = assembler.instruction(&op, ty, &operands);
-            assembler.annotations.extend(decoration.map(|decoration| format!("OpDecorate {id} {decoration}\n")));
+            assembler
+                .annotations
+                .extend(decoration.map(|decoration| format!("OpDecorate {id} {decoration}\n")));
             id
         })
     }
@@ -189,7 +206,9 @@ impl Writer<'_> {
         let ty = self.ty(kind, lanes);
         match lanes {
             1 => scalar,
-            _ => self.once(format!("spread {scalar}"), |assembler| assembler.instruction("OpCompositeConstruct", &ty, &[&*scalar; 3].join(" "))),
+            _ => self.once(format!("spread {scalar}"), |assembler| {
+                assembler.instruction("OpCompositeConstruct", &ty, &[&*scalar; 3].join(" "))
+            }),
         }
     }
 
@@ -197,7 +216,8 @@ impl Writer<'_> {
         let variable = self.instance.typed.variables[slot].expect("names have become their instructions");
         if variable.is_constant {
             let value = self.instance.constants[slot];
-            let literal = if kind == Kind::Float { format!("{:?}", value.float()) } else { value.bits.to_string() };
+            let literal =
+                if kind == Kind::Float { format!("{:?}", value.float()) } else { value.bits.to_string() };
             return self.constant(kind, self.instance.width, lanes, literal);
         }
         let ty = self.ty(kind, if variable.is_same_in_all_lanes { 1 } else { lanes });

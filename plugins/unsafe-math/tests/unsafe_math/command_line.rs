@@ -19,7 +19,8 @@ fn only_the_flag_turns_it_on() -> Result<()> {
         for level in ["-O0", "-O1", "-O2", "-O3", "-O4", "-Os"] {
             ensure!(subject.optimise(level)?.is_empty(), "{level} rewrites");
             let remarks = subject.optimise(&format!("{level} --unsafe-math"))?;
-            let found: Vec<_> = remarks.iter().map(|remark| (&*remark.rule, &*remark.permissions, remark.line)).collect();
+            let found: Vec<_> =
+                remarks.iter().map(|remark| (&*remark.rule, &*remark.permissions, remark.line)).collect();
             ensure!(found == [("div-to-rcp", "arcp", 4)], "{level} gives {remarks:?}");
         }
         let text = optimise(&["--unsafe-math", "--remarks"], subject.input(), &subject.output)?.stderr;
@@ -39,7 +40,10 @@ fn an_unknown_name_gets_the_nearest() -> Result<()> {
         ] {
             let flags = if flag.starts_with("--option") { vec!["--unsafe-math", flag] } else { vec![flag] };
             let finished = optimise(&flags, subject.input(), &subject.output)?;
-            ensure!(finished.status.code() == Some(2) && finished.stderr.contains(nearest), "{flag}: {finished:?}");
+            ensure!(
+                finished.status.code() == Some(2) && finished.stderr.contains(nearest),
+                "{flag}: {finished:?}"
+            );
         }
         Ok(())
     })

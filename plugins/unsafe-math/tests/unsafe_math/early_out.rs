@@ -36,16 +36,36 @@ void main() {
 
 /// The trigger, the stage, code where it fires, and code where a side condition is missing.
 const TRIGGERS: &[(&str, &str, &str, &str)] = &[
-    ("sample", "frag", "float t = texture(map, n.xy).x; o.xyz = many(vec3(t), c);", "vec4 t = texture(map, n.xy); o.xyz = many(t.xyz * t.w, c);"),
-    ("sample", "frag", "vec3 t = texture(map, n.xy).xyz; o.xyz = many(t, c);", "vec3 t = texture(map, n.xy).xyz; o.xyz = t * costly(c) * l;"),
-    ("sample", "frag", "float t = texture(shadow, n); o.xyz = many(vec3(t), c);", "float t = texture(shadow, n); o.xyz = many(vec3(t), c) + costly(l);"),
+    (
+        "sample",
+        "frag",
+        "float t = texture(map, n.xy).x; o.xyz = many(vec3(t), c);",
+        "vec4 t = texture(map, n.xy); o.xyz = many(t.xyz * t.w, c);",
+    ),
+    (
+        "sample",
+        "frag",
+        "vec3 t = texture(map, n.xy).xyz; o.xyz = many(t, c);",
+        "vec3 t = texture(map, n.xy).xyz; o.xyz = t * costly(c) * l;",
+    ),
+    (
+        "sample",
+        "frag",
+        "float t = texture(shadow, n); o.xyz = many(vec3(t), c);",
+        "float t = texture(shadow, n); o.xyz = many(vec3(t), c) + costly(l);",
+    ),
     (
         "sample-sum",
         "frag",
         "float t = texture(shadow, n) + texture(map, l.xy).x; o.xyz = many(vec3(t), c);",
         "float t = texture(shadow, n) + texture(map, l.xy).y; o.xyz = many(vec3(t), c);",
     ),
-    ("max-dot", "comp", "float t = max(dot(n, l), 0.0); o.xyz = n + many(vec3(t), c);", "float t = max(dot(n.xy, l.xy), 0.0); o.xyz = many(vec3(t), c);"),
+    (
+        "max-dot",
+        "comp",
+        "float t = max(dot(n, l), 0.0); o.xyz = n + many(vec3(t), c);",
+        "float t = max(dot(n.xy, l.xy), 0.0); o.xyz = many(vec3(t), c);",
+    ),
     (
         "max-dot",
         "frag",
@@ -64,8 +84,18 @@ const TRIGGERS: &[(&str, &str, &str, &str)] = &[
         "vec3 t = mix(vec3(0), n, bvec3(dot(n, l) > 0.0)); o.xyz = max(many(t, c), 0.0);",
         "vec3 t = mix(vec3(0), n, bvec3(dot(n, l) > 0.0)); o.xyz = many(t, c);",
     ),
-    ("square", "frag", "float t = n.x * n.x; o.xyz = max(t * costly(c), 0.0);", "float t = n.x * n.x; o.xyz = max(t * costly(c), 0.0); o.w = t;"),
-    ("select", "comp", "float t = n.x > 0.0 ? l.x : 0.0; o.xyz = many(vec3(t), c);", "bool b = n.x > 0.0; float t = b ? l.x : 0.0; o.xyz = many(vec3(t), c); o.w = b ? l.y : l.z;"),
+    (
+        "square",
+        "frag",
+        "float t = n.x * n.x; o.xyz = max(t * costly(c), 0.0);",
+        "float t = n.x * n.x; o.xyz = max(t * costly(c), 0.0); o.w = t;",
+    ),
+    (
+        "select",
+        "comp",
+        "float t = n.x > 0.0 ? l.x : 0.0; o.xyz = many(vec3(t), c);",
+        "bool b = n.x > 0.0; float t = b ? l.x : 0.0; o.xyz = many(vec3(t), c); o.w = b ? l.y : l.z;",
+    ),
     (
         "alpha",
         "frag",
@@ -84,7 +114,9 @@ fn subject(scratch: &Scratch, stage: &str, code: &str) -> Result<Subject<'static
 }
 
 fn splits(subject: &Subject<'_>, permissions: &str, trigger: &str) -> Result<usize> {
-    let only = format!("--option unsafe-math/peephole:disable=all --option unsafe-math/early-out:disable=all,enable=early-out-{trigger}");
+    let only = format!(
+        "--option unsafe-math/peephole:disable=all --option unsafe-math/early-out:disable=all,enable=early-out-{trigger}"
+    );
     Ok(subject.optimise(&format!("-O2 --unsafe-math={permissions} {only}"))?.len())
 }
 
@@ -102,12 +134,20 @@ fn each_trigger_fires_exactly_where_it_may() -> Result<()> {
             if stage == "comp" {
                 shader.expect_close_results(1e-2)?;
             }
-            if let Some(other) = [("square", "comp"), ("select", "frag")].iter().find(|other| other.0 == trigger) {
-                ensure!(splits(&subject(scratch, other.1, fires)?, "all", trigger)? == 0, "it fires in the wrong stage");
+            if let Some(other) =
+                [("square", "comp"), ("select", "frag")].iter().find(|other| other.0 == trigger)
+            {
+                ensure!(
+                    splits(&subject(scratch, other.1, fires)?, "all", trigger)? == 0,
+                    "it fires in the wrong stage"
+                );
             }
             Ok(())
         };
-        let failures: Vec<_> = TRIGGERS.iter().filter_map(|case| check(case).err().map(|error| format!("{}: {error:#}", case.0))).collect();
+        let failures: Vec<_> = TRIGGERS
+            .iter()
+            .filter_map(|case| check(case).err().map(|error| format!("{}: {error:#}", case.0)))
+            .collect();
         ensure!(failures.is_empty(), "{}", failures.join("\n"));
         Ok(())
     })
@@ -134,12 +174,17 @@ fn nothing_convergent_is_under_the_branch() -> Result<()> {
     ];
     Scratch::with("unsafe-math-convergence", |scratch| {
         for (stage, value, instruction) in cases {
-            let code = format!("float t = max(dot(n, l), 0.0); vec3 m = many(vec3(t), c); m *= {value}; o.xyz = m * l;");
+            let code = format!(
+                "float t = max(dot(n, l), 0.0); vec3 m = many(vec3(t), c); m *= {value}; o.xyz = m * l;"
+            );
             let shader = subject(scratch, stage, &code)?;
             ensure!(splits(&shader, "all", "max-dot")? == 1, "it does not fire beside `{value}`");
             shader.validate_output()?;
             let listing = tools::disassemble(&shader.output)?;
-            ensure!(listing.contains(instruction) && !arms(&listing)?.contains(instruction), "{instruction} is misplaced:\n{listing}");
+            ensure!(
+                listing.contains(instruction) && !arms(&listing)?.contains(instruction),
+                "{instruction} is misplaced:\n{listing}"
+            );
         }
         Ok(())
     })
@@ -149,12 +194,44 @@ fn nothing_convergent_is_under_the_branch() -> Result<()> {
 fn awkward_regions_stay_valid_and_right() -> Result<()> {
     const TRIGGER: &str = "float t = max(dot(n, l), 0.0);";
     let cases = [
-        ("comp", 1, format!("{TRIGGER} vec3 m = many(vec3(t), c); results[id + 32] = vec4(m + n, 1); o.xyz = m * l;")),
-        ("comp", 1, format!("{TRIGGER} vec3 m = many(vec3(t), c); o.w = float(floatBitsToUint(-abs(t)) >> 31); o.xyz = m * l;")),
-        ("comp", 1, format!("int i = 0; do {{ {TRIGGER} o.xyz += many(vec3(t), c + float(i)); n = -n; }} while (++i < int(l.x));")),
-        ("comp", 2, format!("{{ {TRIGGER} o.xyz = many(vec3(t), c) * costly(n) * costly(n.zyx) * costly(n.xzy); }} n = c; {{ {TRIGGER} o.xyz += many(vec3(t), l); }}")),
-        ("comp", 2, format!("{TRIGGER} float s = max(dot(n, c), 0.0); o.xyz = many(vec3(s), c) * t * l * n * c;")),
-        ("frag", 1, format!("{TRIGGER} o.xyz = many(vec3(t), c) * textureLod(sampler2D(image, state), c.xy, 0.0).xyz; o += textureLod(sampler2D(image, state), l.xy, 0.0);")),
+        (
+            "comp",
+            1,
+            format!("{TRIGGER} vec3 m = many(vec3(t), c); results[id + 32] = vec4(m + n, 1); o.xyz = m * l;"),
+        ),
+        (
+            "comp",
+            1,
+            format!(
+                "{TRIGGER} vec3 m = many(vec3(t), c); o.w = float(floatBitsToUint(-abs(t)) >> 31); o.xyz = m * l;"
+            ),
+        ),
+        (
+            "comp",
+            1,
+            format!(
+                "int i = 0; do {{ {TRIGGER} o.xyz += many(vec3(t), c + float(i)); n = -n; }} while (++i < int(l.x));"
+            ),
+        ),
+        (
+            "comp",
+            2,
+            format!(
+                "{{ {TRIGGER} o.xyz = many(vec3(t), c) * costly(n) * costly(n.zyx) * costly(n.xzy); }} n = c; {{ {TRIGGER} o.xyz += many(vec3(t), l); }}"
+            ),
+        ),
+        (
+            "comp",
+            2,
+            format!("{TRIGGER} float s = max(dot(n, c), 0.0); o.xyz = many(vec3(s), c) * t * l * n * c;"),
+        ),
+        (
+            "frag",
+            1,
+            format!(
+                "{TRIGGER} o.xyz = many(vec3(t), c) * textureLod(sampler2D(image, state), c.xy, 0.0).xyz; o += textureLod(sampler2D(image, state), l.xy, 0.0);"
+            ),
+        ),
     ];
     Scratch::with("unsafe-math-regions", |scratch| {
         for (stage, count, code) in cases {

@@ -17,11 +17,23 @@ fn expression(rng: &mut Rng, depth: u32, is_vector: bool) -> String {
     if depth == 0 || rng.u8(..8) == 0 {
         return match is_vector {
             true => pick(rng, &["u", "v", "u", "vec3(x)", "vec3(2)", "vec3(1, -0.5, 3)", "vec3(0, 1, 0)"]),
-            false => pick(rng, &["x", "y", "z", "x", "y", "1.0", "1.0", "2.0", "3.0", "0.75", "(-2.0)", "0.0"]),
+            false => {
+                pick(rng, &["x", "y", "z", "x", "y", "1.0", "1.0", "2.0", "3.0", "0.75", "(-2.0)", "0.0"])
+            }
         };
     }
     let templates: &[&str] = match rng.u8(..4) {
-        0 => &["(A / (1.5 + x * x))", "(A / 3.0)", "(-A)", "abs(A)", "max(A, B)", "min(A, B)", "mix(A, B, S)", "fma(A, B, A)", "pow(abs(A) + 0.5, T(2))"],
+        0 => &[
+            "(A / (1.5 + x * x))",
+            "(A / 3.0)",
+            "(-A)",
+            "abs(A)",
+            "max(A, B)",
+            "min(A, B)",
+            "mix(A, B, S)",
+            "fma(A, B, A)",
+            "pow(abs(A) + 0.5, T(2))",
+        ],
         _ => &["(A + B)", "(A - B)", "(A * B)", "(A * S)", "(A + S)", "(S - A)", "(A * 2.0)", "(A * -1.5)"],
     };
     let template = match rng.u8(..16) {

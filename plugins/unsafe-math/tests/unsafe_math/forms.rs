@@ -23,9 +23,12 @@ struct Line {
 }
 
 fn suits(form: &Rule, typed: &Typed, set: ExtSet, lanes: u32) -> bool {
-    let has = |wanted: Op| typed.has(|term, _| matches!(term, Term::Apply { head: Head::Core(op), .. } if op == wanted));
-    let is_scalar_only = typed.pattern.iter().any(|(term, _)| matches!(term, Term::Apply { head, .. } if head.mixes_lanes()))
-        && form.condition.is_some();
+    let has = |wanted: Op| {
+        typed.has(|term, _| matches!(term, Term::Apply { head: Head::Core(op), .. } if op == wanted))
+    };
+    let is_scalar_only =
+        typed.pattern.iter().any(|(term, _)| matches!(term, Term::Apply { head, .. } if head.mixes_lanes()))
+            && form.condition.is_some();
     match form.name {
         _ if has(Op::Ordered) || has(Op::Unordered) => set == ExtSet::OpenCl,
         "lower-fma" => form.condition.is_none() || set == ExtSet::Glsl,
@@ -39,7 +42,8 @@ fn suits(form: &Rule, typed: &Typed, set: ExtSet, lanes: u32) -> bool {
 fn write(forms: &[&'static Rule], set: ExtSet) -> (String, Vec<Line>) {
     let (mut assembler, mut lines) = (Assembler::new(set), Vec::new());
     for &form in forms {
-        let readings: Vec<Typed> = form.patterns.iter().flat_map(|pattern| Typed::all(form, pattern)).collect();
+        let readings: Vec<Typed> =
+            form.patterns.iter().flat_map(|pattern| Typed::all(form, pattern)).collect();
         let shapes = [16, 32, 64].into_iter().flat_map(|width| [(width, 1), (width, 3)]);
         for (at, (width, lanes)) in shapes.enumerate() {
             // The shapes take turns with the orders of the operands and with the comparisons.
@@ -49,13 +53,23 @@ fn write(forms: &[&'static Rule], set: ExtSet) -> (String, Vec<Line>) {
             }
             let has_once = typed.has(|term, _| matches!(term, Term::Apply { is_once: true, .. }));
             let can_be_precise = form.needs != Permissions::NONE && set == ExtSet::Glsl;
-            let obstacles = [None, Some("guard"), has_once.then_some("shared"), can_be_precise.then_some("precise")];
+            let obstacles =
+                [None, Some("guard"), has_once.then_some("shared"), can_be_precise.then_some("precise")];
             let witnesses = [true, false].map(|verdict| witness(form, typed, width, verdict));
             for (position, obstacle) in obstacles.into_iter().enumerate() {
-                let Some(constants) = witnesses[usize::from(obstacle == Some("guard"))].clone() else { continue };
+                let Some(constants) = witnesses[usize::from(obstacle == Some("guard"))].clone() else {
+                    continue;
+                };
                 if position == 0 || obstacle.is_some() {
                     let decoration = (obstacle == Some("precise")).then_some("NoContraction");
-                    assembler.add(&Instance { typed, constants, width, lanes, shares: obstacle == Some("shared"), decoration });
+                    assembler.add(&Instance {
+                        typed,
+                        constants,
+                        width,
+                        lanes,
+                        shares: obstacle == Some("shared"),
+                        decoration,
+                    });
                     lines.push(Line { form, obstacle, shape: (width, lanes) });
                 }
             }
@@ -71,18 +85,33 @@ fn check_rule(chapter: &Chapter, name: &str, set: ExtSet, scratch: &Scratch) -> 
         return Ok(0);
     }
     let subject = Subject::new(scratch, &format!("{name}.spvasm"), &text, "spv1.3")?;
-    let switches = if chapter.pass == "peephole" { format!(",disable=all,enable={name},reorder=on") } else { String::new() };
-    let run = |permissions: &str| subject.optimise(&format!("--pass unsafe-math/{}:permissions={permissions}{switches}", chapter.pass));
-    let own = |remark: &&Remark, line: &Line| remark.identity == line.form.to_string() && remark.permissions == line.form.needs.to_string();
+    let switches = if chapter.pass == "peephole" {
+        format!(",disable=all,enable={name},reorder=on")
+    } else {
+        String::new()
+    };
+    let run = |permissions: &str| {
+        subject.optimise(&format!("--pass unsafe-math/{}:permissions={permissions}{switches}", chapter.pass))
+    };
+    let own = |remark: &&Remark, line: &Line| {
+        remark.identity == line.form.to_string() && remark.permissions == line.form.needs.to_string()
+    };
 
     let remarks = run("all")?;
     subject.validate_output()?;
     for (line, number) in lines.iter().zip(1..) {
-        let (Line { form, obstacle, shape }, mut here) = (line, remarks.iter().filter(|remark| remark.line == number));
+        let (Line { form, obstacle, shape }, mut here) =
+            (line, remarks.iter().filter(|remark| remark.line == number));
         match obstacle {
             // An earlier form of the rule may take the same code.
-            None => ensure!(here.next().is_some(), "{name} ({form}) does not fire on line {number}, {shape:?} in {set:?}"),
-            Some(obstacle) => ensure!(!here.any(|remark| own(&remark, line)), "{name} ({form}) fires on line {number}: {obstacle}"),
+            None => ensure!(
+                here.next().is_some(),
+                "{name} ({form}) does not fire on line {number}, {shape:?} in {set:?}"
+            ),
+            Some(obstacle) => ensure!(
+                !here.any(|remark| own(&remark, line)),
+                "{name} ({form}) fires on line {number}: {obstacle}"
+            ),
         }
     }
 
@@ -94,14 +123,24 @@ fn check_rule(chapter: &Chapter, name: &str, set: ExtSet, scratch: &Scratch) -> 
         for (line, number) in lines.iter().zip(1..).filter(|(line, _)| line.obstacle.is_none()) {
             let mut here = remarks.iter().filter(|remark| remark.line == number);
             match line.form.needs.contains(permission) {
-                true => ensure!(!here.any(|remark| own(&remark, line)), "{name} ({}) fires without {withheld}", line.form),
-                false => ensure!(here.next().is_some(), "{name} ({}) wants {withheld}, which it does not need", line.form),
+                true => ensure!(
+                    !here.any(|remark| own(&remark, line)),
+                    "{name} ({}) fires without {withheld}",
+                    line.form
+                ),
+                false => ensure!(
+                    here.next().is_some(),
+                    "{name} ({}) wants {withheld}, which it does not need",
+                    line.form
+                ),
             }
         }
     }
     if forms[0].tags & tag::OFF_BY_DEFAULT != 0 || forms.iter().all(|form| form.needs == Permissions::NONE) {
-        let switch = if forms[0].tags & tag::OFF_BY_DEFAULT != 0 { String::new() } else { format!(",disable={name}") };
-        let remarks = subject.optimise(&format!("--pass unsafe-math/peephole:permissions=all,reorder=on{switch}"))?;
+        let switch =
+            if forms[0].tags & tag::OFF_BY_DEFAULT != 0 { String::new() } else { format!(",disable={name}") };
+        let remarks =
+            subject.optimise(&format!("--pass unsafe-math/peephole:permissions=all,reorder=on{switch}"))?;
         ensure!(remarks.iter().all(|remark| remark.rule != name), "{name} fires though it is off");
     }
     Ok(lines.iter().filter(|line| line.obstacle.is_none()).count())
@@ -112,10 +151,13 @@ fn each_form_fires_exactly_where_it_may() -> Result<()> {
     Scratch::with("unsafe-math-forms", |scratch| {
         let mut failures = Vec::new();
         for chapter in CHAPTERS {
-            let mut names: Vec<_> = chapter.forms().map(|form| form.name).filter(|&name| name != TESTED_ELSEWHERE).collect();
+            let mut names: Vec<_> =
+                chapter.forms().map(|form| form.name).filter(|&name| name != TESTED_ELSEWHERE).collect();
             names.dedup();
             for name in names {
-                let counts = [ExtSet::Glsl, ExtSet::OpenCl].into_iter().map(|set| check_rule(chapter, name, set, scratch));
+                let counts = [ExtSet::Glsl, ExtSet::OpenCl]
+                    .into_iter()
+                    .map(|set| check_rule(chapter, name, set, scratch));
                 match counts.sum::<Result<usize>>() {
                     Ok(0) => failures.push(format!("{name} has no test")),
                     Ok(_) => {}

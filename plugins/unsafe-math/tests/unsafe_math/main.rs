@@ -17,6 +17,7 @@ use spvforge_unsafe_math_passes::catalogue::CHAPTERS;
 fn both_sides_of_every_rule_agree_as_far_as_its_permissions_say() {
     let forms: Vec<_> = CHAPTERS.iter().flat_map(|chapter| chapter.forms()).collect();
     assert!(!forms.is_empty());
-    let failures: Vec<String> = forms.into_iter().filter_map(|form| spvforge_rule_check::check(form).err()).collect();
+    let failures: Vec<String> =
+        forms.into_iter().filter_map(|form| spvforge_rule_check::check(form).err()).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -70,8 +70,15 @@ struct Case {
     shows: &'static str,
 }
 
-const PLAIN: Case =
-    Case { stage: "Fragment", capabilities: "", modes: "", decorations: "", options: "permissions=all", fired: EVERYTHING, shows: "" };
+const PLAIN: Case = Case {
+    stage: "Fragment",
+    capabilities: "",
+    modes: "",
+    decorations: "",
+    options: "permissions=all",
+    fired: EVERYTHING,
+    shows: "",
+};
 const KERNEL: Case = Case { stage: "Kernel", ..PLAIN };
 
 const CASES: &[Case] = &[
@@ -82,8 +89,16 @@ const CASES: &[Case] = &[
     Case { options: "permissions=all,disable=mul-one,add-zero", fired: "two-constants cmp-nan", ..PLAIN },
     KERNEL,
     Case { options: "permissions=api", fired: "mul-one", ..KERNEL },
-    Case { decorations: "OpDecorate %inner NoContraction\nOpDecorate %sum NoContraction", fired: "mul-one cmp-nan", ..PLAIN },
-    Case { decorations: "OpDecorate %inner FPFastMathMode NSZ\nOpDecorate %sum FPFastMathMode NotNaN", fired: "mul-one cmp-nan", ..KERNEL },
+    Case {
+        decorations: "OpDecorate %inner NoContraction\nOpDecorate %sum NoContraction",
+        fired: "mul-one cmp-nan",
+        ..PLAIN
+    },
+    Case {
+        decorations: "OpDecorate %inner FPFastMathMode NSZ\nOpDecorate %sum FPFastMathMode NotNaN",
+        fired: "mul-one cmp-nan",
+        ..KERNEL
+    },
     Case {
         decorations: "OpDecorate %inner FPFastMathMode Fast\nOpDecorate %outer FPFastMathMode Fast",
         options: "permissions=none",
@@ -97,24 +112,53 @@ const CASES: &[Case] = &[
         shows: "FPFastMathMode AllowReassoc",
         ..PLAIN
     },
-    Case { capabilities: CONTROLS_2, modes: "OpExecutionModeId %main FPFastMathDefault %float %only_nsz", fired: "add-zero mul-one", ..PLAIN },
-    Case { capabilities: CONTROLS_2, modes: "OpExecutionModeId %main FPFastMathDefault %double %only_nsz", fired: "mul-one", ..PLAIN },
+    Case {
+        capabilities: CONTROLS_2,
+        modes: "OpExecutionModeId %main FPFastMathDefault %float %only_nsz",
+        fired: "add-zero mul-one",
+        ..PLAIN
+    },
+    Case {
+        capabilities: CONTROLS_2,
+        modes: "OpExecutionModeId %main FPFastMathDefault %double %only_nsz",
+        fired: "mul-one",
+        ..PLAIN
+    },
     Case {
         capabilities: "OpCapability SignedZeroInfNanPreserve",
         modes: "OpExecutionMode %main SignedZeroInfNanPreserve 32",
         fired: "mul-one two-constants",
         ..PLAIN
     },
-    Case { capabilities: "OpCapability SignedZeroInfNanPreserve", modes: "OpExecutionMode %main SignedZeroInfNanPreserve 64", ..PLAIN },
+    Case {
+        capabilities: "OpCapability SignedZeroInfNanPreserve",
+        modes: "OpExecutionMode %main SignedZeroInfNanPreserve 64",
+        ..PLAIN
+    },
     Case {
         capabilities: "OpCapability SignedZeroInfNanPreserve",
         modes: "OpEntryPoint Vertex %other \"other\"\nOpExecutionMode %other SignedZeroInfNanPreserve 32",
         fired: "mul-one",
         ..PLAIN
     },
-    Case { decorations: "OpDecorate %other LinkageAttributes \"other\" Export", options: "permissions=all,reorder=on", fired: "mul-one", ..PLAIN },
-    Case { capabilities: "OpCapability DenormFlushToZero", modes: "OpExecutionMode %main DenormFlushToZero 32", fired: "two-constants cmp-nan", ..PLAIN },
-    Case { capabilities: "OpCapability RoundingModeRTZ", modes: "OpExecutionMode %main RoundingModeRTZ 32", shows: "%float_0_299999982", ..PLAIN },
+    Case {
+        decorations: "OpDecorate %other LinkageAttributes \"other\" Export",
+        options: "permissions=all,reorder=on",
+        fired: "mul-one",
+        ..PLAIN
+    },
+    Case {
+        capabilities: "OpCapability DenormFlushToZero",
+        modes: "OpExecutionMode %main DenormFlushToZero 32",
+        fired: "two-constants cmp-nan",
+        ..PLAIN
+    },
+    Case {
+        capabilities: "OpCapability RoundingModeRTZ",
+        modes: "OpExecutionMode %main RoundingModeRTZ 32",
+        shows: "%float_0_299999982",
+        ..PLAIN
+    },
     Case {
         capabilities: "OpCapability RoundToInfinityINTEL\nOpExtension \"SPV_INTEL_float_controls2\"",
         modes: "OpExecutionMode %main RoundingModeRTPINTEL 32",
@@ -156,8 +200,13 @@ fn check(case: &Case, scratch: &Scratch) -> Result<()> {
 #[test]
 fn each_source_of_permissions_has_its_say() -> Result<()> {
     Scratch::with("unsafe-math-permissions", |scratch| {
-        let describe = |case: &Case, error| format!("{} {} {} {}: {error:#}", case.stage, case.modes, case.decorations, case.options);
-        let failures: Vec<_> = CASES.iter().filter_map(|case| check(case, scratch).err().map(|error| describe(case, error))).collect();
+        let describe = |case: &Case, error| {
+            format!("{} {} {} {}: {error:#}", case.stage, case.modes, case.decorations, case.options)
+        };
+        let failures: Vec<_> = CASES
+            .iter()
+            .filter_map(|case| check(case, scratch).err().map(|error| describe(case, error)))
+            .collect();
         ensure!(failures.is_empty(), "{}", failures.join("\n"));
         Ok(())
     })

@@ -47,8 +47,18 @@ const CASES: &[Cases] = &[
     Cases {
         rule: "collect-factors",
         needs: &["reassoc"],
-        fires: &["o.x = (2.0 * x) * (y * 3.0);", "o.x = (-x * 3.0) * (1.0 / y) * 5.0;", "o.xyz = (v * p) * (u * q);", "o.x = 3.0 * x / y * 7.0;"],
-        stays: &["o.x = 2.0 * x * y * z;", "o.y = 2.0 * x; o.x = o.y * (y * 3.0);", "o.x = x / y / z;", "o.xyz = v * (1.0 / p);"],
+        fires: &[
+            "o.x = (2.0 * x) * (y * 3.0);",
+            "o.x = (-x * 3.0) * (1.0 / y) * 5.0;",
+            "o.xyz = (v * p) * (u * q);",
+            "o.x = 3.0 * x / y * 7.0;",
+        ],
+        stays: &[
+            "o.x = 2.0 * x * y * z;",
+            "o.y = 2.0 * x; o.x = o.y * (y * 3.0);",
+            "o.x = x / y / z;",
+            "o.xyz = v * (1.0 / p);",
+        ],
     },
     Cases {
         rule: "collect-terms",
@@ -60,7 +70,11 @@ const CASES: &[Cases] = &[
             "o.xyz = v * vec3(1, 2, 3) + u + v * 4.0;",
             "o.x = x + y + z - x;",
         ],
-        stays: &["o.x = x * 2.0 + y * 3.0 + 1.0;", "o.y = x + 1.0; o.x = o.y - (y - 2.0);", "o.x = (x * 1e30 + y * 2e30) * 1e10 > 0.0 ? p : q;"],
+        stays: &[
+            "o.x = x * 2.0 + y * 3.0 + 1.0;",
+            "o.y = x + 1.0; o.x = o.y - (y - 2.0);",
+            "o.x = (x * 1e30 + y * 2e30) * 1e10 > 0.0 ? p : q;",
+        ],
     },
     Cases {
         rule: "reassoc-mul-add",
@@ -72,19 +86,35 @@ const CASES: &[Cases] = &[
             "o.x = sin(p) - (x * q - (x * y - z * w));",
             "o.x = p * q + x * u.x + w;",
         ],
-        stays: &["o.x = x * y + z * w + p * q;", "o.y = x * y + z * w; o.x = o.y + sin(p);", "o.x = x * y + z * w + k;", "o.x = (x * y + z * w) + (p * q + x * z);"],
+        stays: &[
+            "o.x = x * y + z * w + p * q;",
+            "o.y = x * y + z * w; o.x = o.y + sin(p);",
+            "o.x = x * y + z * w + k;",
+            "o.x = (x * y + z * w) + (p * q + x * z);",
+        ],
     },
     Cases {
         rule: "div-to-rcp",
         needs: &["arcp"],
-        fires: &["o.x = x / p; o.y = y / p;", "float d = exp(p); o.xyz = v / d; o.w = 1.0 / d;", "for (int i = 0; i < n; i++) o.x += inputs[i].x / p;"],
-        stays: &["o.x = x / p; o.y = y / q;", "for (int i = 0; i < n; i++) o.x += p / inputs[i].x;", "o.x = float(double(x) / double(p) + double(y) / double(p));"],
+        fires: &[
+            "o.x = x / p; o.y = y / p;",
+            "float d = exp(p); o.xyz = v / d; o.w = 1.0 / d;",
+            "for (int i = 0; i < n; i++) o.x += inputs[i].x / p;",
+        ],
+        stays: &[
+            "o.x = x / p; o.y = y / q;",
+            "for (int i = 0; i < n; i++) o.x += p / inputs[i].x;",
+            "o.x = float(double(x) / double(p) + double(y) / double(p));",
+        ],
     },
     Cases {
         rule: "round-count",
         needs: &[],
         fires: &["o.x = float(int(floor(float(x > 0.0) + float(y > 0.0) + float(z < 1.0) + 0.5)));"],
-        stays: &["o.x = float(int(floor(float(x > 0.0) + y + 0.5)));", "o.x = float(int(floor(float(x > 0.0) + (y > 0.0 ? -1.0 : 0.0) + 0.5)));"],
+        stays: &[
+            "o.x = float(int(floor(float(x > 0.0) + y + 0.5)));",
+            "o.x = float(int(floor(float(x > 0.0) + (y > 0.0 ? -1.0 : 0.0) + 0.5)));",
+        ],
     },
     Cases {
         rule: "phi-zero",
@@ -95,21 +125,43 @@ const CASES: &[Cases] = &[
             "float t = 0.0; if (x > 0.0) { t = -0.0; results[97] = vec4(y); } precise float s = t + y; o.x = s;",
         ],
     },
-    Cases { rule: "zero-lane", needs: &["nsz"], fires: &["o.xyz = v - vec3(1, 0, 0); o.w = sin(o.y);"], stays: &["o.xyz = v - vec3(1, 0, 0); o.w = sin(o.x);"] },
+    Cases {
+        rule: "zero-lane",
+        needs: &["nsz"],
+        fires: &["o.xyz = v - vec3(1, 0, 0); o.w = sin(o.y);"],
+        stays: &["o.xyz = v - vec3(1, 0, 0); o.w = sin(o.x);"],
+    },
     Cases {
         rule: "factor-uniform",
         needs: &["transform"],
         fires: &["o.x = x * k + x * l;", "o.xyz = v * table[1] + v * 2.0;"],
-        stays: &["o.x = x * k + x * y;", "o.x = x * k + x * table[n & 3];", "o.y = x * k; o.x = o.y + x * l;"],
+        stays: &[
+            "o.x = x * k + x * y;",
+            "o.x = x * k + x * table[n & 3];",
+            "o.y = x * k; o.x = o.y + x * l;",
+        ],
     },
     Cases {
         rule: "mix",
         needs: &["transform"],
-        fires: &["o.x = x * (1.0 - p) + y * p; o.y = z * (1.0 - p) + w * p;", "o.xyz = v * (1.0 - p) + u * p;"],
+        fires: &[
+            "o.x = x * (1.0 - p) + y * p; o.y = z * (1.0 - p) + w * p;",
+            "o.xyz = v * (1.0 - p) + u * p;",
+        ],
         stays: &["o.y = 1.0 - p; o.x = x * o.y + y * p;"],
     },
-    Cases { rule: "two-constants", needs: &["reassoc"], fires: &["o.y = x + 2.0; o.x = 5.0 - o.y;"], stays: &["o.y = x + 2.0; o.x = 0.0 - o.y;", "o.x = x * 1e-30 * 1e-30;"] },
-    Cases { rule: "length-square", needs: &["transform"], fires: &["o.x = length(v) * length(v);"], stays: &["o.y = length(v); o.x = o.y * o.y;"] },
+    Cases {
+        rule: "two-constants",
+        needs: &["reassoc"],
+        fires: &["o.y = x + 2.0; o.x = 5.0 - o.y;"],
+        stays: &["o.y = x + 2.0; o.x = 0.0 - o.y;", "o.x = x * 1e-30 * 1e-30;"],
+    },
+    Cases {
+        rule: "length-square",
+        needs: &["transform"],
+        fires: &["o.x = length(v) * length(v);"],
+        stays: &["o.y = length(v); o.x = o.y * o.y;"],
+    },
     Cases {
         rule: "hoist-fmul",
         needs: &["transform", "nnan", "ninf", "nsz"],
@@ -146,7 +198,9 @@ fn check(cases: &Cases, scratch: &Scratch) -> Result<()> {
     let subject = Subject::new(scratch, &format!("{rule}.comp"), &shader(cases), "vulkan1.1")?;
     let enable = if rule == "hoist-fmul" { String::new() } else { format!(",enable={rule}") };
     let lines_that_fire = |permissions: &str| -> Result<Vec<usize>> {
-        let remarks = subject.optimise(&format!("-O2 --unsafe-math={permissions} --option unsafe-math/peephole:disable=all{enable}"))?;
+        let remarks = subject.optimise(&format!(
+            "-O2 --unsafe-math={permissions} --option unsafe-math/peephole:disable=all{enable}"
+        ))?;
         Ok(remarks.iter().filter(|remark| remark.rule == rule).map(|remark| remark.line).collect())
     };
     for withheld in cases.needs {
@@ -156,7 +210,8 @@ fn check(cases: &Cases, scratch: &Scratch) -> Result<()> {
     for (at, code) in cases.fires.iter().chain(cases.stays).enumerate() {
         let should = at < cases.fires.len();
         // A phi has no line.
-        let does = fired.contains(&(HEAD.lines().count() + 1 + at)) || rule == "phi-zero" && should && fired.len() == 1;
+        let does = fired.contains(&(HEAD.lines().count() + 1 + at))
+            || rule == "phi-zero" && should && fired.len() == 1;
         ensure!(does == should, "it {} on `{code}`", if does { "fires" } else { "does not fire" });
     }
     subject.validate_output()?;
@@ -166,8 +221,10 @@ fn check(cases: &Cases, scratch: &Scratch) -> Result<()> {
 #[test]
 fn each_search_fires_exactly_where_it_may() -> Result<()> {
     Scratch::with("unsafe-math-searches", |scratch| {
-        let failures: Vec<_> =
-            CASES.iter().filter_map(|cases| check(cases, scratch).err().map(|error| format!("{}: {error:#}", cases.rule))).collect();
+        let failures: Vec<_> = CASES
+            .iter()
+            .filter_map(|cases| check(cases, scratch).err().map(|error| format!("{}: {error:#}", cases.rule)))
+            .collect();
         ensure!(failures.is_empty(), "{}", failures.join("\n"));
         Ok(())
     })
@@ -176,7 +233,8 @@ fn each_search_fires_exactly_where_it_may() -> Result<()> {
 #[test]
 fn each_search_has_cases() {
     for search in CHAPTERS.iter().flat_map(|chapter| chapter.searches) {
-        let is_tested = CASES.iter().any(|cases| cases.rule == search.name) || crate::early_out::tests(search.name);
+        let is_tested =
+            CASES.iter().any(|cases| cases.rule == search.name) || crate::early_out::tests(search.name);
         assert!(is_tested, "{} has no cases", search.name);
     }
 }

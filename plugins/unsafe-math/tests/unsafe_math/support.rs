@@ -18,7 +18,8 @@ pub struct Remark {
 
 /// The permissions that are left without this one, as the flag lists them.
 pub fn all_but(withheld: &str) -> String {
-    let goes_with_it = |name: &str| name == withheld || name == "transform" && ["contract", "reassoc"].contains(&withheld);
+    let goes_with_it =
+        |name: &str| name == withheld || name == "transform" && ["contract", "reassoc"].contains(&withheld);
     let names = ["nnan", "ninf", "nsz", "arcp", "contract", "reassoc", "transform"];
     names.into_iter().filter(|name| !goes_with_it(name)).collect::<Vec<_>>().join(",")
 }
@@ -34,7 +35,12 @@ impl<'a> Subject<'a> {
     /// GLSL keeps its line numbers.
     pub fn new(scratch: &Scratch, file: &str, text: &str, env: &'a str) -> Result<Self> {
         let (source, input) = (scratch.write(file, text)?, scratch.path(format!("{file}.spv")));
-        tools::build(&source, env, &if file.ends_with(".spvasm") { vec![] } else { vec!["-g".into()] }, &input)?;
+        tools::build(
+            &source,
+            env,
+            &if file.ends_with(".spvasm") { vec![] } else { vec!["-g".into()] },
+            &input,
+        )?;
         tools::validate(&input, env, &[])?;
         Ok(Self { env, input, output: scratch.path(format!("{file}.out.spv")) })
     }
@@ -68,7 +74,11 @@ impl<'a> Subject<'a> {
         let launch = Launch::all(&self.input, 1)?.pop().context("there is no compute shader")?;
         let (before, after) = (launch.run(&self.input)?, launch.run(&self.output)?);
         ensure!(before.wrote_something(), "the shader writes nothing");
-        let slot = launch.resources.iter().position(|resource| resource.slot == Some(Slot::binding(0))).context("no binding 0")?;
+        let slot = launch
+            .resources
+            .iter()
+            .position(|resource| resource.slot == Some(Slot::binding(0)))
+            .context("no binding 0")?;
         for (before, after) in before.rounds.iter().zip(&after.rounds) {
             for (at, (&a, &b)) in before[slot].iter().zip(&after[slot]).enumerate() {
                 let (a, b) = (f32::from_bits(a), f32::from_bits(b));

@@ -57,10 +57,12 @@ pub const RULES: &[Rule] = rules! {
 /// Whether the value is a product whose one use adds it to a multiple of `weight`.
 fn blends(module: &Module, product: Id, weight: Id) -> bool {
     let has_weight = |term: Id| {
-        operands_of(module, term, Op::FMul).is_some_and(|factors| factors.iter().any(|&factor| module.unsplat(factor) == weight))
+        operands_of(module, term, Op::FMul)
+            .is_some_and(|factors| factors.iter().any(|&factor| module.unsplat(factor) == weight))
     };
     let terms = sole_user(module, product).and_then(|sum| operands_of(module, sum, Op::FAdd));
-    operands_of(module, product, Op::FMul).is_some() && terms.is_some_and(|terms| terms.iter().any(|&term| term != product && has_weight(term)))
+    operands_of(module, product, Op::FMul).is_some()
+        && terms.is_some_and(|terms| terms.iter().any(|&term| term != product && has_weight(term)))
 }
 
 fn only_blends(module: &Module, complement: Id, weight: Id) -> bool {
@@ -74,10 +76,16 @@ fn is_uniform(module: &Module, mut value: Id) -> bool {
             _ if inst.has(flag::CONSTANT) => return true,
             Op::Load | Op::CompositeExtract => {}
             Op::VectorShuffle if inst.args[0] == inst.args[1] => {}
-            Op::AccessChain | Op::InBoundsAccessChain if inst.args[1..].iter().all(|&index| module.is_constant(index)) => {}
+            Op::AccessChain | Op::InBoundsAccessChain
+                if inst.args[1..].iter().all(|&index| module.is_constant(index)) => {}
             Op::Variable => {
-                let is_buffer = module.pointee(inst.ty).is_some_and(|block| module.has_decoration(block, Decoration::BufferBlock));
-                return matches!(StorageClass(inst.literals[0]), StorageClass::Uniform | StorageClass::PushConstant) && !is_buffer;
+                let is_buffer = module
+                    .pointee(inst.ty)
+                    .is_some_and(|block| module.has_decoration(block, Decoration::BufferBlock));
+                return matches!(
+                    StorageClass(inst.literals[0]),
+                    StorageClass::Uniform | StorageClass::PushConstant
+                ) && !is_buffer;
             }
             _ => return false,
         }

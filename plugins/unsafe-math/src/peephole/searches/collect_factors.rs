@@ -41,7 +41,8 @@ impl Factors {
         while let Some(node) = pending.pop() {
             factors.insts.push(node.id);
             factors.negations += usize::from(node.is(Op::FNegate));
-            let (multipliers, divisor) = node.operands().split_at(node.operands().len() - usize::from(node.is(Op::FDiv)));
+            let (multipliers, divisor) =
+                node.operands().split_at(node.operands().len() - usize::from(node.is(Op::FDiv)));
             factors.divisors.extend_from_slice(divisor);
             for &operand in multipliers.iter().filter(|operand| !operand.is_none()) {
                 let has_room = factors.insts.len() + pending.len() < MAX_TREE;
@@ -57,12 +58,14 @@ impl Factors {
     /// A quick test that spares most products the draft.
     fn may_shrink(&self, module: &Module, root: Id) -> bool {
         let constants = self.multipliers.iter().filter(|&&factor| module.is_constant(factor)).count();
-        self.insts.len() > 1 && (constants + self.negations + self.divisors.len() > 1 || lane_count(module, root) > 1)
+        self.insts.len() > 1
+            && (constants + self.negations + self.divisors.len() > 1 || lane_count(module, root) > 1)
     }
 
     fn rebuild(&self, module: &Module, draft: &mut Draft) -> Option<Part> {
         let one = draft.number(1.0);
-        let (mut constant, mut variables) = (draft.number(if self.negations % 2 == 0 { 1.0 } else { -1.0 }), Parts::new());
+        let (mut constant, mut variables) =
+            (draft.number(if self.negations % 2 == 0 { 1.0 } else { -1.0 }), Parts::new());
         for &factor in &self.multipliers {
             let factor = draft.value(module, factor)?;
             match draft.as_constant(factor) {
@@ -73,11 +76,15 @@ impl Factors {
         let is_negated = constant == draft.number(-1.0) && !variables.is_empty();
         // Last among its like, the constant can join a sum's or a comparison's.
         variables.extend(Some(constant).filter(|&constant| constant != one && !is_negated));
-        let divisors: Parts = self.divisors.iter().map(|&divisor| draft.value(module, divisor)).collect::<Option<_>>()?;
+        let divisors: Parts =
+            self.divisors.iter().map(|&divisor| draft.value(module, divisor)).collect::<Option<_>>()?;
         let mut result: Option<Part> = None;
         for of_vectors in [false, true] {
             let is_due = |draft: &Draft, part: Part| (draft.lanes(part) > 1) == of_vectors;
-            let mut due: Parts = result.into_iter().chain(variables.iter().copied().filter(|&part| is_due(draft, part))).collect();
+            let mut due: Parts = result
+                .into_iter()
+                .chain(variables.iter().copied().filter(|&part| is_due(draft, part)))
+                .collect();
             result = if due.is_empty() { None } else { Some(product(draft, &mut due)?) };
             for &divisor in &divisors {
                 if is_due(draft, divisor) {

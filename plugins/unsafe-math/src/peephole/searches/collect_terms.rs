@@ -22,7 +22,8 @@ pub const RULE: Search = Search {
 type List<T> = SmallVec<[T; 8]>;
 
 pub fn is_node(module: &Module, operation: &Operation) -> bool {
-    let is_multiple = operation.is(Op::FMul) && operation.operands().iter().any(|&factor| module.is_constant(factor));
+    let is_multiple =
+        operation.is(Op::FMul) && operation.operands().iter().any(|&factor| module.is_constant(factor));
     is_multiple || operation.is(Op::FAdd) || operation.is(Op::FSub) || operation.is(Op::FNegate)
 }
 
@@ -64,8 +65,13 @@ impl Sum {
             };
             for (operand, weight) in operands.into_iter().flatten() {
                 let has_room = sum.insts.len() + pending.len() < MAX_TREE;
-                let inner = inner_node(editor, operand, block).filter(|inner| has_room && is_node(module, inner));
-                sum.edges.push(Edge { above, weight, leaf: inner.is_none().then(|| module.unsplat(operand)) });
+                let inner =
+                    inner_node(editor, operand, block).filter(|inner| has_room && is_node(module, inner));
+                sum.edges.push(Edge {
+                    above,
+                    weight,
+                    leaf: inner.is_none().then(|| module.unsplat(operand)),
+                });
                 pending.extend(inner.map(|inner| (inner, Some(sum.edges.len() - 1))));
             }
         }
@@ -79,7 +85,11 @@ impl Sum {
         let multiples = self.edges.iter().filter(|edge| matches!(edge.weight, Weight::Times(_))).count();
         let negations = self.insts.len() + 1 - leaves.len() - multiples;
         leaves.sort_unstable();
-        self.insts.len() > 1 && (constants > 1 || multiples > 1 || negations > 0 || leaves.windows(2).any(|pair| pair[0] == pair[1]))
+        self.insts.len() > 1
+            && (constants > 1
+                || multiples > 1
+                || negations > 0
+                || leaves.windows(2).any(|pair| pair[0] == pair[1]))
     }
 
     /// Each value with its coefficient, and the constant term.
@@ -91,7 +101,9 @@ impl Sum {
             let coefficient = match edge.weight {
                 Weight::Plus => above,
                 Weight::Minus => draft.negate(above)?,
-                Weight::Times(factor) => draft.value(module, factor).and_then(|factor| draft.binary(Op::FMul, above, factor))?,
+                Weight::Times(factor) => {
+                    draft.value(module, factor).and_then(|factor| draft.binary(Op::FMul, above, factor))?
+                }
             };
             coefficients.push(coefficient);
             let Some(leaf) = edge.leaf else { continue };
@@ -121,7 +133,10 @@ fn rebuild(draft: &mut Draft, mut terms: List<(Part, Part)>, constant: Part) -> 
         let coefficient = if coefficient == minus_one { one } else { coefficient };
         let opposite = draft.negate(coefficient)?;
         let is_member = |other: Part| other == coefficient || other == opposite;
-        let members = terms.iter().filter(|term| is_member(term.1)).map(|&(part, other)| Signed { part, is_negative: other == opposite });
+        let members = terms
+            .iter()
+            .filter(|term| is_member(term.1))
+            .map(|&(part, other)| Signed { part, is_negative: other == opposite });
         if coefficient == one {
             addends.extend(members);
         } else {

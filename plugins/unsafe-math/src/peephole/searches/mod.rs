@@ -21,7 +21,14 @@ use crate::shapes::sole_user;
 const MAX_TREE: usize = 24;
 
 /// Puts the draft in the place of `inst`, and says so.
-fn commit(editor: &mut Editor<'_>, rule: &Search, used: Permissions, inst: Id, draft: &Draft, root: Part) -> Option<()> {
+fn commit(
+    editor: &mut Editor<'_>,
+    rule: &Search,
+    used: Permissions,
+    inst: Id,
+    draft: &Draft,
+    root: Part,
+) -> Option<()> {
     let first_new = editor.module.id_bound();
     let value = draft.build_for(editor.module, root, inst)?;
     editor.report(rule, used, inst);
@@ -34,11 +41,14 @@ fn commit(editor: &mut Editor<'_>, rule: &Search, used: Permissions, inst: Id, d
 fn inner_node(editor: &Editor<'_>, value: Id, block: Id) -> Option<Operation> {
     let module = &*editor.module;
     let operation = module.operation(value)?;
-    (module.is_used_once_in(value, block) && !module.has(operation.id, flag::NO_CONTRACTION)).then_some(operation)
+    (module.is_used_once_in(value, block) && !module.has(operation.id, flag::NO_CONTRACTION))
+        .then_some(operation)
 }
 
 /// Whether a larger tree will swallow the instruction, because its one user `is_node`.
 fn is_inner(module: &Module, inst: Id, is_node: impl Fn(&Operation) -> bool) -> bool {
-    let user = sole_user(module, inst).filter(|&user| module.parent(user) == module.parent(inst) && !module.has(user, flag::NO_CONTRACTION));
+    let user = sole_user(module, inst).filter(|&user| {
+        module.parent(user) == module.parent(inst) && !module.has(user, flag::NO_CONTRACTION)
+    });
     user.and_then(|user| module.operation(user)).is_some_and(|user| is_node(&user))
 }

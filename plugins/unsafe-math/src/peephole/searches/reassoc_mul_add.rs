@@ -23,7 +23,8 @@ type Term = (Id, bool);
 
 fn terms_of(module: &Module, (sum, is_negative): Term) -> Option<[Term; 2]> {
     let inst = module.inst(sum);
-    matches!(inst.op, Op::FAdd | Op::FSub).then(|| [(inst.args[0], is_negative), (inst.args[1], is_negative != (inst.op == Op::FSub))])
+    matches!(inst.op, Op::FAdd | Op::FSub)
+        .then(|| [(inst.args[0], is_negative), (inst.args[1], is_negative != (inst.op == Op::FSub))])
 }
 
 /// The two or three products that make up `sum`, innermost first, and its instructions.
@@ -36,30 +37,36 @@ fn products_of(module: &Module, sum: Term, block: Id) -> Option<(Vec<Term>, Args
     }
     let [inner, last] = if are_products(&outer[1..]) { outer } else { [outer[1], outer[0]] };
     let [first, second] = own_terms(inner)?;
-    are_products(&[first, second, last]).then(|| (vec![first, second, last], Args::from_slice(&[sum.0, inner.0])))
+    are_products(&[first, second, last])
+        .then(|| (vec![first, second, last], Args::from_slice(&[sum.0, inner.0])))
 }
 
 /// The load that the value is, or is a part of.
 fn load_behind(module: &Module, value: Id) -> Option<Id> {
     let inst = module.inst(module.unsplat(value));
-    let whole = if matches!(inst.op, Op::CompositeExtract | Op::VectorShuffle) { inst.args[0] } else { inst.id };
+    let whole =
+        if matches!(inst.op, Op::CompositeExtract | Op::VectorShuffle) { inst.args[0] } else { inst.id };
     (module.op(whole) == Op::Load).then_some(whole)
 }
 
 pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     let module = &*editor.module;
     let ([left, right], block) = (terms_of(module, (inst, false))?, module.parent(inst));
-    let ((mut terms, mut insts), other) = match (products_of(module, left, block), products_of(module, right, block)) {
-        (Some(chain), None) => (chain, right),
-        (None, Some(chain)) => (chain, left),
-        _ => return None,
-    };
+    let ((mut terms, mut insts), other) =
+        match (products_of(module, left, block), products_of(module, right, block)) {
+            (Some(chain), None) => (chain, right),
+            (None, Some(chain)) => (chain, left),
+            _ => return None,
+        };
     if is_product(module, other.0) || !editor.is_on(&RULE) {
         return None;
     }
     if let Some(load) = load_behind(module, other.0) {
         let uses_load = |term: &Term| {
-            operands_of(module, term.0, Op::FMul).into_iter().flatten().any(|factor| load_behind(module, factor) == Some(load))
+            operands_of(module, term.0, Op::FMul)
+                .into_iter()
+                .flatten()
+                .any(|factor| load_behind(module, factor) == Some(load))
         };
         let partner = terms[..2].iter().position(uses_load)?;
         terms.swap(0, partner);
@@ -69,7 +76,8 @@ pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     // The products are to be fused, so they must allow it too.
     let products = terms.iter().filter(|&&term| term != other).map(|term| module.unsplat(term.0));
     let mut draft = editor.draft(&insts.iter().copied().chain(products).collect::<Args>(), RULE.needs)?;
-    let signed = |&(value, is_negative): &Term| Some(Signed { part: draft.value(module, value)?, is_negative });
+    let signed =
+        |&(value, is_negative): &Term| Some(Signed { part: draft.value(module, value)?, is_negative });
     let terms: Vec<Signed> = terms.iter().map(signed).collect::<Option<_>>()?;
     let result = Signed::sum(&mut draft, terms)?.value(&mut draft)?;
     (draft.cost(result).lanes <= Cost::of(module, &insts).lanes).then_some(())?;

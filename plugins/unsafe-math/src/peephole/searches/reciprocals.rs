@@ -34,7 +34,11 @@ pub fn share(editor: &mut Editor<'_>, candidates: &[Id]) {
     let division = |&inst: &Id| {
         let divisor = module.unsplat(operands_of(module, inst, Op::FDiv)?[1]);
         let evidence = editor.policy.permit(module, &[inst], RULE.needs)?;
-        (evidence.float.width < 64 && !module.is_constant(divisor)).then(|| Division { divisor, home: module.parent(inst), inst })
+        (evidence.float.width < 64 && !module.is_constant(divisor)).then(|| Division {
+            divisor,
+            home: module.parent(inst),
+            inst,
+        })
     };
     let mut divisions: Vec<Division> = candidates.iter().filter_map(division).collect();
     if divisions.is_empty() || !editor.is_on(&RULE) {
@@ -44,9 +48,16 @@ pub fn share(editor: &mut Editor<'_>, candidates: &[Id]) {
     let preheaders: Vec<_> = loops.iter().map(|natural| loops.preheader(natural, &cfg)).collect();
     for division in &mut divisions {
         let source = cfg.find(module.parent(division.divisor));
-        let around = std::iter::successors(loops.innermost(cfg.block(division.home)), |&natural| loops.parent(natural));
-        let left = around.take(MAX_DEPTH).take_while(|&natural| source.is_none_or(|source| !loops.contains(natural, source)));
-        division.home = left.filter_map(|natural| preheaders[natural.index()]).last().map_or(division.home, |block| cfg.label(block));
+        let around = std::iter::successors(loops.innermost(cfg.block(division.home)), |&natural| {
+            loops.parent(natural)
+        });
+        let left = around
+            .take(MAX_DEPTH)
+            .take_while(|&natural| source.is_none_or(|source| !loops.contains(natural, source)));
+        division.home = left
+            .filter_map(|natural| preheaders[natural.index()])
+            .last()
+            .map_or(division.home, |block| cfg.label(block));
     }
     divisions.sort_unstable();
     for group in divisions.chunk_by(|a, b| (a.divisor, a.home) == (b.divisor, b.home)) {
@@ -57,9 +68,12 @@ pub fn share(editor: &mut Editor<'_>, candidates: &[Id]) {
 fn share_one(editor: &mut Editor<'_>, group: &[Division]) -> Option<()> {
     let (module, Division { home, inst: first, .. }) = (&*editor.module, group[0]);
     // An earlier group may have replaced the divisor, or taken away a division's last use.
-    let insts: Vec<Id> = group.iter().map(|division| division.inst).filter(|&inst| !module.is_removed(inst)).collect();
+    let insts: Vec<Id> =
+        group.iter().map(|division| division.inst).filter(|&inst| !module.is_removed(inst)).collect();
     let divisor = module.unsplat(operands_of(module, first, Op::FDiv)?[1]);
-    let is_reciprocal = |module: &Module, inst| operands_of(module, inst, Op::FDiv).is_some_and(|[dividend, _]| is_number(module, dividend, 1.0));
+    let is_reciprocal = |module: &Module, inst| {
+        operands_of(module, inst, Op::FDiv).is_some_and(|[dividend, _]| is_number(module, dividend, 1.0))
+    };
     let is_in_loop = insts.iter().any(|&inst| module.parent(inst) != home);
     if !is_in_loop && insts.len() < 2 || insts.iter().all(|&inst| is_reciprocal(module, inst)) {
         return None;
@@ -75,7 +89,11 @@ fn share_one(editor: &mut Editor<'_>, group: &[Division]) -> Option<()> {
     let reciprocal = draft.build(editor.module, part, ty, at, first)?;
     for inst in insts {
         let module = &*editor.module;
-        let (Some([dividend, _]), Some(mut draft)) = (operands_of(module, inst, Op::FDiv), editor.draft(&[inst], RULE.needs)) else { continue };
+        let (Some([dividend, _]), Some(mut draft)) =
+            (operands_of(module, inst, Op::FDiv), editor.draft(&[inst], RULE.needs))
+        else {
+            continue;
+        };
         let mut result = draft.value(module, reciprocal)?;
         if !is_reciprocal(module, inst) {
             let dividend = draft.value(module, dividend)?;

@@ -31,7 +31,11 @@ fn is_count(module: &Module, sum: Id) -> bool {
                 let [a, b] = [node.operands()[0], node.operands()[1]];
                 pending.extend(if module.op(b) == Op::FAdd { [b, a] } else { [a, b] });
             }
-            Some(node) if node.is(Op::Select) && node.operands()[1..].iter().all(is_bit) && leaves < MAX_LEAVES => leaves += 1,
+            Some(node)
+                if node.is(Op::Select) && node.operands()[1..].iter().all(is_bit) && leaves < MAX_LEAVES =>
+            {
+                leaves += 1
+            }
             _ => return false,
         }
     }

@@ -46,17 +46,28 @@ fn readings(module: &Module, inst: Id, op: Op) -> SmallVec<[Lane; 4]> {
     // Each order of an inner instruction's operands in which the second could be shared.
     let splits = |inner: Id| {
         let operands = plain_operands(module, inner, op).filter(|_| module.is_used_once_in(inner, block));
-        operands.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]).filter(|&(_, shared)| module.use_count(shared) > 1)
+        operands
+            .into_iter()
+            .flat_map(|[a, b]| [(a, b), (b, a)])
+            .filter(|&(_, shared)| module.use_count(shared) > 1)
     };
     for (left, right) in [(a, b), (b, a)].into_iter().filter(|_| is_plain) {
         for (x, p) in splits(left) {
             let (left, q) = (module.unsplat(left), module.unsplat(right));
-            let is_reciprocal = operands_of(module, p, Op::FDiv).is_some_and(|[dividend, _]| is_number(module, dividend, 1.0));
-            let is_special = op == Op::FMul && (is_reciprocal || call_of(module, p, &[Math::Exp, Math::Exp2]).is_some());
+            let is_reciprocal = operands_of(module, p, Op::FDiv)
+                .is_some_and(|[dividend, _]| is_number(module, dividend, 1.0));
+            let is_special =
+                op == Op::FMul && (is_reciprocal || call_of(module, p, &[Math::Exp, Math::Exp2]).is_some());
             if module.use_count(q) > 1 && !is_special {
                 lanes.push(Lane { op, shared: [p, q], x, y: None, insts: [inst, left, left] });
             }
-            lanes.extend(splits(right).map(|(y, shared)| Lane { op, shared: [p, shared], x, y: Some(y), insts: [inst, left, q] }));
+            lanes.extend(splits(right).map(|(y, shared)| Lane {
+                op,
+                shared: [p, shared],
+                x,
+                y: Some(y),
+                insts: [inst, left, q],
+            }));
         }
     }
     lanes
@@ -64,10 +75,14 @@ fn readings(module: &Module, inst: Id, op: Op) -> SmallVec<[Lane; 4]> {
 
 /// The readings of the instructions that closely follow `first` with the same operation.
 fn neighbours(module: &Module, first: Id, op: Op) -> Vec<Lane> {
-    let following = std::iter::successors(Some(module.inst(first)), |inst| inst.next.some().map(|next| module.inst(next)));
+    let following = std::iter::successors(Some(module.inst(first)), |inst| {
+        inst.next.some().map(|next| module.inst(next))
+    });
     let near = following.skip(1).filter(|inst| !inst.has(flag::DEBUG)).take(REACH * (MAX_LANES - 1));
     let (own_op, ty) = (module.op(first), module.ty(first));
-    near.filter(|inst| inst.op == own_op && inst.ty == ty).flat_map(|inst| readings(module, inst.id, op)).collect()
+    near.filter(|inst| inst.op == own_op && inst.ty == ty)
+        .flat_map(|inst| readings(module, inst.id, op))
+        .collect()
 }
 
 /// The lanes that start at the instruction, if there are several.
@@ -82,9 +97,13 @@ pub fn find(editor: &Editor<'_>, inst: Id) -> Option<Vec<Lane>> {
     let others = neighbours(module, inst, op);
     own.into_iter().find_map(|first| {
         let mut lanes = vec![first];
-        for &lane in others.iter().filter(|lane| lane.shared == first.shared && lane.y.is_some() == first.y.is_some()) {
+        for &lane in
+            others.iter().filter(|lane| lane.shared == first.shared && lane.y.is_some() == first.y.is_some())
+        {
             // A lane that builds on another would be read from instructions that are about to go.
-            let touches = |other: &Lane| other.insts.iter().any(|id| lane.insts.contains(id) || *id == lane.x || Some(*id) == lane.y);
+            let touches = |other: &Lane| {
+                other.insts.iter().any(|id| lane.insts.contains(id) || *id == lane.x || Some(*id) == lane.y)
+            };
             if lanes.len() < MAX_LANES && !lanes.iter().any(touches) {
                 lanes.push(lane);
             }

@@ -17,7 +17,11 @@ pub const RULE: Search = Search {
 pub fn rewrite(editor: &mut Editor<'_>, extract: Id) -> Option<()> {
     let module = &*editor.module;
     let (sum, lane) = (module.inst(module.args(extract)[0]), *module.literals(extract).first()?);
-    let is_zero = |offset: Id| module.lanes(offset).is_some_and(|lanes| lanes.get(lane as usize).is_some_and(|lane| lane.float() == 0.0));
+    let is_zero = |offset: Id| {
+        module
+            .lanes(offset)
+            .is_some_and(|lanes| lanes.get(lane as usize).is_some_and(|lane| lane.float() == 0.0))
+    };
     let vector = match (sum.op, sum.args) {
         (Op::FAdd | Op::FSub, &[vector, offset]) | (Op::FAdd, &[offset, vector]) if is_zero(offset) => vector,
         _ => return None,
