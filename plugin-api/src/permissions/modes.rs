@@ -100,15 +100,14 @@ impl Modes {
         let default = if has_own_defaults { Permissions::NONE } else { default };
         let widths = [16, 32, 64].map(|width| {
             let mut controls = Controls::plain(default, Rounding::NearestEven);
+            let is_this_width = |ty| module.numeric(ty).is_some_and(|float| float.width == width);
             let mut withheld = Permissions::NONE;
             for inst in declared {
                 match (mode_of(inst), inst.args) {
-                    (ExecutionMode::FPFastMathDefault, &[_, ty, mask]) => {
+                    (ExecutionMode::FPFastMathDefault, &[_, ty, mask]) if is_this_width(ty) => {
                         // A specialization constant could turn out to grant nothing.
-                        if module.numeric(ty).is_some_and(|float| float.width == width) {
-                            controls.default =
-                                Permissions::stated(module.scalar(mask).map_or(0, |mask| mask.bits as u32));
-                        }
+                        let mask = module.scalar(mask).map_or(0, |mask| mask.bits as u32);
+                        controls.default = Permissions::stated(mask);
                     }
                     (ExecutionMode::ContractionOff, _) => withheld = withheld | Permissions::Contract,
                     _ if inst.literals.get(1) != Some(&width) => {}

@@ -65,7 +65,7 @@ impl Factors {
     fn rebuild(&self, module: &Module, draft: &mut Draft) -> Option<Part> {
         let one = draft.number(1.0);
         let (mut constant, mut variables) =
-            (draft.number(if self.negations % 2 == 0 { 1.0 } else { -1.0 }), Parts::new());
+            (draft.number(if self.negations.is_multiple_of(2) { 1.0 } else { -1.0 }), Parts::new());
         for &factor in &self.multipliers {
             let factor = draft.value(module, factor)?;
             match draft.as_constant(factor) {
