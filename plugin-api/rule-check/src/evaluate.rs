@@ -85,19 +85,17 @@ impl Run<'_> {
                 let vector = |at: usize| Some([float(lanes[0][at])?, float(lanes[1][at])?]);
                 machine.float(across_lanes(head, vector(0)?, vector(1)?, lane))
             }
-            Term::Apply { head, arity, .. } => match self.operands(terms, arity, lane) {
-                [condition, a, b] if head == Head::Core(Op::Select) => {
-                    if condition? == Value::Bool(true) {
-                        a?
-                    } else {
-                        b?
+            Term::Apply { head, arity, .. } => {
+                match self.operands(terms, arity, lane) {
+                    [condition, a, b] if head == Head::Core(Op::Select) => {
+                        if condition? == Value::Bool(true) { a? } else { b? }
                     }
+                    [a, ..] if head == Head::Core(Op::Bitcast) => {
+                        machine.reinterpret(kind, machine.scalar(a?).bits)
+                    }
+                    [a, b, c] => machine.apply(head, &[a?, b?, c?][..arity.into()])?,
                 }
-                [a, ..] if head == Head::Core(Op::Bitcast) => {
-                    machine.reinterpret(kind, machine.scalar(a?).bits)
-                }
-                [a, b, c] => machine.apply(head, &[a?, b?, c?][..arity.into()])?,
-            },
+            }
             other => panic!("{other:?} has no value"),
         };
         self.seen.note(value);
