@@ -38,6 +38,7 @@ mod fold;
 mod id_map;
 mod inst;
 mod math;
+pub mod metadata;
 mod module;
 mod options;
 mod pass;

@@ -1,7 +1,45 @@
-//! spvforge's LLVM metadata preprocessing.
+//! Turns the metadata and attributes that an importer has carried along into SPIR-V. `docs/llvm.md` lists them.
 
+mod arguments;
+mod contraction;
+mod interface;
+mod kernels;
+mod modes;
+mod nodes;
+mod requirements;
+mod source;
+mod vector_compute;
+
+use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Plugin, link_plugin, plugin};
 
-pub static PLUGIN: Plugin = plugin!("metadata", []);
+use self::kernels::Kernel;
+
+/// Turns LLVM's metadata and attributes into execution modes, decorations and capabilities, and drops the rest.
+#[pass(preserves = ControlFlow)]
+fn apply(
+    module: &mut Module,
+    /// Which kernels may fuse a multiplication with an addition: those whose flags allow it, none, or all.
+    #[option(default = "on", choices = ["on", "off", "fast"])]
+    contraction: String,
+) -> Result<()> {
+    source::describe(module)?;
+    let mut kernels = Kernel::all(module);
+    for kernel in &mut kernels {
+        let read = kernel.read_metadata(module).and_then(|()| arguments::describe(module, kernel.function));
+        read.map_err(|error| kernel.blame(error))?;
+    }
+    kernels::read_named_metadata(module, &mut kernels)?;
+    vector_compute::mark_functions(module, &kernels)?;
+    contraction::decide(module, &mut kernels, &contraction)?;
+    for kernel in &kernels {
+        kernel.modes.write(module, kernel.function).map_err(|error| kernel.blame(error))?;
+    }
+    interface::complete(module);
+    module.discard_metadata();
+    Ok(())
+}
+
+pub static PLUGIN: Plugin = plugin!("metadata", [apply]);
 
 link_plugin!(PLUGIN);

@@ -1,0 +1,81 @@
+//! LLVM's intrinsics. Its verifier has checked their signatures.
+
+mod floats;
+mod integers;
+mod memory;
+
+use anyhow::{Context, Result};
+
+use crate::spirv::{Ty, Val, Writer};
+use crate::translate::Integer;
+
+pub struct Call<'a> {
+    pub w: &'a Writer,
+    /// Without `llvm.`, and with the types that follow.
+    pub name: &'a str,
+    pub arguments: Vec<Val>,
+    /// In LLVM, of each argument that is an integer.
+    pub widths: Vec<u32>,
+    pub result: Ty,
+    pub result_width: u32,
+    /// Of the pointer that is this argument.
+    pub alignment: &'a dyn Fn(usize) -> u32,
+}
+
+impl<'a> Call<'a> {
+    fn argument(&self, index: usize) -> Result<Val> {
+        self.arguments.get(index).copied().context("it has too few arguments")
+    }
+
+    fn integer(&self, index: usize) -> Result<Integer<'a>> {
+        let value = self.argument(index)?;
+        anyhow::ensure!(self.widths[index] != 0, "{} is used as an integer", value.ty);
+        Ok(Integer::new(self.w, value, self.widths[index]))
+    }
+}
+
+/// The name without the types that end it, such as `.v4f32` or `.p1.i64`.
+fn stem(mut name: &str) -> &str {
+    let is_type = |word: &str| word.starts_with(['i', 'f', 'v', 'p']) && word[1..].starts_with(char::is_numeric);
+    while let Some((start, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
+        name = start;
+    }
+    name
+}
+
+fn is_among(name: &str, families: &[&str]) -> bool {
+    families.iter().any(|family| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+}
+
+/// Whether it does nothing, and any result may be zero.
+pub fn is_hint(name: &str) -> bool {
+    const HINTS: [&str; 11] = [
+        "assume",
+        "dbg",
+        "donothing",
+        "experimental.noalias.scope.decl",
+        "fake.use",
+        "invariant",
+        "is.constant",
+        "lifetime",
+        "prefetch",
+        "sideeffect",
+        "var.annotation",
+    ];
+    is_among(name, &HINTS)
+}
+
+/// Whether it is its first operand.
+pub fn is_identity(name: &str) -> bool {
+    is_among(name, &["annotation", "expect", "launder.invariant.group", "ptr.annotation", "strip.invariant.group"])
+}
+
+pub fn translate(call: &Call<'_>) -> Result<Val> {
+    let name = stem(call.name);
+    for family in [floats::translate, integers::translate, memory::translate] {
+        if let Some(value) = family(call, name)? {
+            return Ok(value);
+        }
+    }
+    anyhow::bail!("the intrinsic `llvm.{name}` is not translated")
+}

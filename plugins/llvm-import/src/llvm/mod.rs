@@ -1,0 +1,35 @@
+//! The binding to libLLVM, and the only unsafe code of the plugin.
+//!
+//! LLVM's C API checks nothing, so each method here makes sure of the kind of its object, and of any index,
+//! before it calls. Nothing is ever freed: a module is read in a process of its own (see [`isolated`]) and
+//! lasts as long as that, which is why handles have no lifetime.
+
+/// Calls a function of the C API. The caller has checked that the objects are of the kinds that it takes.
+macro_rules! call {
+    ($api:expr, $function:ident($($argument:expr),*)) => {
+        call!(($api.$function)($($argument),*))
+    };
+    (($function:expr)($($argument:expr),*)) => {
+        // SAFETY: the library is never unloaded, objects are never freed, and `Api` has the C signatures.
+        unsafe { ($function)($($argument),*) }
+    };
+}
+
+mod api;
+mod flags;
+mod functions;
+mod isolation;
+mod library;
+mod metadata;
+mod module;
+mod types;
+mod values;
+
+pub use flags::{Atomicity, FastMath};
+pub use functions::{Block, Opcode, Place};
+pub use isolation::isolated;
+pub use library::open;
+pub use metadata::MetadataKind;
+pub use module::Module;
+pub use types::{Type, TypeKind};
+pub use values::{Linkage, Value, ValueKind};

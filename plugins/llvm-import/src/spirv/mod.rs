@@ -1,0 +1,222 @@
+//! Writes a SPIR-V kernel module. It knows nothing of LLVM.
+//!
+//! Methods take `&self`, so that the operands of an instruction can be made inside the call that makes it.
+
+mod atomics;
+mod constants;
+mod functions;
+mod operations;
+mod pointers;
+mod routines;
+mod target;
+mod types;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::grammar::{
+    AddressingModel, BuiltIn, Capability, Decoration, ExecutionModel, LinkageType, MAGIC, MemoryModel, Op,
+    StorageClass, encode_string,
+};
+
+pub use self::atomics::Atomic;
+pub use self::constants::{Origin, Val};
+pub use self::routines::Routine;
+pub use self::target::{Target, extension};
+pub use self::types::{Image, Kind, Number, Ty};
+
+const VERSION_1_0: u32 = 0x0001_0000;
+pub const VERSION_1_2: u32 = 0x0001_0200;
+pub const VERSION_1_4: u32 = 0x0001_0400;
+/// The length of an instruction has 16 bits.
+pub const MAX_WORDS: usize = 0xFFFF;
+
+/// In the order of the file, after the capabilities and extensions.
+#[derive(Clone, Copy)]
+pub enum Section {
+    Imports,
+    Model,
+    EntryPoints,
+    Strings,
+    Names,
+    Processes,
+    Decorations,
+    Globals,
+    Declarations,
+    Definitions,
+}
+
+#[derive(Default)]
+pub struct Writer {
+    pub target: Target,
+    address_width: u32,
+    last_id: Cell<u32>,
+    version: Cell<u32>,
+    capabilities: RefCell<BTreeSet<Capability>>,
+    extensions: RefCell<BTreeSet<&'static str>>,
+    sections: [RefCell<Vec<u32>>; Section::Definitions as usize + 1],
+    types: RefCell<FxHashMap<Ty, u32>>,
+    /// What is declared only once, by its opcode, type and operands.
+    unique: RefCell<FxHashMap<Vec<u32>, u32>>,
+    built_ins: RefCell<Vec<(BuiltIn, Val)>>,
+    kernels: RefCell<Vec<(u32, String)>>,
+    routines: RefCell<Vec<(Routine, u32)>>,
+    body: RefCell<functions::Body>,
+    is_in_constant: Cell<bool>,
+    /// The first thing that SPIR-V could not express.
+    fault: RefCell<Option<String>>,
+}
+
+impl Writer {
+    pub fn new(target: Target, address_width: u32) -> Self {
+        let writer = Self { target, address_width, version: VERSION_1_0.into(), ..Self::default() };
+        let model = if address_width == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
+        writer.add(Section::Model, Op::MemoryModel, &[model.0, MemoryModel::OpenCL.0]);
+        writer.require(Capability::Addresses);
+        writer.require(Capability::Kernel);
+        writer
+    }
+
+    pub fn new_id(&self) -> u32 {
+        self.last_id.set(self.last_id.get() + 1);
+        self.last_id.get()
+    }
+
+    pub fn require(&self, capability: Capability) {
+        self.capabilities.borrow_mut().insert(capability);
+    }
+
+    /// Declares the extension if the user allows it.
+    pub fn try_extension(&self, name: &'static str) -> bool {
+        self.target.allows(name) && {
+            self.extensions.borrow_mut().insert(name);
+            true
+        }
+    }
+
+    /// For what the module can do without: raises the version only if `--target-env` has asked for as much.
+    pub fn try_version(&self, version: u32) -> bool {
+        self.target.asks_for(version) && {
+            self.raise_version(version);
+            true
+        }
+    }
+
+    pub fn raise_version(&self, version: u32) {
+        self.version.set(self.version.get().max(version));
+    }
+
+    fn fail(&self, message: String) {
+        self.fault.borrow_mut().get_or_insert(message);
+    }
+
+    /// Fails if anything written since the last check is not SPIR-V.
+    pub fn check(&self) -> Result<()> {
+        match self.fault.take() {
+            Some(message) => bail!(message),
+            None => Ok(()),
+        }
+    }
+
+    fn encode(&self, words: &mut Vec<u32>, op: Op, head: &[u32], rest: &[u32]) {
+        let length = 1 + head.len() + rest.len();
+        if length > MAX_WORDS {
+            return self.fail(format!("it needs an {op} of {length} words, and SPIR-V allows {MAX_WORDS}"));
+        }
+        words.push((length as u32) << 16 | u32::from(op.0));
+        words.extend_from_slice(head);
+        words.extend_from_slice(rest);
+    }
+
+    pub fn add(&self, section: Section, op: Op, operands: &[u32]) {
+        self.add_parts(section, op, operands, &[]);
+    }
+
+    fn add_parts(&self, section: Section, op: Op, head: &[u32], rest: &[u32]) {
+        self.encode(&mut self.sections[section as usize].borrow_mut(), op, head, rest);
+    }
+
+    /// Finds or makes a declaration.
+    fn unique(&self, section: Section, op: Op, ty: Option<u32>, operands: &[u32]) -> u32 {
+        let key: smallvec::SmallVec<[u32; 8]> =
+            [op.0.into()].iter().chain(&ty).chain(operands).copied().collect();
+        if let Some(&id) = self.unique.borrow().get(&key[..]) {
+            return id;
+        }
+        let id = self.new_id();
+        self.add_parts(section, op, &[ty.as_slice(), &[id]].concat(), operands);
+        self.unique.borrow_mut().insert(key.into_vec(), id);
+        id
+    }
+
+    pub fn name(&self, id: u32, name: &str) {
+        if !name.is_empty() {
+            self.add_parts(Section::Names, Op::Name, &[id], &self.string(name));
+        }
+    }
+
+    fn string(&self, text: &str) -> Vec<u32> {
+        if text.contains('\0') {
+            self.fail(format!("SPIR-V cannot hold the NUL in {text:?}"));
+        }
+        encode_string(text)
+    }
+
+    pub fn decorate(&self, id: u32, decoration: Decoration, literals: &[u32]) {
+        self.add_parts(Section::Decorations, Op::Decorate, &[id, decoration.0], literals);
+    }
+
+    pub fn link(&self, id: u32, name: &str, linkage: LinkageType) {
+        self.require(Capability::Linkage);
+        self.decorate(id, Decoration::LinkageAttributes, &[self.string(name), vec![linkage.0]].concat());
+    }
+
+    pub fn add_kernel(&self, function: u32, name: String) {
+        self.kernels.borrow_mut().push((function, name));
+    }
+
+    pub fn global_variable(&self, storage: StorageClass, held: Ty, initializer: Option<Val>) -> Val {
+        let (id, ty) = (self.new_id(), Ty::pointer(storage, held));
+        let initializer = initializer.map(|value| value.id);
+        self.add_parts(Section::Globals, Op::Variable, &[self.ty(ty), id, storage.0], initializer.as_slice());
+        Val { id, ty, origin: Origin::Variable }
+    }
+
+    pub fn load_built_in(&self, built_in: BuiltIn, ty: Ty) -> Val {
+        let known = self.built_ins.borrow().iter().find(|(other, _)| *other == built_in).map(|found| found.1);
+        let variable = known.unwrap_or_else(|| {
+            let variable = self.global_variable(StorageClass::Input, ty, None);
+            self.decorate(variable.id, Decoration::BuiltIn, &[built_in.0]);
+            self.decorate(variable.id, Decoration::Constant, &[]);
+            // Drivers that read SPIR-V into LLVM expect an import under this name.
+            self.link(variable.id, &format!("__spirv_BuiltIn{built_in}"), LinkageType::Import);
+            self.built_ins.borrow_mut().push((built_in, variable));
+            variable
+        });
+        self.op(Op::Load, ty, &[variable])
+    }
+
+    pub fn finish(self) -> Result<Vec<u32>> {
+        self.define_routines();
+        // An interface may list more than its kernel uses.
+        let interface: Vec<u32> = self.built_ins.borrow().iter().map(|(_, variable)| variable.id).collect();
+        for (function, name) in self.kernels.borrow().iter() {
+            let head = [&[ExecutionModel::Kernel.0, *function][..], &self.string(name)].concat();
+            self.add_parts(Section::EntryPoints, Op::EntryPoint, &head, &interface);
+        }
+        if self.kernels.borrow().is_empty() {
+            self.require(Capability::Linkage);
+        }
+        let mut words = vec![MAGIC, self.version.get(), 0, self.last_id.get() + 1, 0];
+        for capability in self.capabilities.take() {
+            self.encode(&mut words, Op::Capability, &[capability.0], &[]);
+        }
+        for name in self.extensions.take() {
+            self.encode(&mut words, Op::Extension, &encode_string(name), &[]);
+        }
+        self.sections.iter().for_each(|section| words.append(&mut section.take()));
+        self.check().map(|()| words)
+    }
+}

@@ -1,0 +1,43 @@
+//! What the user allows the output to use.
+
+use spvforge_plugin_api::Module;
+
+/// The extensions that the importer has a use for.
+pub mod extension {
+    pub const ATOMIC_FLOAT_ADD: &str = "SPV_EXT_shader_atomic_float_add";
+    pub const ATOMIC_FLOAT_MIN_MAX: &str = "SPV_EXT_shader_atomic_float_min_max";
+    pub const FAST_MATH_MODE: &str = "SPV_INTEL_fp_fast_math_mode";
+    pub const FLOAT_CONTROLS_2: &str = "SPV_KHR_float_controls2";
+    pub const LINK_ONCE: &str = "SPV_KHR_linkonce_odr";
+    pub const NO_WRAP: &str = "SPV_KHR_no_integer_wrap_decoration";
+
+    pub(super) const ALL: [&str; 6] =
+        [ATOMIC_FLOAT_ADD, ATOMIC_FLOAT_MIN_MAX, FAST_MATH_MODE, FLOAT_CONTROLS_2, LINK_ONCE, NO_WRAP];
+}
+
+/// Asked of the host beforehand, since the translation runs in another process.
+#[derive(Default)]
+pub struct Target {
+    max_version: Option<u32>,
+    extensions: Vec<&'static str>,
+}
+
+impl Target {
+    pub fn of(module: &Module) -> Self {
+        let max_version = module.max_version();
+        let is_too_new = |name| {
+            name == extension::FLOAT_CONTROLS_2 && max_version.is_some_and(|max| max < super::VERSION_1_2)
+        };
+        let allowed = extension::ALL.into_iter().filter(|&name| module.allows_extension(name) && !is_too_new(name));
+        Self { max_version, extensions: allowed.collect() }
+    }
+
+    /// Whether `--target-env` names an environment that takes this version.
+    pub fn asks_for(&self, version: u32) -> bool {
+        self.max_version >= Some(version)
+    }
+
+    pub fn allows(&self, extension: &str) -> bool {
+        self.extensions.contains(&extension)
+    }
+}

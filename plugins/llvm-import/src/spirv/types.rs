@@ -1,0 +1,299 @@
+//! SPIR-V's types, their layout in memory and their declarations.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use spvforge_plugin_api::grammar::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
+
+use super::{Section, Writer};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Bool,
+    Int,
+    Float,
+}
+
+/// A scalar, or with more than one lane a vector.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Number {
+    pub kind: Kind,
+    pub width: u32,
+    pub lanes: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Image {
+    pub dim: Dim,
+    pub is_depth: bool,
+    pub is_arrayed: bool,
+    pub is_multisampled: bool,
+    pub access: AccessQualifier,
+}
+
+/// Equal only to itself.
+pub struct Struct {
+    pub members: Vec<Ty>,
+    pub offsets: Vec<u64>,
+    size: u64,
+    alignment: u64,
+    is_packed: bool,
+    name: String,
+}
+
+impl PartialEq for Struct {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Struct {}
+
+impl Hash for Struct {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self, state);
+    }
+}
+
+/// Its parts are never freed, as the process that translates a module ends with it. Whoever makes a type
+/// bounds its depth.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Ty {
+    Void,
+    Number(Number),
+    Pointer(StorageClass, &'static Ty),
+    /// One of no elements is declared as an empty struct.
+    Array(&'static Ty, u32),
+    Struct(&'static Struct),
+    Image(Image),
+    SampledImage(Image),
+    Sampler,
+    Event,
+}
+
+impl Ty {
+    pub const BOOL: Ty = Ty::Number(Number { kind: Kind::Bool, width: 1, lanes: 1 });
+    pub const BYTE: Ty = Ty::int(8);
+    pub const INT: Ty = Ty::int(32);
+
+    pub const fn int(width: u32) -> Ty {
+        Ty::Number(Number { kind: Kind::Int, width, lanes: 1 })
+    }
+
+    pub const fn float(width: u32) -> Ty {
+        Ty::Number(Number { kind: Kind::Float, width, lanes: 1 })
+    }
+
+    pub fn pointer(storage: StorageClass, pointee: Ty) -> Ty {
+        Ty::Pointer(storage, Box::leak(pointee.into()))
+    }
+
+    pub fn array(element: Ty, length: u32) -> Ty {
+        Ty::Array(Box::leak(element.into()), length)
+    }
+
+    pub fn number(self) -> Option<Number> {
+        if let Ty::Number(number) = self { Some(number) } else { None }
+    }
+
+    pub fn is(self, kind: Kind) -> bool {
+        self.number().is_some_and(|number| number.kind == kind)
+    }
+
+    pub fn is_handle(self) -> bool {
+        matches!(self, Ty::Image(_) | Ty::Sampler | Ty::Event)
+    }
+
+    /// Of a lane; 0 if it is no number.
+    pub fn width(self) -> u32 {
+        self.number().map_or(0, |number| number.width)
+    }
+
+    pub fn lanes(self) -> u32 {
+        self.number().map_or(1, |number| number.lanes)
+    }
+
+    pub fn with_lanes(self, lanes: u32) -> Ty {
+        self.number().map_or(self, |number| Ty::Number(Number { lanes, ..number }))
+    }
+
+    pub fn scalar(self) -> Ty {
+        self.with_lanes(1)
+    }
+
+    /// `scalar` in as many lanes as this has.
+    pub fn of(self, scalar: Ty) -> Ty {
+        scalar.with_lanes(self.lanes())
+    }
+
+    pub fn storage(self) -> Option<StorageClass> {
+        if let Ty::Pointer(storage, _) = self { Some(storage) } else { None }
+    }
+
+    pub fn pointee(self) -> Option<Ty> {
+        if let Ty::Pointer(_, pointee) = self { Some(*pointee) } else { None }
+    }
+
+    /// How many lanes, elements or members it has; 0 for anything else.
+    pub fn part_count(self) -> u32 {
+        match self {
+            Ty::Number(Number { lanes: count @ 2.., .. }) | Ty::Array(_, count) => count,
+            Ty::Struct(inner) => inner.members.len() as u32,
+            _ => 0,
+        }
+    }
+
+    pub fn part(self, index: u32) -> Option<Ty> {
+        (index < self.part_count()).then(|| match self {
+            Ty::Array(element, _) => *element,
+            Ty::Struct(inner) => inner.members[index as usize],
+            _ => self.scalar(),
+        })
+    }
+
+    /// Itself, its first part, the first part of that, and so on: all that starts at its address.
+    pub fn leading_parts(self) -> impl Iterator<Item = Ty> {
+        std::iter::successors(Some(self), |ty| ty.part(0))
+    }
+}
+
+/// Much as OpenCL C would say it.
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Ty::Void => f.write_str("void"),
+            Ty::Number(Number { lanes: lanes @ 2.., .. }) => write!(f, "<{lanes} x {}>", self.scalar()),
+            Ty::Number(Number { kind: Kind::Float, width, .. }) => write!(f, "f{width}"),
+            Ty::Number(Number { width, .. }) => write!(f, "i{width}"),
+            Ty::Pointer(storage, _) => write!(f, "a pointer to {storage} memory"),
+            Ty::Array(..) => f.write_str("an array"),
+            Ty::Struct(_) => f.write_str("a struct"),
+            Ty::Image(image) | Ty::SampledImage(image) => write!(f, "a {} {} image", image.access, image.dim),
+            Ty::Sampler => f.write_str("a sampler"),
+            Ty::Event => f.write_str("an event"),
+        }
+    }
+}
+
+impl Writer {
+    pub fn size_type(&self) -> Ty {
+        Ty::int(self.address_width)
+    }
+
+    /// By OpenCL C's rules, which are those of a kernel module.
+    pub fn size_of(&self, ty: Ty) -> u64 {
+        match ty {
+            Ty::Number(number) => (number.width.div_ceil(8) * number.lanes.next_power_of_two()).into(),
+            Ty::Array(element, length) => self.size_of(*element).saturating_mul(length.into()),
+            Ty::Struct(inner) => inner.size,
+            _ => (self.address_width / 8).into(),
+        }
+    }
+
+    pub fn alignment_of(&self, ty: Ty) -> u64 {
+        match ty {
+            Ty::Array(_, 0) => 1,
+            Ty::Array(element, _) => self.alignment_of(*element),
+            Ty::Struct(inner) => inner.alignment,
+            _ => self.size_of(ty),
+        }
+    }
+
+    pub fn new_struct(&self, members: Vec<Ty>, is_packed: bool, name: String) -> Ty {
+        let rounded = |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
+        let (mut offsets, mut end, mut alignment) = (Vec::new(), 0, 1);
+        for &member in &members {
+            let needed = if is_packed { 1 } else { self.alignment_of(member) };
+            offsets.push(rounded(end, needed));
+            end = rounded(end, needed).saturating_add(self.size_of(member));
+            alignment = alignment.max(needed);
+        }
+        let size = rounded(end, alignment);
+        Ty::Struct(Box::leak(Struct { members, offsets, size, alignment, is_packed, name }.into()))
+    }
+
+    /// The type's id. It is declared at its first use, with the capabilities that it needs.
+    pub fn ty(&self, ty: Ty) -> u32 {
+        if let Some(&id) = self.types.borrow().get(&ty) {
+            return id;
+        }
+        let (op, operands) = self.declaration(ty);
+        let id = self.new_id();
+        self.add_parts(Section::Globals, op, &[id], &operands);
+        self.types.borrow_mut().insert(ty, id);
+        needs(ty).into_iter().flatten().for_each(|capability| self.require(capability));
+        if let Ty::Struct(inner) = ty {
+            self.name(id, &inner.name);
+            if inner.is_packed {
+                self.decorate(id, Decoration::CPacked, &[]);
+            }
+        }
+        id
+    }
+
+    /// The id of a type that a value has, which for `half` takes more than a pointer to it does.
+    pub(super) fn value_ty(&self, ty: Ty) -> u32 {
+        if ty.scalar() == Ty::float(16) {
+            self.require(Capability::Float16);
+        }
+        self.ty(ty)
+    }
+
+    fn declaration(&self, ty: Ty) -> (Op, Vec<u32>) {
+        match ty {
+            Ty::Void => (Op::TypeVoid, vec![]),
+            Ty::Number(Number { lanes: lanes @ 2.., .. }) => (Op::TypeVector, vec![self.ty(ty.scalar()), lanes]),
+            Ty::Number(Number { kind: Kind::Bool, .. }) => (Op::TypeBool, vec![]),
+            Ty::Number(Number { kind: Kind::Int, width, .. }) => (Op::TypeInt, vec![width, 0]),
+            Ty::Number(Number { kind: Kind::Float, width, .. }) => (Op::TypeFloat, vec![width]),
+            Ty::Pointer(storage, pointee) => (Op::TypePointer, vec![storage.0, self.ty(*pointee)]),
+            Ty::Array(_, 0) => (Op::TypeStruct, vec![]),
+            Ty::Array(element, length) => {
+                let length_type = if length > i32::MAX as u32 { Ty::int(64) } else { Ty::INT };
+                (Op::TypeArray, vec![self.ty(*element), self.constant(length_type, length.into()).id])
+            }
+            Ty::Struct(inner) => (Op::TypeStruct, inner.members.iter().map(|&member| self.ty(member)).collect()),
+            Ty::Image(image) => {
+                let [depth, arrayed, samples] = [image.is_depth, image.is_arrayed, image.is_multisampled].map(u32::from);
+                (Op::TypeImage, vec![self.ty(Ty::Void), image.dim.0, depth, arrayed, samples, 0, 0, image.access.0])
+            }
+            Ty::SampledImage(image) => (Op::TypeSampledImage, vec![self.ty(Ty::Image(image))]),
+            Ty::Sampler => (Op::TypeSampler, vec![]),
+            Ty::Event => (Op::TypeEvent, vec![]),
+        }
+    }
+}
+
+fn needs(ty: Ty) -> [Option<Capability>; 3] {
+    let only = match ty {
+        Ty::Number(Number { lanes: 8 | 16, .. }) => Capability::Vector16,
+        Ty::Number(Number { kind: Kind::Int, width: 8, .. }) => Capability::Int8,
+        Ty::Number(Number { kind: Kind::Int, width: 16, .. }) => Capability::Int16,
+        Ty::Number(Number { kind: Kind::Int, width: 64, .. }) => Capability::Int64,
+        Ty::Number(Number { kind: Kind::Float, width: 16, .. }) => Capability::Float16Buffer,
+        Ty::Number(Number { kind: Kind::Float, width: 64, .. }) => Capability::Float64,
+        Ty::Pointer(StorageClass::Generic, _) => Capability::GenericPointer,
+        Ty::Image(image) => {
+            let for_dim = match image.dim {
+                dim if dim == Image::DIM_1D => Some(Capability::Sampled1D),
+                Dim::Buffer => Some(Capability::SampledBuffer),
+                _ => None,
+            };
+            let for_access = (image.access == AccessQualifier::ReadWrite).then_some(Capability::ImageReadWrite);
+            return [Some(Capability::ImageBasic), for_dim, for_access];
+        }
+        _ => return [None; 3],
+    };
+    [Some(only), None, None]
+}
+
+impl Image {
+    pub const DIM_1D: Dim = Dim(0);
+    pub const DIM_2D: Dim = Dim(1);
+    pub const DIM_3D: Dim = Dim(2);
+
+    /// How many of width, height and depth it has.
+    pub fn dimensions(self) -> u32 {
+        if self.dim == Dim::Buffer { 1 } else { self.dim.0 + 1 }
+    }
+}

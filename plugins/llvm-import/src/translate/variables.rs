@@ -1,0 +1,69 @@
+//! Variables of the module, each after those that its initializer names.
+
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::FxHashSet;
+use spvforge_plugin_api::grammar::{Decoration, StorageClass};
+
+use super::Translator;
+use super::types::storage_class;
+use crate::llvm::{TypeKind, Value, ValueKind};
+use crate::spirv::Val;
+
+impl Translator<'_> {
+    pub(super) fn define_variables(&self) -> Result<()> {
+        let is_llvms_own =
+            |variable: &Value| variable.name().starts_with("llvm.") || variable.section() == "llvm.metadata";
+        let mut seen = FxHashSet::default();
+        for root in self.llvm.variables().filter(|variable| !is_llvms_own(variable)) {
+            // The flag says that the constant's operands are done.
+            let mut pending = vec![(root, false)];
+            while let Some((constant, is_ready)) = pending.pop() {
+                if is_ready {
+                    let defined = self.define_variable(constant).and_then(|()| self.w.check());
+                    defined.with_context(|| format!("in variable `{}`", constant.name()))?;
+                } else if constant.kind() != ValueKind::Function && seen.insert(constant) {
+                    pending.extend((constant.kind() == ValueKind::Variable).then_some((constant, true)));
+                    pending.extend(constant.operands().map(|operand| (operand, false)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn define_variable(&self, variable: Value) -> Result<()> {
+        let TypeKind::Pointer { address_space, .. } = variable.ty().kind() else { bail!("it is no pointer") };
+        let storage = match storage_class(address_space)? {
+            // LLVM's optimiser puts its tables there. They are read through their own storage class.
+            StorageClass::Function if variable.is_read_only() => StorageClass::UniformConstant,
+            StorageClass::Function | StorageClass::Generic => {
+                bail!("a variable of the module must be in the global, constant or local address space")
+            }
+            storage => storage,
+        };
+        let held = self.inference.held_type(variable, variable.value_type())?;
+        let initializer = match variable.initializer() {
+            Some(value) if value.kind() != ValueKind::Undefined => {
+                ensure!(storage != StorageClass::Workgroup, "local memory cannot have an initializer");
+                Some(self.w.in_constant(|| self.value_as(value, held))?)
+            }
+            Some(_) if storage != StorageClass::Workgroup => Some(self.w.zero(held)),
+            _ => None,
+        };
+        let defined = self.w.global_variable(storage, held, initializer);
+        if variable.is_read_only() {
+            self.w.decorate(defined.id, Decoration::Constant, &[]);
+        }
+        self.align(defined, variable.alignment().into());
+        self.publish(variable, defined.id);
+        self.carry_attachments(variable, defined.id);
+        self.variables.borrow_mut().insert(variable, defined);
+        Ok(())
+    }
+
+    /// States an alignment that the pointee's type does not give.
+    pub(super) fn align(&self, pointer: Val, alignment: u64) {
+        if pointer.ty.pointee().is_some_and(|held| alignment > self.w.alignment_of(held)) {
+            self.w.decorate(pointer.id, Decoration::Alignment, &[alignment.min(1 << 31) as u32]);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! The capabilities, extension and version that each execution mode needs.
+
+use spvforge_plugin_api::grammar::ExecutionMode;
+use spvforge_plugin_api::prelude::*;
+
+/// Neither of these is in Khronos' grammar.
+pub const NAMED_SUBGROUP_SIZE: ExecutionMode = ExecutionMode(6446);
+const SUBGROUP_REQUIREMENTS: Capability = Capability(6445);
+
+pub const VECTOR_COMPUTE: &str = "SPV_INTEL_vector_compute";
+const KERNEL_ATTRIBUTES: &str = "SPV_INTEL_kernel_attributes";
+const INTEL_FLOAT_CONTROLS: &str = "SPV_INTEL_float_controls2";
+const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
+
+/// Raises the module to SPIR-V 1.`minor`, if `--target-env` permits.
+pub fn try_version(module: &mut Module, minor: u8) -> bool {
+    let version = 0x0001_0000 | u32::from(minor) << 8;
+    let is_possible = module.max_version().is_none_or(|max| version <= max);
+    if is_possible && module.version() < (1, minor) {
+        module.set_version(version);
+    }
+    is_possible
+}
+
+pub fn try_extension(module: &mut Module, name: &str, capabilities: &[Capability]) -> bool {
+    let is_allowed = module.allows_extension(name);
+    if is_allowed {
+        module.add_extension(name);
+        capabilities.iter().for_each(|&capability| module.add_capability(capability));
+    }
+    is_allowed
+}
+
+/// Declares what the mode needs. False if the mode is to be dropped.
+pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
+    use {Capability as C, ExecutionMode as M};
+    // Where there are two capabilities, spirv-val asks for the one and vendors' drivers for the other.
+    let (extension, capabilities): (_, &[C]) = match mode {
+        M::MaxWorkgroupSizeINTEL | M::NoGlobalOffsetINTEL => (KERNEL_ATTRIBUTES, &[C::KernelAttributesINTEL]),
+        M::MaxWorkDimINTEL => (KERNEL_ATTRIBUTES, &[C::KernelAttributesINTEL, C::FPGAKernelAttributesINTEL]),
+        M::NumSIMDWorkitemsINTEL | M::SchedulerTargetFmaxMhzINTEL | M::StreamingInterfaceINTEL => {
+            (KERNEL_ATTRIBUTES, &[C::FPGAKernelAttributesINTEL])
+        }
+        M::RegisterMapInterfaceINTEL => (KERNEL_ATTRIBUTES, &[C::FPGAKernelAttributesINTEL, C::FPGAKernelAttributesv2INTEL]),
+        M::SharedLocalMemorySizeINTEL | M::NamedBarrierCountINTEL => (VECTOR_COMPUTE, &[C::VectorComputeINTEL]),
+        M::RoundingModeRTPINTEL | M::RoundingModeRTNINTEL => (INTEL_FLOAT_CONTROLS, &[C::RoundToInfinityINTEL]),
+        M::FloatingPointModeIEEEINTEL | M::FloatingPointModeALTINTEL => {
+            (INTEL_FLOAT_CONTROLS, &[C::FloatingPointModeINTEL, C::RoundToInfinityINTEL])
+        }
+        M::MaximumRegistersINTEL | M::NamedMaximumRegistersINTEL => ("SPV_INTEL_maximum_registers", &[C::RegisterLimitsINTEL]),
+        NAMED_SUBGROUP_SIZE => ("SPV_INTEL_subgroup_requirements", &[SUBGROUP_REQUIREMENTS]),
+        _ => return enable_core(module, mode),
+    };
+    Ok(try_extension(module, extension, capabilities))
+}
+
+fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
+    use ExecutionMode as M;
+    // A vendor's own mode, which comes with its own capability.
+    let Some(known) = ExecutionMode::KIND.enumerant(mode.0) else { return Ok(true) };
+    let is_enabled = match mode {
+        M::LocalSize | M::LocalSizeHint | M::VecTypeHint | M::ContractionOff => true,
+        M::Initializer | M::Finalizer | M::SubgroupSize | M::SubgroupsPerWorkgroup => {
+            if !try_version(module, 1) {
+                return Err(Error::new(format!("the execution mode {mode} needs SPIR-V 1.1, and the target takes only 1.0")));
+            }
+            true
+        }
+        M::DenormPreserve | M::DenormFlushToZero | M::SignedZeroInfNanPreserve | M::RoundingModeRTE | M::RoundingModeRTZ => {
+            try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4)
+        }
+        _ => return Err(Error::new(format!("a kernel cannot have the execution mode {mode}"))),
+    };
+    if let Some(&capability) = known.capabilities().first().filter(|_| is_enabled) {
+        module.add_capability(capability);
+    }
+    Ok(is_enabled)
+}

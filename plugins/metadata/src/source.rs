@@ -1,0 +1,86 @@
+//! The source language, the extensions and the memory model.
+
+use std::collections::BTreeSet;
+
+use spvforge_plugin_api::grammar::{MemoryModel, SourceLanguage, encode_string};
+use spvforge_plugin_api::metadata::Owner;
+use spvforge_plugin_api::prelude::*;
+
+use crate::nodes::{Node, word};
+
+pub fn describe(module: &mut Module) -> Result<()> {
+    let derived = language(module)?;
+    let mut sources: Vec<[u32; 2]> = derived.into_iter().collect();
+    for node in Node::all(module, Owner::Module, "spirv.Source")? {
+        // A file's name may follow.
+        let source = match node.operands() {
+            Some([language, version] | [language, version, _]) => word(language).zip(word(version)),
+            _ => None,
+        };
+        let source = source.filter(|&(language, _)| SourceLanguage(language).name().is_some());
+        let source = source.ok_or_else(|| node.refuse("a source language and its version"))?.into();
+        if !sources.contains(&source) {
+            sources.push(source);
+        }
+    }
+    // SPIR-V input has its own.
+    if sources.is_empty() && module.insts(section::SOURCES).all(|inst| inst.op != Op::Source) {
+        sources.push([SourceLanguage::Unknown.0, 0]);
+    }
+    for source in sources {
+        module.insert(At::EndOf(section::SOURCES), Id::NONE, Op::Source, Id::NONE, &[], &source);
+    }
+
+    let mut used = texts(module, "spirv.SourceExtension")?;
+    if derived.is_some() {
+        used.extend(texts(module, "opencl.used.extensions")?);
+    }
+    for name in used {
+        module.insert(At::EndOf(section::SOURCES), Id::NONE, Op::SourceExtension, Id::NONE, &[], &encode_string(&name));
+    }
+    for name in texts(module, "spirv.Extension")? {
+        if !module.allows_extension(&name) {
+            return Err(Error::new(format!("`!spirv.Extension` names {name}, which needs `--spirv-ext +{name}`")));
+        }
+        module.add_extension(&name);
+    }
+    set_memory_model(module)
+}
+
+fn texts(module: &Module, name: &'static str) -> Result<BTreeSet<String>> {
+    let mut found = BTreeSet::new();
+    for node in Node::all(module, Owner::Module, name)? {
+        found.extend(node.texts()?.into_iter().map(str::to_owned));
+    }
+    Ok(found)
+}
+
+/// The operands of `OpSource`.
+fn language(module: &Module) -> Result<Option<[u32; 2]>> {
+    let Some(node) = Node::one(module, Owner::Module, "opencl.ocl.version")? else { return Ok(None) };
+    let [major @ 0..100, minor @ 0..100] = node.numbers()? else { return Err(node.refuse("a version of OpenCL")) };
+    let Some(cxx) = Node::one(module, Owner::Module, "opencl.cxx.version")? else {
+        return Ok(Some([SourceLanguage::OpenCL_C.0, 100_000 * major + 1000 * minor]));
+    };
+    match (cxx.numbers()?, [major, minor]) {
+        ([version @ 1, 0], [2, 0]) | ([version @ 2021, 0], [3, 0]) => {
+            Ok(Some([SourceLanguage::CPP_for_OpenCL.0, 100_000 * version]))
+        }
+        _ => Err(cxx.refuse(&format!("a version of C++ for OpenCL that goes with OpenCL {major}.{minor}"))),
+    }
+}
+
+/// The addressing model follows the triple, whatever the node says.
+fn set_memory_model(module: &mut Module) -> Result<()> {
+    let Some(node) = Node::one(module, Owner::Module, "spirv.MemoryModel")? else { return Ok(()) };
+    let [_, model] = node.numbers()?;
+    if MemoryModel(model).name().is_none() {
+        return Err(node.refuse("an addressing model and a memory model"));
+    }
+    for id in module.children(section::MEMORY_MODEL) {
+        if let (Op::MemoryModel, &[addressing, _]) = (module.op(id), module.literals(id)) {
+            module.update(id, Op::MemoryModel, Id::NONE, &[], &[addressing, model]);
+        }
+    }
+    Ok(())
+}
