@@ -71,7 +71,8 @@ install_test_tools() {
         libvulkan-headers vulkan-validation-layers spirv-headers || return
     # PoCL needs an older spirv-tools, so the two cannot share a folder.
     conda_install "$SPV_OPENCL" pocl-cpu=7.1 || return
-    hash clang-15 llvm-spirv-15 2>/dev/null || debian_install clang-15 llvm-spirv-15
+    # Each clang brings its libLLVM, which the importer opens.
+    hash clang-15 clang-19 llvm-spirv-15 2>/dev/null || debian_install clang-15 clang-19 llvm-spirv-15
 }
 
 SPV_TOOLS=$(realpath -m "${SPV_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spvforge-tools}")

@@ -51,13 +51,18 @@ pub fn compile_glsl(source: &Path, env: &str, flags: &[String], output: &Path) -
     produce(glslang.args(flags), source, output)
 }
 
+/// Compiles with that version of clang: OpenCL C 1.2 for `spir64` at `-O0`, unless `flags` say otherwise.
+pub fn compile_to_bitcode(version: &str, source: &Path, flags: &[String], output: &Path) -> Result<()> {
+    let mut clang = Command::new(format!("clang-{version}"));
+    clang.args(["-c", "-emit-llvm", "--target=spir64", "-cl-std=CL1.2", "-O0", "-w"]).args(flags);
+    produce(&mut clang, source, output)
+}
+
 /// Compiles OpenCL C at `-O0`, unless `flags` name another level.
 pub fn compile_opencl(source: &Path, env: &str, flags: &[String], output: &Path) -> Result<()> {
     let version = env.strip_prefix("spv").context("OpenCL C needs an environment from spv1.0 to spv1.4")?;
     let bitcode = output.with_extension("bc");
-    let mut clang = Command::new("clang-15");
-    clang.args(["-c", "-emit-llvm", "--target=spir64", "-cl-std=CL1.2", "-O0", "-w"]).args(flags);
-    produce(&mut clang, source, &bitcode)?;
+    compile_to_bitcode("15", source, flags, &bitcode)?;
     produce(Command::new("llvm-spirv-15").arg(format!("--spirv-max-version={version}")), &bitcode, output)?;
     if let Some(text) = block_order::repaired(&Listing::of(output)?) {
         let reordered = output.with_extension("reordered.spvasm");

@@ -61,7 +61,25 @@ pub enum Kind {
     Local {
         bytes: usize,
     },
+    /// A kernel's image of four 32-bit channels. Layers count as one more of its `dimensions`.
+    Image {
+        dimensions: usize,
+        is_arrayed: bool,
+        texel: Texel,
+    },
+    /// A kernel's sampler. Its word holds OpenCL C's `CLK_` bits.
+    Sampler,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Texel {
+    Float,
+    Int,
+    Uint,
+}
+
+/// An image's size in as many dimensions as it has.
+const IMAGE_SIZE: [usize; 3] = [4, 3, 2];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Resource {
@@ -101,6 +119,14 @@ impl Launch {
                 .with_context(|| format!("{slot} holds fewer than {} words", words.len()))?
                 .copy_from_slice(words);
         }
+        Ok(())
+    }
+
+    /// An image holds floats unless this says otherwise: its type in SPIR-V does not tell.
+    pub fn set_texel(&mut self, slot: Slot, wanted: Texel) -> Result<()> {
+        let index = self.index(slot)?;
+        let Kind::Image { texel, .. } = &mut self.resources[index].kind else { bail!("{slot} is no image") };
+        *texel = wanted;
         Ok(())
     }
 

@@ -4,11 +4,12 @@ use anyhow::{Context, Result, bail, ensure};
 use fancy_regex::{Regex, RegexBuilder};
 
 use crate::check::Check;
-use crate::execute::Slot;
+use crate::execute::{Slot, Texel};
 
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 19] = [
     "env",
     "compile",
+    "import",
     "flags",
     "val",
     "illegal",
@@ -24,12 +25,15 @@ const KEYS: [&str; 17] = [
     "groups",
     "input",
     "expect",
+    "texels",
 ];
 
 #[derive(Default)]
 pub struct Directives {
     pub env: Option<String>,
     pub compiler_flags: Vec<String>,
+    /// The ways in which LLVM's form of the source is made and read.
+    pub imports: Vec<String>,
     pub flags: Vec<String>,
     pub validator_flags: Vec<String>,
     /// What spirv-val must say against the input.
@@ -43,6 +47,7 @@ pub struct Directives {
     pub groups: Option<u32>,
     pub inputs: Vec<(Slot, Vec<u32>)>,
     pub expected: Vec<(Slot, Vec<u32>)>,
+    pub texels: Vec<(Slot, Texel)>,
 }
 
 impl Directives {
@@ -80,6 +85,7 @@ impl Directives {
         match key {
             "env" => ensure!(self.env.replace(value.into()).is_none(), "`env:` is given twice"),
             "compile" => self.compiler_flags.extend(words()?),
+            "import" => self.imports.extend(words()?),
             "flags" => self.flags.extend(words()?),
             "val" => self.validator_flags.extend(words()?),
             "illegal" => self.illegal = Some(value.into()),
@@ -96,6 +102,11 @@ impl Directives {
             "groups" => self.groups = Some(value.parse().context("`groups:` takes a number")?),
             "input" => append_words(&mut self.inputs, value)?,
             "expect" => append_words(&mut self.expected, value)?,
+            "texels" => self.texels.push(match value.split_once(' ') {
+                Some((argument, "int")) => (Slot::binding(argument.parse()?), Texel::Int),
+                Some((argument, "uint")) => (Slot::binding(argument.parse()?), Texel::Uint),
+                _ => bail!("`texels:` takes an argument's position, then `int` or `uint`"),
+            }),
             _ => self.checks.push(Check::parse(key, value)?),
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod directives;
+mod import;
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +10,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use self::directives::Directives;
-use crate::execute::Launch;
+use crate::execute::{Launch, Outcome};
 use crate::listing::Listing;
 use crate::process::Finished;
 use crate::{Scratch, check, optimise, tools};
@@ -28,16 +29,19 @@ pub fn run_with(
     optimiser: impl Fn(&[String], &Path, &Path) -> Result<Finished>,
 ) -> Result<()> {
     let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let is_assembly = file.extension().is_some_and(|extension| extension == "spvasm");
-    let (mut test, text) = Directives::parse(&text, if is_assembly { ";" } else { "//" })?;
+    let [is_assembly, is_llvm] = ["spvasm", "ll"].map(|wanted| file.extension().is_some_and(|found| found == wanted));
+    let (mut test, text) = Directives::parse(&text, if is_assembly || is_llvm { ";" } else { "//" })?;
     if test.flags.is_empty() {
         test.flags.push("-O2".into());
     }
     let is_kernel =
         file.extension().is_some_and(|extension| extension == "cl") || text.contains("OpCapability Kernel");
-    let env = test.env.as_deref().unwrap_or(if is_kernel { "spv1.2" } else { "vulkan1.1" });
+    let env = test.env.as_deref().unwrap_or(if is_kernel || is_llvm { "spv1.2" } else { "vulkan1.1" });
 
     let source = scratch.write(file.file_name().context("the test has no file name")?, &text)?;
+    if is_llvm || !test.imports.is_empty() {
+        return import::run(&test, env, &source, scratch, optimiser);
+    }
     let (input, output) = (scratch.path("in.spv"), scratch.path("out.spv"));
     let built = tools::build(&source, env, &test.compiler_flags, &input);
     if !test.errors.is_empty() {
@@ -61,7 +65,7 @@ pub fn run_with(
         .context("the output is invalid")
         .and_then(|()| check_text(&test, &listing, &input, &output))
         .and_then(|()| check_execution(&test, &input, &output))
-        .map_err(|error| anyhow::anyhow!("{error:#}\n\nThe output:\n{}", with_line_numbers(&listing)))
+        .map_err(|error| with_listing(&error, &listing))
 }
 
 fn expect_refusal(test: &Directives, finished: &Finished, output: &Path) -> Result<()> {
@@ -95,30 +99,46 @@ fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()>
     // An illegal input cannot run, so `expect:` is all that the output is held to.
     ensure!(test.illegal.is_none() || !test.expected.is_empty(), "`illegal:` needs `expect:` or `run: no`");
     let input = if test.illegal.is_some() { output } else { input };
-    let launches = Launch::all(input, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
-    ensure!(
-        !launches.is_empty() || !test.describes_execution(),
-        "there is no compute shader or kernel to execute"
-    );
-    for mut launch in launches {
-        launch.groups = test.groups.unwrap_or(launch.groups);
-        for (slot, words) in &test.inputs {
-            launch.set_input(*slot, words)?;
-        }
-        let before = launch.run(input)?;
-        ensure!(
-            before.wrote_something(),
-            "`{}` writes nothing, so executing it proves nothing; store a result or say `run: no`",
-            launch.entry_point
-        );
-        for (slot, words) in &test.expected {
-            before.expect(*slot, words).context("the input itself does not meet `expect:`")?;
-        }
+    for launch in launches(test, input)? {
+        let before = run_original(test, &launch, input)?;
         launch.run(output)?.expect_same_as(&before)?;
     }
     Ok(())
 }
 
-fn with_line_numbers(text: &str) -> String {
-    (1..).zip(text.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect()
+fn launches(test: &Directives, module: &Path) -> Result<Vec<Launch>> {
+    let mut launches = Launch::all(module, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
+    ensure!(
+        !launches.is_empty() || !test.describes_execution(),
+        "there is no compute shader or kernel to execute"
+    );
+    for launch in &mut launches {
+        launch.groups = test.groups.unwrap_or(launch.groups);
+        for (slot, words) in &test.inputs {
+            launch.set_input(*slot, words)?;
+        }
+        for &(slot, texel) in &test.texels {
+            launch.set_texel(slot, texel)?;
+        }
+    }
+    Ok(launches)
+}
+
+/// Runs the module that others are compared with.
+fn run_original<'a>(test: &Directives, launch: &'a Launch, module: &Path) -> Result<Outcome<'a>> {
+    let outcome = launch.run(module)?;
+    ensure!(
+        outcome.wrote_something(),
+        "`{}` writes nothing, so executing it proves nothing; store a result or say `run: no`",
+        launch.entry_point
+    );
+    for (slot, words) in &test.expected {
+        outcome.expect(*slot, words).context("the input itself does not meet `expect:`")?;
+    }
+    Ok(outcome)
+}
+
+fn with_listing(error: &anyhow::Error, listing: &str) -> anyhow::Error {
+    let lines: String = (1..).zip(listing.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect();
+    anyhow::anyhow!("{error:#}\n\nThe output:\n{lines}")
 }

@@ -68,7 +68,6 @@ fn broadcast(call: &Call<'_>, scope: Val) -> Result<Val> {
 }
 
 fn copy(call: &Call<'_>) -> Result<Val> {
-    use StorageClass::{CrossWorkgroup, Workgroup};
     let w = call.w;
     let (count, stride, event) = match call.arguments[..] {
         [_, _, count, event] if call.name == "async_work_group_copy" => (count, w.constant(w.size_type(), 1), event),
@@ -76,8 +75,9 @@ fn copy(call: &Call<'_>) -> Result<Val> {
         _ => bail!(MISMATCH),
     };
     let (target, source) = (call.pointer(0)?, call.pointer(1)?);
+    let is_shared = |storage| matches!(storage, StorageClass::Workgroup | StorageClass::CrossWorkgroup);
     let ((to, element), (from, source_element)) = (target.pointer_parts()?, source.pointer_parts()?);
-    expect(element == source_element && matches!((to, from), (Workgroup, CrossWorkgroup) | (CrossWorkgroup, Workgroup)))?;
+    expect(element == source_element && to != from && is_shared(to) && is_shared(from))?;
     let (scope, event) = (w.int(Scope::Workgroup.0), w.coerce(event, Ty::Event)?);
     Ok(w.op(Op::GroupAsyncCopy, Ty::Event, &[scope, target, source, call.size(count)?, call.size(stride)?, event]))
 }

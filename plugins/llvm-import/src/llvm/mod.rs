@@ -25,7 +25,7 @@ mod module;
 mod types;
 mod values;
 
-pub use flags::{Atomicity, FastMath};
+pub use flags::FastMath;
 pub use functions::{Block, Opcode, Place};
 pub use isolation::isolated;
 pub use library::open;

@@ -1,0 +1,39 @@
+//! The importer through the command. `tests/filetests/llvm/` has the tests of single modules.
+
+mod bad_input;
+mod files;
+mod integers;
+mod mangling;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use spvforge_tests::process::{self, Finished};
+use spvforge_tests::{Scratch, spvforge};
+
+const LIBRARIES: [&str; 2] = ["15", "19"];
+const TRIPLE: &str = "target triple = \"spir64\"\n";
+const KERNEL: &str = "target triple = \"spir64\"
+define spir_kernel void @k(ptr addrspace(1) %out) {
+  store i32 1, ptr addrspace(1) %out
+  ret void
+}
+";
+
+/// Runs the command in the scratch folder.
+fn run(scratch: &Scratch, library: &str, arguments: &[&str]) -> Result<Finished> {
+    process::run(spvforge().current_dir(scratch.folder()).env("SPVFORGE_LIBLLVM", library).args(arguments))
+}
+
+fn translate(scratch: &Scratch, library: &str, level: &str, source: impl AsRef<[u8]>) -> Result<PathBuf> {
+    scratch.write("in.ll", source)?;
+    run(scratch, library, &[level, "--verify-each", "in.ll", "-o", "out.spv"])?.success()?;
+    Ok(scratch.path("out.spv"))
+}
+
+#[track_caller]
+fn assert_refused(finished: &Finished, texts: &[&str]) {
+    let Finished { status, stderr, .. } = finished;
+    assert_eq!(status.code(), Some(1), "wanted {texts:?}: {stderr}");
+    assert!(texts.iter().all(|text| stderr.contains(text)) && !stderr.contains("bug"), "wanted {texts:?}: {stderr}");
+}
