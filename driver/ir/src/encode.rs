@@ -48,6 +48,10 @@ pub(crate) fn interleave(
                 (literals.len() / args.len().max(1)).max(1)
             }
             OperandKind::LiteralContextDependentNumber => literals.len(),
+            // Whatever the mode, this opcode gives it only literals.
+            OperandKind::ExecutionMode if op == Op::ExecutionMode && kind.enumerant(word).is_none() => {
+                literals.len()
+            }
             _ => 1,
         };
         let is_known = match kind {
