@@ -38,12 +38,18 @@ pub const UNCONTRACTED_SUM: &str = "spvforge.uncontracted-sum";
 pub enum Metadata {
     Null,
     /// Sign-extended from its width, which is at most 64.
-    Integer { width: u32, value: i64 },
+    Integer {
+        width: u32,
+        value: i64,
+    },
     Text(String),
     /// The function or variable whose `OpName` this is.
     Symbol(String),
     /// Any other constant, as LLVM spells its type and its value: `<4 x float>` and `undef`.
-    Constant { ty: String, value: String },
+    Constant {
+        ty: String,
+        value: String,
+    },
     Node(Vec<Metadata>),
     /// Debug information, or a node that is too deep or too large to carry, as one that holds itself is.
     Omitted,
@@ -120,7 +126,8 @@ impl Module {
     fn parsed_records(&self, owner: Owner, prefix: &str) -> Result<Vec<(String, Metadata)>> {
         let parse = |(id, words)| {
             let text = decode_string(words).and_then(|(bytes, _)| String::from_utf8(bytes).ok());
-            text.and_then(|text| record::parse(&text)).ok_or_else(|| Error::at(id, "this metadata is damaged"))
+            text.and_then(|text| record::parse(&text))
+                .ok_or_else(|| Error::at(id, "this metadata is damaged"))
         };
         self.records(owner, prefix).into_iter().map(parse).collect()
     }

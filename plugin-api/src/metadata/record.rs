@@ -103,7 +103,8 @@ mod tests {
     fn the_spelling_is_frozen_and_names_stay_text() {
         let constant = Metadata::Constant { ty: "<2 x i8>".into(), value: "undef".into() };
         let inner = Metadata::Node(vec![Metadata::Null, Metadata::Omitted, constant]);
-        let node = Metadata::Node(vec![Metadata::i32(-1), " } é".into(), Metadata::Symbol("1:".into()), inner]);
+        let node =
+            Metadata::Node(vec![Metadata::i32(-1), " } é".into(), Metadata::Symbol("1:".into()), inner]);
         let record = "llvm/1 node 3:a b { i32=-1 s5: } é @2:1: { null ... c8:<2 x i8>5:undef } }";
         assert_eq!(node_record("a b", &node), record);
         assert_eq!(parse(record), Some(("a b".into(), node)));

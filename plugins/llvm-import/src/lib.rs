@@ -22,22 +22,15 @@ fn import(
     /// The libLLVM to read with: a major version or a path. By default `SPVFORGE_LIBLLVM`, else the newest.
     library: String,
 ) -> Result<()> {
-    let words = read(module, &library).map_err(|error| Error::new(format!("{error:#}")))?;
-    module.load(&words)
-}
-
-fn read(module: &Module, library: &str) -> anyhow::Result<Vec<u32>> {
-    anyhow::ensure!(
-        !module.imported_bytes().is_empty(),
-        "there is no LLVM input; this pass runs by itself when there is"
-    );
-    let api = llvm::open(library)?;
-    let source = input::cleaned(module.imported_bytes());
-    let target = spirv::Target::of(module);
-    let (words, warnings) =
-        llvm::isolated(source.len(), || translate::module(&llvm::Module::parse(api, &source)?, target))?;
+    if module.imported_bytes().is_empty() {
+        return Err(Error::new("there is no LLVM input; this pass runs by itself when there is"));
+    }
+    let api = llvm::open(&library).map_err(Error::new)?;
+    let (source, target) = (input::cleaned(module.imported_bytes()), spirv::Target::of(module));
+    let translate = || translate::module(&llvm::Module::parse(api, &source)?, target);
+    let (words, warnings) = llvm::isolated(source.len(), translate).map_err(Error::new)?;
     warnings.lines().for_each(|line| log::warn!("{}", line.trim_start_matches("warning: ")));
-    Ok(words)
+    module.load(&words)
 }
 
 pub static PLUGIN: Plugin = plugin!("llvm-import", [import]);

@@ -28,7 +28,14 @@ pub fn decide(module: &mut Module, kernels: &mut [Kernel], option: &str) -> Resu
         let (at, no_bits) = (At::EndOf(section::EXECUTION_MODES), module.uint(FPFastMathMode::None.0));
         for &ty in &floats {
             let args = [kernel.function, ty, no_bits];
-            module.insert(at, Id::NONE, Op::ExecutionModeId, Id::NONE, &args, &[ExecutionMode::FPFastMathDefault.0]);
+            module.insert(
+                at,
+                Id::NONE,
+                Op::ExecutionModeId,
+                Id::NONE,
+                &args,
+                &[ExecutionMode::FPFastMathDefault.0],
+            );
         }
     }
     Ok(())

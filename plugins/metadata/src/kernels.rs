@@ -37,10 +37,15 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn all(module: &Module) -> Vec<Kernel> {
-        let entries = module.insts(section::ENTRY_POINTS).filter(|entry| entry.literals[0] == ExecutionModel::Kernel.0);
+        let entries =
+            module.insts(section::ENTRY_POINTS).filter(|entry| entry.literals[0] == ExecutionModel::Kernel.0);
         let kernel = |entry: Inst<'_>| {
             let name = decode_string(&entry.literals[1..]).unwrap_or_default().0;
-            Kernel { function: entry.args[0], name: String::from_utf8_lossy(&name).into(), modes: Modes::default() }
+            Kernel {
+                function: entry.args[0],
+                name: String::from_utf8_lossy(&name).into(),
+                modes: Modes::default(),
+            }
         };
         entries.map(kernel).collect()
     }
@@ -68,7 +73,10 @@ impl Kernel {
             }
         }
         if let Some(node) = node("vec_type_hint")? {
-            modes.add(ExecutionMode::VecTypeHint, &[type_hint(&node).ok_or_else(|| node.refuse("a value of a number's type"))?])?;
+            modes.add(
+                ExecutionMode::VecTypeHint,
+                &[type_hint(&node).ok_or_else(|| node.refuse("a value of a number's type"))?],
+            )?;
         }
         if let Some(node) = node("reqd_sub_group_size")? {
             modes.add(ExecutionMode::SubgroupSize, &node.numbers::<1>()?)?;
@@ -99,7 +107,9 @@ fn type_hint(node: &Node) -> Option<u32> {
         _ => return None,
     };
     let (lanes, scalar) = match ty.strip_prefix('<').and_then(|ty| ty.strip_suffix('>')?.split_once(" x ")) {
-        Some((lanes, scalar)) => (lanes.parse().ok().filter(|lanes| matches!(lanes, 2 | 3 | 4 | 8 | 16))?, scalar),
+        Some((lanes, scalar)) => {
+            (lanes.parse().ok().filter(|lanes| matches!(lanes, 2 | 3 | 4 | 8 | 16))?, scalar)
+        }
         None => (0, &ty[..]),
     };
     Some(lanes << 16 | HINTED_TYPES.iter().position(|&known| known == scalar)? as u32)
@@ -107,9 +117,12 @@ fn type_hint(node: &Node) -> Option<u32> {
 
 /// Reads the module's lists that name kernels.
 pub fn read_named_metadata(module: &Module, kernels: &mut [Kernel]) -> Result<()> {
-    let positions: FxHashMap<String, usize> = kernels.iter().map(|kernel| kernel.name.clone()).zip(0..).collect();
+    let positions: FxHashMap<String, usize> =
+        kernels.iter().map(|kernel| kernel.name.clone()).zip(0..).collect();
     let mut add = |name: &str, mode, literals: &[u32]| match positions.get(name) {
-        Some(&position) => kernels[position].modes.add(mode, literals).map_err(|error| kernels[position].blame(error)),
+        Some(&position) => {
+            kernels[position].modes.add(mode, literals).map_err(|error| kernels[position].blame(error))
+        }
         None => {
             log::warn!("`{name}` is no kernel, so it does not get the execution mode {mode}");
             Ok(())
@@ -123,7 +136,9 @@ pub fn read_named_metadata(module: &Module, kernels: &mut [Kernel]) -> Result<()
         add(&name, ExecutionMode::Initializer, &[])?;
     }
     for name in Node::all(module, Owner::Module, "llvm.global_dtors")?.iter().filter_map(function) {
-        log::warn!("the destructor `{name}` will not run, unless `!spirv.ExecutionMode` makes it a Finalizer");
+        log::warn!(
+            "the destructor `{name}` will not run, unless `!spirv.ExecutionMode` makes it a Finalizer"
+        );
     }
     for node in Node::all(module, Owner::Module, "spirv.ExecutionMode")? {
         let refuse = || node.refuse("a function, a mode and its 32-bit operands");

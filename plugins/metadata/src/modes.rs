@@ -13,7 +13,9 @@ fn question(mode: ExecutionMode, literals: &[u32]) -> (ExecutionMode, Option<u32
     use ExecutionMode as M;
     let asked = match mode {
         M::DenormPreserve | M::DenormFlushToZero => M::DenormPreserve,
-        M::RoundingModeRTE | M::RoundingModeRTZ | M::RoundingModeRTPINTEL | M::RoundingModeRTNINTEL => M::RoundingModeRTE,
+        M::RoundingModeRTE | M::RoundingModeRTZ | M::RoundingModeRTPINTEL | M::RoundingModeRTNINTEL => {
+            M::RoundingModeRTE
+        }
         M::FloatingPointModeIEEEINTEL | M::FloatingPointModeALTINTEL => M::FloatingPointModeIEEEINTEL,
         M::SignedZeroInfNanPreserve => mode,
         _ => return (mode, None),
@@ -25,18 +27,24 @@ impl Modes {
     pub fn add(&mut self, mode: ExecutionMode, literals: &[u32]) -> Result<()> {
         if let Some(operands) = ExecutionMode::KIND.enumerant(mode.0).map(|known| known.parameters()) {
             if operands.iter().any(|operand| operand.kind.is_id()) {
-                return Err(Error::new(format!("the execution mode {mode} takes ids, which metadata cannot give")));
+                return Err(Error::new(format!(
+                    "the execution mode {mode} takes ids, which metadata cannot give"
+                )));
             }
             if operands.len() != literals.len() {
                 let count = operands.len();
-                return Err(Error::new(format!("the execution mode {mode} takes {count} operands, and has {literals:?}")));
+                return Err(Error::new(format!(
+                    "the execution mode {mode} takes {count} operands, and has {literals:?}"
+                )));
             }
         }
         match self.0.iter().find(|(other, operands)| question(*other, operands) == question(mode, literals)) {
             None => self.0.push((mode, literals.to_vec())),
             Some((other, operands)) if *other == mode && operands == literals => {}
             Some((other, operands)) => {
-                return Err(Error::new(format!("it asks for both {other} {operands:?} and {mode} {literals:?}")));
+                return Err(Error::new(format!(
+                    "it asks for both {other} {operands:?} and {mode} {literals:?}"
+                )));
             }
         }
         Ok(())
@@ -52,7 +60,14 @@ impl Modes {
         for (mode, operands) in &self.0 {
             if requirements::enable(module, *mode)? {
                 let literals = [&[mode.0], &operands[..]].concat();
-                module.insert(At::EndOf(section::EXECUTION_MODES), Id::NONE, Op::ExecutionMode, Id::NONE, &[function], &literals);
+                module.insert(
+                    At::EndOf(section::EXECUTION_MODES),
+                    Id::NONE,
+                    Op::ExecutionMode,
+                    Id::NONE,
+                    &[function],
+                    &literals,
+                );
             }
         }
         Ok(())

@@ -48,7 +48,9 @@ impl Node {
 /// LLVM's integers have no sign, so `i32 -1` is the greatest word.
 pub fn word(operand: &Metadata) -> Option<u32> {
     match *operand {
-        Metadata::Integer { width: width @ 1..=64, value } => (value as u64 & u64::MAX >> (64 - width)).try_into().ok(),
+        Metadata::Integer { width: width @ 1..=64, value } => {
+            (value as u64 & u64::MAX >> (64 - width)).try_into().ok()
+        }
         _ => None,
     }
 }

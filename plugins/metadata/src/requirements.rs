@@ -41,13 +41,21 @@ pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
         M::NumSIMDWorkitemsINTEL | M::SchedulerTargetFmaxMhzINTEL | M::StreamingInterfaceINTEL => {
             (KERNEL_ATTRIBUTES, &[C::FPGAKernelAttributesINTEL])
         }
-        M::RegisterMapInterfaceINTEL => (KERNEL_ATTRIBUTES, &[C::FPGAKernelAttributesINTEL, C::FPGAKernelAttributesv2INTEL]),
-        M::SharedLocalMemorySizeINTEL | M::NamedBarrierCountINTEL => (VECTOR_COMPUTE, &[C::VectorComputeINTEL]),
-        M::RoundingModeRTPINTEL | M::RoundingModeRTNINTEL => (INTEL_FLOAT_CONTROLS, &[C::RoundToInfinityINTEL]),
+        M::RegisterMapInterfaceINTEL => {
+            (KERNEL_ATTRIBUTES, &[C::FPGAKernelAttributesINTEL, C::FPGAKernelAttributesv2INTEL])
+        }
+        M::SharedLocalMemorySizeINTEL | M::NamedBarrierCountINTEL => {
+            (VECTOR_COMPUTE, &[C::VectorComputeINTEL])
+        }
+        M::RoundingModeRTPINTEL | M::RoundingModeRTNINTEL => {
+            (INTEL_FLOAT_CONTROLS, &[C::RoundToInfinityINTEL])
+        }
         M::FloatingPointModeIEEEINTEL | M::FloatingPointModeALTINTEL => {
             (INTEL_FLOAT_CONTROLS, &[C::FloatingPointModeINTEL, C::RoundToInfinityINTEL])
         }
-        M::MaximumRegistersINTEL | M::NamedMaximumRegistersINTEL => ("SPV_INTEL_maximum_registers", &[C::RegisterLimitsINTEL]),
+        M::MaximumRegistersINTEL | M::NamedMaximumRegistersINTEL => {
+            ("SPV_INTEL_maximum_registers", &[C::RegisterLimitsINTEL])
+        }
         NAMED_SUBGROUP_SIZE => ("SPV_INTEL_subgroup_requirements", &[SUBGROUP_REQUIREMENTS]),
         _ => return enable_core(module, mode),
     };
@@ -62,13 +70,17 @@ fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
         M::LocalSize | M::LocalSizeHint | M::VecTypeHint | M::ContractionOff => true,
         M::Initializer | M::Finalizer | M::SubgroupSize | M::SubgroupsPerWorkgroup => {
             if !try_version(module, 1) {
-                return Err(Error::new(format!("the execution mode {mode} needs SPIR-V 1.1, and the target takes only 1.0")));
+                return Err(Error::new(format!(
+                    "the execution mode {mode} needs SPIR-V 1.1, and the target takes only 1.0"
+                )));
             }
             true
         }
-        M::DenormPreserve | M::DenormFlushToZero | M::SignedZeroInfNanPreserve | M::RoundingModeRTE | M::RoundingModeRTZ => {
-            try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4)
-        }
+        M::DenormPreserve
+        | M::DenormFlushToZero
+        | M::SignedZeroInfNanPreserve
+        | M::RoundingModeRTE
+        | M::RoundingModeRTZ => try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4),
         _ => return Err(Error::new(format!("a kernel cannot have the execution mode {mode}"))),
     };
     if let Some(&capability) = known.capabilities().first().filter(|_| is_enabled) {

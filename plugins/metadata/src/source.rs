@@ -36,11 +36,20 @@ pub fn describe(module: &mut Module) -> Result<()> {
         used.extend(texts(module, "opencl.used.extensions")?);
     }
     for name in used {
-        module.insert(At::EndOf(section::SOURCES), Id::NONE, Op::SourceExtension, Id::NONE, &[], &encode_string(&name));
+        module.insert(
+            At::EndOf(section::SOURCES),
+            Id::NONE,
+            Op::SourceExtension,
+            Id::NONE,
+            &[],
+            &encode_string(&name),
+        );
     }
     for name in texts(module, "spirv.Extension")? {
         if !module.allows_extension(&name) {
-            return Err(Error::new(format!("`!spirv.Extension` names {name}, which needs `--spirv-ext +{name}`")));
+            return Err(Error::new(format!(
+                "`!spirv.Extension` names {name}, which needs `--spirv-ext +{name}`"
+            )));
         }
         module.add_extension(&name);
     }
@@ -58,7 +67,9 @@ fn texts(module: &Module, name: &'static str) -> Result<BTreeSet<String>> {
 /// The operands of `OpSource`.
 fn language(module: &Module) -> Result<Option<[u32; 2]>> {
     let Some(node) = Node::one(module, Owner::Module, "opencl.ocl.version")? else { return Ok(None) };
-    let [major @ 0..100, minor @ 0..100] = node.numbers()? else { return Err(node.refuse("a version of OpenCL")) };
+    let [major @ 0..100, minor @ 0..100] = node.numbers()? else {
+        return Err(node.refuse("a version of OpenCL"));
+    };
     let Some(cxx) = Node::one(module, Owner::Module, "opencl.cxx.version")? else {
         return Ok(Some([SourceLanguage::OpenCL_C.0, 100_000 * major + 1000 * minor]));
     };

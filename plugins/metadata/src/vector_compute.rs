@@ -20,15 +20,20 @@ const DENORMAL_BITS: [(u32, u32); 3] = [(64, 6), (32, 7), (16, 10)];
 
 fn number(module: &Module, function: Id, key: &str) -> Result<Option<u32>> {
     let parse = |text: String| {
-        let number = text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
-        number.map_err(|_| Error::new(format!("the attribute {key:?} must be a 32-bit number, and is {text:?}")))
+        let number =
+            text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16));
+        number.map_err(|_| {
+            Error::new(format!("the attribute {key:?} must be a 32-bit number, and is {text:?}"))
+        })
     };
     module.attribute(function, key)?.map(parse).transpose()
 }
 
 pub fn read_attributes(module: &Module, kernel: Id, modes: &mut Modes) -> Result<()> {
     use ExecutionMode as M;
-    for (key, mode) in [("VCSLMSize", M::SharedLocalMemorySizeINTEL), ("VCNamedBarrierCount", M::NamedBarrierCountINTEL)] {
+    for (key, mode) in
+        [("VCSLMSize", M::SharedLocalMemorySizeINTEL), ("VCNamedBarrierCount", M::NamedBarrierCountINTEL)]
+    {
         if let Some(number) = number(module, kernel, key)? {
             modes.add(mode, &[number])?;
         }

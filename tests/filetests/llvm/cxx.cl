@@ -1,9 +1,9 @@
-// C++ for OpenCL has templates, references, constructors and its own source language.
+// C++ for OpenCL has templates, references, constructors, and mangled names that are no builtins.
 // import: 15-O0 19-O0
 // compile: -cl-std=clc++2021
 // flags: -O2
 // run: no
-// keep: OpSource CPP_for_OpenCL 202100000
+// keep: LinkageAttributes "_Z5startv" Import
 // keep: OpExecutionMode %\w+ Initializer
 struct Counter {
     int count;

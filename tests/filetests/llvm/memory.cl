@@ -4,7 +4,6 @@ typedef struct { char tag; int3 at; short rest[3]; long big; } Item;
 typedef struct __attribute__((packed)) { char a; int b; short c; } Packed;
 typedef union { int4 whole; char bytes[16]; struct { long low, high; } halves; } Mixed;
 typedef struct { int scale; int table[5]; } Settings;
-typedef struct { int count; int values[]; } Open;
 
 constant int primes[2][3] = {{2, 3, 5}, {7, 11, 13}};
 constant Item preset = {1, (int3)(2, 3, 4), {5, 6, 7}, 8};
@@ -39,7 +38,6 @@ kernel void memory(global int *results, global int *in, global Packed *packed, S
     *out++ = mixed.whole.y;
     settings.table[n % 5] = 9;
     *out++ = settings.table[2] ^ settings.scale;
-    *out++ = ((global Open *)in)->values[n & 7];
 
     int grid[3][4] = {0}, *flat = &grid[0][0];
     flat[n % 12] = 5;

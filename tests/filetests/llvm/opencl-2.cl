@@ -1,10 +1,12 @@
 // Generic pointers, variables of the program, ordered atomics and work-group functions.
 // import: all
 // compile: -cl-std=CL3.0
-// input: 0 0 0 0 0 0 0 0 0 0 0 0
+// input: 0 0 0 0 0 0 0 0 0 0 0 0 0
 // input: 1 5 -6 7 8
-// expect: 0 14 -6 7 6 1 0 3 112 4.0 1 14
-global int bonus = 100;
+// expect: 0 14 -6 7 6 1 0 3 112 4.0 1 14 8 20
+typedef struct { int count; int values[]; } Open;
+global int bonus = 100, pair[2] = {10, 20};
+global int *global second = pair + 1;
 
 __attribute__((noinline)) int sum(const int *a, const int *b) { return *a + *b; }
 
@@ -34,4 +36,6 @@ kernel void newer(global int *out, global int *in) {
                                             memory_order_relaxed);
     out[9] = to_global(&bonus) != NULL;
     out[10] = atomic_load_explicit(&counter, memory_order_acquire);
+    out[11] = ((Open *)in)->values[id - 1];
+    out[12] = *second;
 }

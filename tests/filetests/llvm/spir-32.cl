@@ -1,4 +1,4 @@
-// The 32-bit triple, printf, halves, sub-groups, debug lines and C++'s kin, which PoCL cannot run here.
+// The 32-bit triple, printf, halves, sub-groups, debug lines and linkage.
 // import: all
 // compile: --target=spir -cl-std=CL2.0 -g -cl-kernel-arg-info
 // flags: -O0

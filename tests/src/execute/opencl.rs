@@ -59,10 +59,21 @@ pub fn run(code: &[u32], launch: &Launch, group_size: [usize; 3]) -> Result<Vec<
                 .wait()?;
             for (object, words) in objects {
                 match object {
-                    Object::Buffer(buffer) => queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, words, &[])?,
+                    Object::Buffer(buffer) => {
+                        queue.enqueue_read_buffer(&buffer, CL_BLOCKING, 0, words, &[])?
+                    }
                     Object::Image(image, size) => {
                         let (origin, target) = ([0; 3], words.as_mut_ptr().cast());
-                        queue.enqueue_read_image(&image, CL_BLOCKING, origin.as_ptr(), size.as_ptr(), 0, 0, target, &[])?
+                        queue.enqueue_read_image(
+                            &image,
+                            CL_BLOCKING,
+                            origin.as_ptr(),
+                            size.as_ptr(),
+                            0,
+                            0,
+                            target,
+                            &[],
+                        )?
                     }
                     Object::Sampler { .. } => continue,
                 };
@@ -109,7 +120,13 @@ fn set_argument(
     Ok(None)
 }
 
-fn image(context: &Context, dimensions: usize, is_arrayed: bool, texel: Texel, words: &mut [u32]) -> Result<(Image, [usize; 3])> {
+fn image(
+    context: &Context,
+    dimensions: usize,
+    is_arrayed: bool,
+    texel: Texel,
+    words: &mut [u32],
+) -> Result<(Image, [usize; 3])> {
     let size = std::array::from_fn(|axis| if axis < dimensions { IMAGE_SIZE[axis] } else { 1 });
     anyhow::ensure!(words.len() == 4 * size.iter().product::<usize>(), "the data does not fill the image");
     let format = cl_image_format {
@@ -139,7 +156,9 @@ fn image(context: &Context, dimensions: usize, is_arrayed: bool, texel: Texel, w
         buffer: ptr::null_mut(),
     };
     // SAFETY: the words fill the image, and OpenCL copies them before it returns.
-    let image = unsafe { Image::create(context, CL_MEM_COPY_HOST_PTR, &format, &description, words.as_mut_ptr().cast()) };
+    let image = unsafe {
+        Image::create(context, CL_MEM_COPY_HOST_PTR, &format, &description, words.as_mut_ptr().cast())
+    };
     Ok((image?, size))
 }
 
@@ -148,7 +167,10 @@ fn sampler(context: &Context, bits: u32) -> Result<Sampler> {
     const NORMALIZED_COORDS: u32 = 0x1152;
     const ADDRESSING_MODE: u32 = 0x1153;
     const FILTER_MODE: u32 = 0x1154;
-    let (addressing, filter) = (memory::CL_ADDRESS_NONE + (bits >> 1 & 7), memory::CL_FILTER_NEAREST + (bits >> 5 & 1));
-    let properties = [NORMALIZED_COORDS, bits & 1, ADDRESSING_MODE, addressing, FILTER_MODE, filter, 0].map(u64::from);
-    Sampler::create_with_properties(context, properties.as_ptr()).context("give the sampler's bits with `input:`")
+    let (addressing, filter) =
+        (memory::CL_ADDRESS_NONE + (bits >> 1 & 7), memory::CL_FILTER_NEAREST + (bits >> 5 & 1));
+    let properties =
+        [NORMALIZED_COORDS, bits & 1, ADDRESSING_MODE, addressing, FILTER_MODE, filter, 0].map(u64::from);
+    Sampler::create_with_properties(context, properties.as_ptr())
+        .context("give the sampler's bits with `input:`")
 }

@@ -96,16 +96,25 @@ fn kernel_arguments(listing: &Listing, function: &str) -> Result<Vec<Described>>
 
 fn kernel_argument(listing: &Listing, index: u32, parameter: &Instruction) -> Result<Described> {
     let ty = listing.definition(&parameter.operands[0])?;
-    let described = |kind, bytes, fields| Described { resource: Resource { slot: Some(Slot::binding(index)), kind }, bytes, fields };
+    let described = |kind, bytes, fields| Described {
+        resource: Resource { slot: Some(Slot::binding(index)), kind },
+        bytes,
+        fields,
+    };
     let (class, data) = match ty.opcode.as_str() {
         "OpTypeSampler" => return Ok(described(Kind::Sampler, 4, Vec::new())),
         "OpTypeImage" => {
             let is_arrayed = ty.operands[3] == "1";
-            let dimensions: usize = ty.operands[1].trim_end_matches('D').parse().context("no buffer image can be made")?;
+            let dimensions: usize =
+                ty.operands[1].trim_end_matches('D').parse().context("no buffer image can be made")?;
             let dimensions = dimensions + usize::from(is_arrayed);
             let channels = 4 * IMAGE_SIZE[..dimensions].iter().product::<usize>();
             let fields = (0..channels).map(|at| Field { offset: 4 * at, size: 4, is_float: true }).collect();
-            return Ok(described(Kind::Image { dimensions, is_arrayed, texel: Texel::Float }, 4 * channels, fields));
+            return Ok(described(
+                Kind::Image { dimensions, is_arrayed, texel: Texel::Float },
+                4 * channels,
+                fields,
+            ));
         }
         "OpTypePointer" => (ty.operands[0].as_str(), &ty.operands[1]),
         _ => ("Function", &parameter.operands[0]),

@@ -41,7 +41,8 @@ pub fn run(
         tools::compile_opencl(source, env, &test.compiler_flags, &outputs[0])?;
     }
     for launch in launches(test, &outputs[0])? {
-        let first = run_original(test, &launch, &outputs[0]).with_context(|| outputs[0].display().to_string())?;
+        let first =
+            run_original(test, &launch, &outputs[0]).with_context(|| outputs[0].display().to_string())?;
         for output in &outputs[1..] {
             launch.run(output)?.expect_same_as(&first).with_context(|| output.display().to_string())?;
         }
@@ -54,7 +55,11 @@ fn is_opencl_c(source: &Path) -> bool {
 }
 
 /// Each with a name for it, and a library that can read it.
-fn inputs<'a>(test: &'a Directives, source: &Path, scratch: &Scratch) -> Result<Vec<(&'a str, PathBuf, &'a str)>> {
+fn inputs<'a>(
+    test: &'a Directives,
+    source: &Path,
+    scratch: &Scratch,
+) -> Result<Vec<(&'a str, PathBuf, &'a str)>> {
     let named: Vec<&str> = test.imports.iter().map(String::as_str).collect();
     if !is_opencl_c(source) {
         let libraries = if named.is_empty() { &LIBRARIES[..] } else { &named };
@@ -62,11 +67,17 @@ fn inputs<'a>(test: &'a Directives, source: &Path, scratch: &Scratch) -> Result<
     }
     let mut inputs = Vec::new();
     for &name in if named == ["all"] { &ALL_COMPILERS[..] } else { &named } {
-        let Some((version, level)) = name.split_at_checked(2).filter(|_| ALL_COMPILERS.contains(&name)) else {
+        let Some((version, level)) = name.split_at_checked(2).filter(|_| ALL_COMPILERS.contains(&name))
+        else {
             bail!("`import:` takes `all`, or some of {}", ALL_COMPILERS.join(" "));
         };
         let bitcode = scratch.path(format!("{name}.bc"));
-        tools::compile_to_bitcode(version, source, &[&test.compiler_flags[..], &[level.into()]].concat(), &bitcode)?;
+        tools::compile_to_bitcode(
+            version,
+            source,
+            &[&test.compiler_flags[..], &[level.into()]].concat(),
+            &bitcode,
+        )?;
         let readers = LIBRARIES.into_iter().filter(|&library| library >= version);
         inputs.extend(readers.map(|library| (name, bitcode.clone(), library)));
     }
@@ -74,7 +85,13 @@ fn inputs<'a>(test: &'a Directives, source: &Path, scratch: &Scratch) -> Result<
 }
 
 /// Returns whether there is an output that differs from all of `earlier`.
-fn check(test: &Directives, env: &str, finished: Finished, output: &Path, earlier: &[PathBuf]) -> Result<bool> {
+fn check(
+    test: &Directives,
+    env: &str,
+    finished: Finished,
+    output: &Path,
+    earlier: &[PathBuf],
+) -> Result<bool> {
     if !test.errors.is_empty() {
         return expect_refusal(test, &finished, output).map(|()| false);
     }

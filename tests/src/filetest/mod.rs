@@ -29,7 +29,8 @@ pub fn run_with(
     optimiser: impl Fn(&[String], &Path, &Path) -> Result<Finished>,
 ) -> Result<()> {
     let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let [is_assembly, is_llvm] = ["spvasm", "ll"].map(|wanted| file.extension().is_some_and(|found| found == wanted));
+    let [is_assembly, is_llvm] =
+        ["spvasm", "ll"].map(|wanted| file.extension().is_some_and(|found| found == wanted));
     let (mut test, text) = Directives::parse(&text, if is_assembly || is_llvm { ";" } else { "//" })?;
     if test.flags.is_empty() {
         test.flags.push("-O2".into());
@@ -107,7 +108,8 @@ fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()>
 }
 
 fn launches(test: &Directives, module: &Path) -> Result<Vec<Launch>> {
-    let mut launches = Launch::all(module, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
+    let mut launches =
+        Launch::all(module, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
     ensure!(
         !launches.is_empty() || !test.describes_execution(),
         "there is no compute shader or kernel to execute"
@@ -139,6 +141,7 @@ fn run_original<'a>(test: &Directives, launch: &'a Launch, module: &Path) -> Res
 }
 
 fn with_listing(error: &anyhow::Error, listing: &str) -> anyhow::Error {
-    let lines: String = (1..).zip(listing.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect();
+    let lines: String =
+        (1..).zip(listing.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect();
     anyhow::anyhow!("{error:#}\n\nThe output:\n{lines}")
 }

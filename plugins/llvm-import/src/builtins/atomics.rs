@@ -8,7 +8,9 @@ use super::{Call, expect};
 use crate::spirv::{Atomic, Kind, Ty, Val};
 
 pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
-    let Some(name) = call.name.strip_prefix("atomic_").or(call.name.strip_prefix("atom_")) else { return Ok(None) };
+    let Some(name) = call.name.strip_prefix("atomic_").or(call.name.strip_prefix("atom_")) else {
+        return Ok(None);
+    };
     match old_style(call, name)? {
         None => new_style(call, name.strip_suffix("_explicit").unwrap_or(name)),
         value => Ok(value),
@@ -43,7 +45,10 @@ fn old_style(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
         ("xchg", _) => atomic()?.modify(Op::AtomicExchange, call.arguments::<2>()?[1])?,
         ("inc" | "dec", _) => {
             expect(call.arguments.len() == 1 && call.pointee(0)?.is(Kind::Int))?;
-            atomic()?.apply(if name == "inc" { Op::AtomicIIncrement } else { Op::AtomicIDecrement }, call.pointee(0)?)
+            atomic()?.apply(
+                if name == "inc" { Op::AtomicIIncrement } else { Op::AtomicIDecrement },
+                call.pointee(0)?,
+            )
         }
         ("cmpxchg", _) => {
             let [_, expected, new] = call.arguments()?;
@@ -54,11 +59,19 @@ fn old_style(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
 }
 
 /// The place and the order on failure, where `values` arguments come before any `orders` and a scope.
-fn ordered<'a>(call: &Call<'a>, ty: Ty, values: usize, orders: usize) -> Result<(Atomic<'a>, MemorySemantics)> {
+fn ordered<'a>(
+    call: &Call<'a>,
+    ty: Ty,
+    values: usize,
+    orders: usize,
+) -> Result<(Atomic<'a>, MemorySemantics)> {
     let (w, count) = (call.w, call.arguments.len());
     expect([values, values + orders, values + orders + 1].contains(&count))?;
-    let order_at = |index: usize| call.arguments.get(index).map_or(Ok(MemorySemantics::SequentiallyConsistent), |&one| order(one));
-    let scope = call.arguments.get(values + orders).map_or(Ok(w.int(Scope::Device.0)), |&one| scope(w, one))?;
+    let order_at = |index: usize| {
+        call.arguments.get(index).map_or(Ok(MemorySemantics::SequentiallyConsistent), |&one| order(one))
+    };
+    let scope =
+        call.arguments.get(values + orders).map_or(Ok(w.int(Scope::Device.0)), |&one| scope(w, one))?;
     Ok((Atomic::new(w, call.arguments[0], ty, scope, order_at(values)?)?, order_at(values + orders - 1)?))
 }
 

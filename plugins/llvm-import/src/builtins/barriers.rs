@@ -13,8 +13,11 @@ const IMAGE_FENCE: u64 = 4;
 pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
     use MemorySemantics as M;
     let w = call.w;
-    let fence = |flags, order, scope: Val| anyhow::Ok(w.effect(Op::MemoryBarrier, &[scope.id, semantics(w, flags, order)?.id]));
-    let old_fence = |order| call.arguments().and_then(|[flags]| fence(flags, order, w.int(Scope::Workgroup.0)));
+    let fence = |flags, order, scope: Val| {
+        anyhow::Ok(w.effect(Op::MemoryBarrier, &[scope.id, semantics(w, flags, order)?.id]))
+    };
+    let old_fence =
+        |order| call.arguments().and_then(|[flags]| fence(flags, order, w.int(Scope::Workgroup.0)));
     Ok(Some(match call.name {
         "barrier" | "work_group_barrier" => barrier(call, Scope::Workgroup)?,
         "sub_group_barrier" => barrier(call, Scope::Subgroup)?,
@@ -46,7 +49,11 @@ fn semantics(w: &Writer, flags: Val, order: MemorySemantics) -> Result<Val> {
     use MemorySemantics as M;
     expect(flags.ty == Ty::INT)?;
     let flags = flags.literal().unwrap_or(u64::MAX);
-    let memories = [(LOCAL_FENCE, M::WorkgroupMemory), (GLOBAL_FENCE, M::CrossWorkgroupMemory), (IMAGE_FENCE, M::ImageMemory)];
+    let memories = [
+        (LOCAL_FENCE, M::WorkgroupMemory),
+        (GLOBAL_FENCE, M::CrossWorkgroupMemory),
+        (IMAGE_FENCE, M::ImageMemory),
+    ];
     let named = memories.into_iter().filter(|(flag, _)| flags & flag != 0);
     Ok(w.int(named.fold(order, |all, (_, memory)| all | memory).0))
 }
@@ -65,10 +72,13 @@ pub fn order(value: Val) -> Result<MemorySemantics> {
 }
 
 pub fn scope(w: &Writer, value: Val) -> Result<Val> {
-    const SCOPES: [Scope; 5] = [Scope::Invocation, Scope::Workgroup, Scope::Device, Scope::CrossDevice, Scope::Subgroup];
+    const SCOPES: [Scope; 5] =
+        [Scope::Invocation, Scope::Workgroup, Scope::Device, Scope::CrossDevice, Scope::Subgroup];
     expect(value.ty == Ty::INT)?;
     if let Some(index) = value.literal() {
-        return Ok(w.int(SCOPES.get(index as usize).with_context(|| format!("{index} is no memory scope"))?.0));
+        return Ok(
+            w.int(SCOPES.get(index as usize).with_context(|| format!("{index} is no memory scope"))?.0)
+        );
     }
     let table = SCOPES.iter().rfold(0, |table, scope| table << 4 | scope.0);
     let shifted = w.binary(Op::ShiftRightLogical, w.int(table), w.binary_with(Op::IMul, value, 4));
@@ -76,7 +86,9 @@ pub fn scope(w: &Writer, value: Val) -> Result<Val> {
 }
 
 fn fence_flags(w: &Writer, pointer: Val) -> Result<Val> {
-    let semantics = w.op(Op::GenericPtrMemSemantics, Ty::INT, &[w.in_storage(pointer, StorageClass::Generic)?]);
-    let flags = w.binary_with(Op::ShiftRightLogical, semantics, MemorySemantics::WorkgroupMemory.0.ilog2().into());
+    let semantics =
+        w.op(Op::GenericPtrMemSemantics, Ty::INT, &[w.in_storage(pointer, StorageClass::Generic)?]);
+    let flags =
+        w.binary_with(Op::ShiftRightLogical, semantics, MemorySemantics::WorkgroupMemory.0.ilog2().into());
     Ok(w.binary_with(Op::BitwiseAnd, flags, LOCAL_FENCE | GLOBAL_FENCE))
 }

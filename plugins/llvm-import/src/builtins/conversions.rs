@@ -41,7 +41,9 @@ pub fn split_rounding(name: &str) -> (&str, Option<FPRoundingMode>) {
 }
 
 pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
-    let Some((name, rounding)) = call.name.strip_prefix("convert_").map(split_rounding) else { return Ok(None) };
+    let Some((name, rounding)) = call.name.strip_prefix("convert_").map(split_rounding) else {
+        return Ok(None);
+    };
     let (name, saturates) = name.strip_suffix("_sat").map_or((name, false), |name| (name, true));
     let Some((ty, to_signed)) = type_named(name) else { return Ok(None) };
     let (w, [value], from_signed) = (call.w, call.arguments()?, call.is_signed(0));
@@ -53,9 +55,15 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
         (true, false) => by_sign(to_signed, Op::ConvertFToS, Op::ConvertFToU),
         (false, true) => by_sign(from_signed, Op::ConvertSToF, Op::ConvertUToF),
         _ if saturates && from_signed != to_signed => {
-            return Ok(Some(w.op(by_sign(from_signed, Op::SatConvertSToU, Op::SatConvertUToS), ty, &[value])));
+            return Ok(Some(w.op(
+                by_sign(from_signed, Op::SatConvertSToU, Op::SatConvertUToS),
+                ty,
+                &[value],
+            )));
         }
-        _ if !saturates || ty.width() >= value.ty.width() => return Ok(Some(w.resize(ty, value, from_signed))),
+        _ if !saturates || ty.width() >= value.ty.width() => {
+            return Ok(Some(w.resize(ty, value, from_signed)));
+        }
         _ => by_sign(from_signed, Op::SConvert, Op::UConvert),
     };
     let result = w.op(op, ty, &[value]);

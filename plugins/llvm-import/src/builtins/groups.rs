@@ -11,7 +11,9 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
         (Some(name), _) => (Scope::Workgroup, name),
         (_, Some(name)) => (Scope::Subgroup, name),
         _ if call.name == "wait_group_events" => return wait(call).map(Some),
-        _ if matches!(call.name, "async_work_group_copy" | "async_work_group_strided_copy") => return copy(call).map(Some),
+        _ if matches!(call.name, "async_work_group_copy" | "async_work_group_strided_copy") => {
+            return copy(call).map(Some);
+        }
         _ => return Ok(None),
     };
     let (w, scope) = (call.w, call.w.int(scope.0));
@@ -70,7 +72,9 @@ fn broadcast(call: &Call<'_>, scope: Val) -> Result<Val> {
 fn copy(call: &Call<'_>) -> Result<Val> {
     let w = call.w;
     let (count, stride, event) = match call.arguments[..] {
-        [_, _, count, event] if call.name == "async_work_group_copy" => (count, w.constant(w.size_type(), 1), event),
+        [_, _, count, event] if call.name == "async_work_group_copy" => {
+            (count, w.constant(w.size_type(), 1), event)
+        }
         [_, _, count, stride, event] if call.name != "async_work_group_copy" => (count, stride, event),
         _ => bail!(MISMATCH),
     };
@@ -79,11 +83,18 @@ fn copy(call: &Call<'_>) -> Result<Val> {
     let ((to, element), (from, source_element)) = (target.pointer_parts()?, source.pointer_parts()?);
     expect(element == source_element && to != from && is_shared(to) && is_shared(from))?;
     let (scope, event) = (w.int(Scope::Workgroup.0), w.coerce(event, Ty::Event)?);
-    Ok(w.op(Op::GroupAsyncCopy, Ty::Event, &[scope, target, source, call.size(count)?, call.size(stride)?, event]))
+    Ok(w.op(
+        Op::GroupAsyncCopy,
+        Ty::Event,
+        &[scope, target, source, call.size(count)?, call.size(stride)?, event],
+    ))
 }
 
 fn wait(call: &Call<'_>) -> Result<Val> {
     let (w, [count, events]) = (call.w, call.arguments()?);
     expect(count.ty == Ty::INT)?;
-    Ok(w.effect(Op::GroupWaitEvents, &[w.int(Scope::Workgroup.0).id, count.id, w.repoint(events, Ty::Event)?.id]))
+    Ok(w.effect(
+        Op::GroupWaitEvents,
+        &[w.int(Scope::Workgroup.0).id, count.id, w.repoint(events, Ty::Event)?.id],
+    ))
 }

@@ -40,7 +40,11 @@ struct Access<'a> {
 
 /// The optional mask of an instruction, and the operands that it announces.
 fn optional(mask: ImageOperands, operands: &[Val]) -> Vec<u32> {
-    (mask != ImageOperands::None).then_some(mask.0).into_iter().chain(operands.iter().map(|one| one.id)).collect()
+    (mask != ImageOperands::None)
+        .then_some(mask.0)
+        .into_iter()
+        .chain(operands.iter().map(|one| one.id))
+        .collect()
 }
 
 impl Access<'_> {
@@ -63,19 +67,37 @@ impl Access<'_> {
             }
             _ => bail!(MISMATCH),
         };
-        Ok(call.w.emit_around(Op::ImageRead, texel, &[], &[image, self.coordinate(coordinate, false)?], &optional))
+        Ok(call.w.emit_around(
+            Op::ImageRead,
+            texel,
+            &[],
+            &[image, self.coordinate(coordinate, false)?],
+            &optional,
+        ))
     }
 
     /// `level` is empty, a level of detail, or two gradients.
-    fn sample(&self, texel: Ty, mask: ImageOperands, sampler: Val, coordinate: Val, level: &[Val]) -> Result<Val> {
+    fn sample(
+        &self,
+        texel: Ty,
+        mask: ImageOperands,
+        sampler: Val,
+        coordinate: Val,
+        level: &[Val],
+    ) -> Result<Val> {
         let w = self.call.w;
-        expect(!self.kind.is_multisampled && self.kind.dim != Dim::Buffer && level.iter().all(|one| one.ty.is(Kind::Float)))?;
+        expect(
+            !self.kind.is_multisampled
+                && self.kind.dim != Dim::Buffer
+                && level.iter().all(|one| one.ty.is(Kind::Float)),
+        )?;
         let optional = match level {
             [] => optional(mask | ImageOperands::Lod, &[w.zero(Ty::float(32))]),
             [lod] if lod.ty.lanes() == 1 => optional(mask | ImageOperands::Lod, level),
             [dx, dy] if dx.ty == dy.ty => {
                 // OpenCL C pads three lanes to four.
-                let trimmed = [*dx, *dy].map(|one| if one.ty.lanes() == 4 { w.shuffle(one, one, &[0, 1, 2]) } else { one });
+                let trimmed = [*dx, *dy]
+                    .map(|one| if one.ty.lanes() == 4 { w.shuffle(one, one, &[0, 1, 2]) } else { one });
                 optional(mask | ImageOperands::Grad, &trimmed)
             }
             _ => bail!(MISMATCH),
@@ -84,7 +106,13 @@ impl Access<'_> {
             w.require(Capability::ImageMipmap);
         }
         let sampled = w.op(Op::SampledImage, Ty::SampledImage(self.kind), &[self.image, sampler]);
-        let four = w.emit_around(Op::ImageSampleExplicitLod, texel.with_lanes(4), &[], &[sampled, coordinate], &optional);
+        let four = w.emit_around(
+            Op::ImageSampleExplicitLod,
+            texel.with_lanes(4),
+            &[],
+            &[sampled, coordinate],
+            &optional,
+        );
         Ok(if self.kind.is_depth { w.lane(four, 0) } else { four })
     }
 
@@ -93,7 +121,8 @@ impl Access<'_> {
         ensure!(self.call.arguments.len() != 4, "writing to a level of a mipmap is not translated");
         let [image, coordinate, value] = self.call.arguments()?;
         expect(value.ty == texel)?;
-        let operands = [vec![image.id, self.coordinate(coordinate, false)?.id, value.id], optional(mask, &[])];
+        let operands =
+            [vec![image.id, self.coordinate(coordinate, false)?.id, value.id], optional(mask, &[])];
         Ok(self.call.w.effect(Op::ImageWrite, &operands.concat()))
     }
 

@@ -8,13 +8,16 @@ use crate::spirv::{Kind, Ty, Val};
 
 /// `OpenCL.std` has each of these twice, for signed and for unsigned integers.
 const BY_SIGN: [&str; 15] = [
-    "abs", "abs_diff", "add_sat", "clamp", "hadd", "mad24", "mad_hi", "mad_sat", "max", "min", "mul24", "mul_hi", "rhadd",
-    "sub_sat", "upsample",
+    "abs", "abs_diff", "add_sat", "clamp", "hadd", "mad24", "mad_hi", "mad_sat", "max", "min", "mul24",
+    "mul_hi", "rhadd", "sub_sat", "upsample",
 ];
 const FOR_ANY_INTEGER: [&str; 4] = ["clz", "ctz", "rotate", "popcount"];
 
 pub fn is_builtin(name: &str) -> bool {
-    name == "dot" || BY_SIGN.contains(&name) || FOR_ANY_INTEGER.contains(&name) || float_function(name).is_some()
+    name == "dot"
+        || BY_SIGN.contains(&name)
+        || FOR_ANY_INTEGER.contains(&name)
+        || float_function(name).is_some()
 }
 
 fn float_function(name: &str) -> Option<OpenCl> {
@@ -59,8 +62,13 @@ fn integer(call: &Call<'_>) -> Result<Val> {
     let function = OpenCl::from_name(&format!("{prefix}{}", call.name)).context(MISMATCH)?;
     expect(call.arguments.len() == arity(function) && (!call.name.ends_with("24") || ty.width() == 32))?;
     let operand_type = if call.name == "upsample" { ty.of(Ty::int(ty.width() / 2)) } else { ty };
-    let operands = call.arguments.iter().map(|&value| spread(call, value, operand_type)).collect::<Result<Vec<_>>>()?;
-    Ok(if function == OpenCl::popcount { w.op(Op::BitCount, ty, &operands) } else { w.extended(function, ty, &operands) })
+    let operands =
+        call.arguments.iter().map(|&value| spread(call, value, operand_type)).collect::<Result<Vec<_>>>()?;
+    Ok(if function == OpenCl::popcount {
+        w.op(Op::BitCount, ty, &operands)
+    } else {
+        w.extended(function, ty, &operands)
+    })
 }
 
 fn float(call: &Call<'_>, function: OpenCl) -> Result<Val> {
@@ -90,5 +98,9 @@ fn float(call: &Call<'_>, function: OpenCl) -> Result<Val> {
         F::nan => spread(call, value, ty.of(Ty::int(ty.width()))),
         _ => spread(call, value, ty),
     };
-    Ok(w.extended(function, result, &call.arguments.iter().enumerate().map(operand).collect::<Result<Vec<_>>>()?))
+    Ok(w.extended(
+        function,
+        result,
+        &call.arguments.iter().enumerate().map(operand).collect::<Result<Vec<_>>>()?,
+    ))
 }

@@ -47,6 +47,7 @@ const PREFIXES: [&str; 46] = [
     "bit_reverse",
     "bitfield_",
     "capture_event_",
+    "clock_read_",
     "convert_",
     "create_user_event",
     "dot_",
@@ -68,6 +69,7 @@ const PREFIXES: [&str; 46] = [
     "mem_fence",
     "ndrange_",
     "prefetch",
+    "qcom_",
     "read_image",
     "read_mem_fence",
     "release_event",
@@ -81,8 +83,6 @@ const PREFIXES: [&str; 46] = [
     "work_group_",
     "write_image",
     "write_mem_fence",
-    "clock_read_",
-    "qcom_",
 ];
 
 const MISMATCH: &str = "OpenCL C has no such overload of this builtin";
@@ -97,7 +97,8 @@ pub fn is_import(symbol: &str) -> bool {
         return true;
     }
     // An overload for the user's own type.
-    let is_users = |parameter: &Parameter<'_>| matches!(parameter.base, Base::Named(name) if !name.starts_with("ocl_"));
+    let is_users =
+        |parameter: &Parameter<'_>| matches!(parameter.base, Base::Named(name) if !name.starts_with("ocl_"));
     is_known && mangling::parameters(rest).is_none_or(|parameters| parameters.iter().any(is_users))
 }
 
@@ -106,7 +107,8 @@ pub fn translate(w: &Writer, symbol: &str, arguments: Vec<Val>, result: Ty) -> R
         return unmangled::translate(w, symbol, &arguments, result);
     };
     let unknown = || format!("the builtin `{name}` is not translated");
-    let call = Call { w, name, parameters: mangling::parameters(rest).with_context(unknown)?, arguments, result };
+    let call =
+        Call { w, name, parameters: mangling::parameters(rest).with_context(unknown)?, arguments, result };
     call.check_mangling()?;
     for family in FAMILIES {
         if let Some(value) = family(&call)? {
@@ -142,7 +144,8 @@ impl Call<'_> {
             Some(ty) => argument.ty == ty,
             None => matches!(parameter.base, Base::Named(_) | Base::Bool),
         };
-        let is_alike = self.parameters.len() == self.arguments.len() && self.parameters.iter().zip(&self.arguments).all(agree);
+        let is_alike = self.parameters.len() == self.arguments.len()
+            && self.parameters.iter().zip(&self.arguments).all(agree);
         ensure!(is_alike, "its arguments are not what its mangled name says");
         Ok(())
     }

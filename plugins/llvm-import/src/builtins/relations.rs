@@ -34,7 +34,11 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
             let [value] = call.arguments()?;
             expect(value.ty.is(Kind::Int))?;
             let signs = w.compare_with(Op::SLessThan, value, 0);
-            w.bool_to_number(Ty::INT, w.convert(if call.name == "any" { Op::Any } else { Op::All }, Ty::BOOL, signs), 1)
+            w.bool_to_number(
+                Ty::INT,
+                w.convert(if call.name == "any" { Op::Any } else { Op::All }, Ty::BOOL, signs),
+                1,
+            )
         }
         "select" | "bitselect" => {
             let operands @ [a, b, mask] = call.arguments()?;
@@ -57,6 +61,14 @@ fn test(call: &Call<'_>, op: Op) -> Result<Val> {
     let (w, ty) = (call.w, call.result);
     expect(call.arguments.len() == op.operands().len() && ty.is(Kind::Int))?;
     let tested = call.arguments[0].ty;
-    expect(tested.is(Kind::Float) && tested.lanes() == ty.lanes() && call.arguments.iter().all(|one| one.ty == tested))?;
-    Ok(w.bool_to_number(ty, w.op(op, ty.of(Ty::BOOL), &call.arguments), if ty.lanes() == 1 { 1 } else { u64::MAX }))
+    expect(
+        tested.is(Kind::Float)
+            && tested.lanes() == ty.lanes()
+            && call.arguments.iter().all(|one| one.ty == tested),
+    )?;
+    Ok(w.bool_to_number(
+        ty,
+        w.op(op, ty.of(Ty::BOOL), &call.arguments),
+        if ty.lanes() == 1 { 1 } else { u64::MAX },
+    ))
 }

@@ -6,12 +6,14 @@ use spvforge_plugin_api::grammar::{Op, OpenCl, StorageClass};
 use super::expect;
 use crate::spirv::{Routine, Ty, Val, Writer};
 
-const TRANSLATED: [&str; 5] = ["printf", "__translate_sampler_initializer", "__to_global", "__to_local", "__to_private"];
+const TRANSLATED: [&str; 5] =
+    ["printf", "__translate_sampler_initializer", "__to_global", "__to_local", "__to_private"];
 
 /// Those of pipes and of enqueueing kernels are known in order to be refused.
 pub fn is_builtin(name: &str) -> bool {
     let is_refused = name.starts_with("__")
-        && (name.contains("_pipe") || ["__enqueue_kernel", "__get_kernel_", "__spirv_"].iter().any(|start| name.starts_with(start)));
+        && (name.contains("_pipe")
+            || ["__enqueue_kernel", "__get_kernel_", "__spirv_"].iter().any(|start| name.starts_with(start)));
     is_refused || TRANSLATED.contains(&name)
 }
 

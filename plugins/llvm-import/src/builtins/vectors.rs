@@ -29,7 +29,12 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
         ("vstorea_half", _, _) => F::vstorea_halfn_r,
         _ => return Ok(None),
     };
-    if name.starts_with("vload") { load(call, function, lanes) } else { store(call, function, lanes, rounding) }.map(Some)
+    if name.starts_with("vload") {
+        load(call, function, lanes)
+    } else {
+        store(call, function, lanes, rounding)
+    }
+    .map(Some)
 }
 
 /// Whether `ty` is what the function moves to or from elements of the type `held`.
@@ -54,9 +59,15 @@ fn store(call: &Call<'_>, function: OpenCl, lanes: u32, rounding: Option<FPRound
 
 fn shuffle(call: &Call<'_>, sources: usize) -> Result<Val> {
     expect(call.arguments.len() == sources + 1)?;
-    let (first, last, mask) = (call.arguments[0].ty, call.arguments[sources - 1].ty, call.arguments[sources].ty);
+    let (first, last, mask) =
+        (call.arguments[0].ty, call.arguments[sources - 1].ty, call.arguments[sources].ty);
     let has_even_lanes = |ty: Ty| ty.lanes() % 2 == 0;
-    expect(first == last && has_even_lanes(first) && has_even_lanes(mask) && mask.scalar() == Ty::int(first.width()))?;
+    expect(
+        first == last
+            && has_even_lanes(first)
+            && has_even_lanes(mask)
+            && mask.scalar() == Ty::int(first.width()),
+    )?;
     let function = if sources == 1 { OpenCl::shuffle } else { OpenCl::shuffle2 };
     Ok(call.w.extended(function, mask.of(first), &call.arguments))
 }

@@ -34,13 +34,16 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
 fn of_dimension(call: &Call<'_>, built_in: BuiltIn, beyond: u64) -> Result<Val> {
     let (w, [dimension]) = (call.w, call.arguments()?);
     expect(dimension.ty == Ty::INT)?;
-    let (all, beyond) = (|| w.load_built_in(built_in, w.size_type().with_lanes(3)), || w.constant(w.size_type(), beyond));
+    let (all, beyond) =
+        (|| w.load_built_in(built_in, w.size_type().with_lanes(3)), || w.constant(w.size_type(), beyond));
     Ok(match dimension.literal() {
         Some(index @ 0..3) => w.lane(all(), index as u32),
         Some(_) => beyond(),
         None => {
             let all = all();
-            let pick = |rest, index: u32| w.select(w.compare_with(Op::IEqual, dimension, index.into()), w.lane(all, index), rest);
+            let pick = |rest, index: u32| {
+                w.select(w.compare_with(Op::IEqual, dimension, index.into()), w.lane(all, index), rest)
+            };
             (0..3).fold(beyond(), pick)
         }
     })

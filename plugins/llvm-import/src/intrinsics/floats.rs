@@ -9,8 +9,8 @@ use crate::translate::Integer;
 
 /// `OpenCL.std` has these under the same names.
 const NAMESAKES: [&str; 25] = [
-    "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "exp", "exp10", "exp2", "fabs", "floor", "fma",
-    "log", "log10", "log2", "pow", "rint", "round", "sin", "sinh", "sqrt", "tan", "tanh",
+    "acos", "asin", "atan", "atan2", "ceil", "copysign", "cos", "cosh", "exp", "exp10", "exp2", "fabs",
+    "floor", "fma", "log", "log10", "log2", "pow", "rint", "round", "sin", "sinh", "sqrt", "tan", "tanh",
 ];
 
 pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
@@ -29,13 +29,20 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
             let power = call.integer(1)?.signed();
             anyhow::ensure!(power.ty.width() <= 32, "the exponent has more than 32 bits");
             let power = w.splat(w.resize(power.ty.of(Ty::INT), power, true), ty.lanes());
-            w.extended(if name == "powi" { OpenCl::pown } else { OpenCl::ldexp }, ty, &[call.argument(0)?, power])
+            w.extended(
+                if name == "powi" { OpenCl::pown } else { OpenCl::ldexp },
+                ty,
+                &[call.argument(0)?, power],
+            )
         }
         "fptosi.sat" | "fptoui.sat" => saturating_conversion(call, name == "fptosi.sat")?,
-        "is.fpclass" => is_in_classes(w, call.argument(0)?, call.argument(1)?.literal().context("no classes")?),
+        "is.fpclass" => {
+            is_in_classes(w, call.argument(0)?, call.argument(1)?.literal().context("no classes")?)
+        }
         "vector.reduce.fadd" | "vector.reduce.fmul" => {
             let (op, vector) = (if name.ends_with("add") { Op::FAdd } else { Op::FMul }, call.argument(1)?);
-            (0..vector.ty.lanes()).fold(call.argument(0)?, |sum, index| w.binary(op, sum, w.lane(vector, index)))
+            (0..vector.ty.lanes())
+                .fold(call.argument(0)?, |sum, index| w.binary(op, sum, w.lane(vector, index)))
         }
         "vector.reduce.fmin" => w.reduce(call.argument(0)?, pair(OpenCl::fmin)),
         "vector.reduce.fmax" => w.reduce(call.argument(0)?, pair(OpenCl::fmax)),
@@ -64,7 +71,11 @@ fn saturating_conversion(call: &Call<'_>, is_signed: bool) -> Result<Val> {
     let op = if is_signed { Op::ConvertFToS } else { Op::ConvertFToU };
     let converted = w.op(op, result.container(), &[call.argument(0)?]);
     w.decorate(converted.id, Decoration::SaturatedConversion, &[]);
-    Ok(if result.spare_bits() == 0 { converted } else { super::integers::clamped(w, result, converted, is_signed) })
+    Ok(if result.spare_bits() == 0 {
+        converted
+    } else {
+        super::integers::clamped(w, result, converted, is_signed)
+    })
 }
 
 /// Each class is a range of bit patterns, so no float instruction can flush or quiet the value first.
@@ -88,9 +99,15 @@ fn is_in_classes(w: &Writer, value: Val, classes: u64) -> Val {
     ];
     let mut found = w.zero(value.ty.of(Ty::BOOL));
     for (range, positive, negative) in ranges {
-        for (_, sign) in [(positive, 0), (negative, sign)].into_iter().filter(|(bit, _)| classes >> bit & 1 == 1) {
+        for (_, sign) in
+            [(positive, 0), (negative, sign)].into_iter().filter(|(bit, _)| classes >> bit & 1 == 1)
+        {
             let distance = w.binary_with(Op::ISub, bits, range.start | sign);
-            found = w.binary(Op::LogicalOr, found, w.compare_with(Op::ULessThan, distance, range.end - range.start));
+            found = w.binary(
+                Op::LogicalOr,
+                found,
+                w.compare_with(Op::ULessThan, distance, range.end - range.start),
+            );
         }
     }
     found

@@ -13,7 +13,12 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let both = || anyhow::Ok([a.extended(is_signed), call.integer(1)?.extended(is_signed)]);
     let value = match name {
         "smin" | "smax" | "umin" | "umax" => w.extended(extreme(name), ty, &both()?),
-        "abs" => w.extended(OpenCl::s_abs, ty, &[a.signed()]),
+        "abs" if call.argument(1)?.literal() == Some(1) => w.extended(OpenCl::s_abs, ty, &[a.signed()]),
+        // The least value must stay as it is, and PoCL takes it that `s_abs` never meets it.
+        "abs" => {
+            let value = a.signed();
+            w.extended(OpenCl::s_max, ty, &[value, w.op(Op::SNegate, ty, &[value])])
+        }
         "ctpop" => w.op(Op::BitCount, ty, &[a.unsigned()]),
         "ctlz" => match (w.extended(OpenCl::clz, ty, &[a.unsigned()]), a.spare_bits()) {
             (zeros, 0) => zeros,
@@ -35,10 +40,15 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
             return Ok(Some(if a.spare_bits() == 0 { value } else { clamped(w, a, value, is_signed) }));
         }
         "scmp" | "ucmp" => {
-            let ([x, y], result) = (both()?, Integer::new(w, Val { ty: call.result, ..Val::VOID }, call.result_width));
+            let ([x, y], result) =
+                (both()?, Integer::new(w, Val { ty: call.result, ..Val::VOID }, call.result_width));
             let less = if is_signed { Op::SLessThan } else { Op::ULessThan };
             let otherwise = w.bool_to_number(call.result, w.compare(less, y, x), 1);
-            return Ok(Some(w.select(w.compare(less, x, y), w.constant(call.result, result.mask()), otherwise)));
+            return Ok(Some(w.select(
+                w.compare(less, x, y),
+                w.constant(call.result, result.mask()),
+                otherwise,
+            )));
         }
         _ if name.ends_with(".with.overflow") => return Ok(Some(with_overflow(call, name, a, both()?))),
         _ => return Ok(name.strip_prefix("vector.reduce.").and_then(|name| reduce(w, name, a))),
@@ -59,7 +69,11 @@ fn extreme(name: &str) -> OpenCl {
 pub fn clamped(w: &Writer, like: Integer<'_>, value: Val, is_signed: bool) -> Val {
     let [greatest, most, least] = [like.mask(), like.mask() >> 1, !(like.mask() >> 1)];
     like.narrowed(match is_signed {
-        true => w.extended(OpenCl::s_clamp, value.ty, &[value, w.constant(value.ty, least), w.constant(value.ty, most)]),
+        true => w.extended(
+            OpenCl::s_clamp,
+            value.ty,
+            &[value, w.constant(value.ty, least), w.constant(value.ty, most)],
+        ),
         false => w.extended(OpenCl::u_min, value.ty, &[value, w.constant(value.ty, greatest)]),
     })
 }
@@ -69,11 +83,17 @@ fn reversed(w: &Writer, a: Integer<'_>, unit: u32) -> Val {
     let mut value = a.unsigned();
     for size in (unit.ilog2()..value.ty.width().ilog2()).map(|power| 1u64 << power) {
         let lower_halves = u64::MAX / ((1 << size) + 1);
-        let up = w.binary_with(Op::ShiftLeftLogical, w.binary_with(Op::BitwiseAnd, value, lower_halves), size);
-        let down = w.binary_with(Op::BitwiseAnd, w.binary_with(Op::ShiftRightLogical, value, size), lower_halves);
+        let up =
+            w.binary_with(Op::ShiftLeftLogical, w.binary_with(Op::BitwiseAnd, value, lower_halves), size);
+        let down =
+            w.binary_with(Op::BitwiseAnd, w.binary_with(Op::ShiftRightLogical, value, size), lower_halves);
         value = w.binary(Op::BitwiseOr, up, down);
     }
-    if a.spare_bits() == 0 { value } else { w.binary_with(Op::ShiftRightLogical, value, a.spare_bits().into()) }
+    if a.spare_bits() == 0 {
+        value
+    } else {
+        w.binary_with(Op::ShiftRightLogical, value, a.spare_bits().into())
+    }
 }
 
 fn funnel_shift(w: &Writer, is_left: bool, operands: [Integer<'_>; 3]) -> Val {
@@ -87,8 +107,16 @@ fn funnel_shift(w: &Writer, is_left: bool, operands: [Integer<'_>; 3]) -> Val {
     let rest = w.binary(Op::ISub, w.constant(count.ty, width - 1), count);
     let (up, down) = (Op::ShiftLeftLogical, Op::ShiftRightLogical);
     match is_left {
-        true => w.binary(Op::BitwiseOr, w.binary(up, high, count), w.binary(down, w.binary_with(down, low, 1), rest)),
-        false => w.binary(Op::BitwiseOr, w.binary(up, w.binary_with(up, high, 1), rest), w.binary(down, low, count)),
+        true => w.binary(
+            Op::BitwiseOr,
+            w.binary(up, high, count),
+            w.binary(down, w.binary_with(down, low, 1), rest),
+        ),
+        false => w.binary(
+            Op::BitwiseOr,
+            w.binary(up, w.binary_with(up, high, 1), rest),
+            w.binary(down, low, count),
+        ),
     }
 }
 

@@ -22,8 +22,12 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     }
     let (storage, bytes) = (target.pointer_parts()?.0, |pointer| w.cast_pointer(pointer, Ty::BYTE));
     let copy = |source: Val, alignment: u32| {
-        let access = MemoryAccess::Aligned | if is_volatile { MemoryAccess::Volatile } else { MemoryAccess::None };
-        anyhow::Ok(w.effect(Op::CopyMemorySized, &[bytes(target)?.id, bytes(source)?.id, count.id, access.0, alignment]))
+        let access =
+            MemoryAccess::Aligned | if is_volatile { MemoryAccess::Volatile } else { MemoryAccess::None };
+        anyhow::Ok(w.effect(
+            Op::CopyMemorySized,
+            &[bytes(target)?.id, bytes(source)?.id, count.id, access.0, alignment],
+        ))
     };
     if name == "memset" {
         return Ok(Some(match (second.literal(), count.literal()) {
@@ -55,7 +59,11 @@ fn shared_storage(target: StorageClass, source: StorageClass) -> Option<StorageC
 /// Constant memory that holds `byte` so many times.
 fn pattern(call: &Call<'_>, byte: u64, count: u32, alignment: u32) -> Val {
     let (w, ty) = (call.w, Ty::array(Ty::BYTE, count));
-    let contents = if byte == 0 { w.zero(ty) } else { w.composite(ty, &vec![w.constant(Ty::BYTE, byte); count as usize]) };
+    let contents = if byte == 0 {
+        w.zero(ty)
+    } else {
+        w.composite(ty, &vec![w.constant(Ty::BYTE, byte); count as usize])
+    };
     let variable = w.global_variable(StorageClass::UniformConstant, ty, Some(contents));
     w.decorate(variable.id, Decoration::Constant, &[]);
     w.decorate(variable.id, Decoration::Alignment, &[alignment]);

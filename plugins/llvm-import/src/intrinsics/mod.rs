@@ -36,7 +36,8 @@ impl<'a> Call<'a> {
 
 /// The name without the types that end it, such as `.v4f32` or `.p1.i64`.
 fn stem(mut name: &str) -> &str {
-    let is_type = |word: &str| word.starts_with(['i', 'f', 'v', 'p']) && word[1..].starts_with(char::is_numeric);
+    let is_type =
+        |word: &str| word.starts_with(['i', 'f', 'v', 'p']) && word[1..].starts_with(char::is_numeric);
     while let Some((start, _)) = name.rsplit_once('.').filter(|(_, last)| is_type(last)) {
         name = start;
     }
@@ -44,7 +45,9 @@ fn stem(mut name: &str) -> &str {
 }
 
 fn is_among(name: &str, families: &[&str]) -> bool {
-    families.iter().any(|family| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
+    families
+        .iter()
+        .any(|family| name.strip_prefix(family).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')))
 }
 
 /// Whether it does nothing, and any result may be zero.
@@ -67,7 +70,10 @@ pub fn is_hint(name: &str) -> bool {
 
 /// Whether it is its first operand.
 pub fn is_identity(name: &str) -> bool {
-    is_among(name, &["annotation", "expect", "launder.invariant.group", "ptr.annotation", "strip.invariant.group"])
+    is_among(
+        name,
+        &["annotation", "expect", "launder.invariant.group", "ptr.annotation", "strip.invariant.group"],
+    )
 }
 
 pub fn translate(call: &Call<'_>) -> Result<Val> {

@@ -89,12 +89,17 @@ impl Module {
     }
 
     pub fn atomicity(&self, instruction: Value) -> Result<Atomicity> {
-        let scope = self.line(instruction)?.split_once(" syncscope(\"").and_then(|(_, rest)| rest.split_once('"'));
+        let scope =
+            self.line(instruction)?.split_once(" syncscope(\"").and_then(|(_, rest)| rest.split_once('"'));
         let after_opcode = self.words(instruction)?.skip_while(|&word| word != "atomicrmw").skip(1);
         Ok(Atomicity {
             operation: after_opcode.filter(|&word| word != "volatile").take(1).collect(),
             scope: scope.map_or("", |(name, _)| name).to_owned(),
-            orderings: self.words(instruction)?.filter(|word| ORDERINGS.contains(word)).map(str::to_owned).collect(),
+            orderings: self
+                .words(instruction)?
+                .filter(|word| ORDERINGS.contains(word))
+                .map(str::to_owned)
+                .collect(),
         })
     }
 }

@@ -76,7 +76,8 @@ impl Value {
 
     pub fn parameters(self) -> impl Iterator<Item = Value> {
         self.expect(&[ValueKind::Function]);
-        list(call!(self.api, LLVMGetFirstParam(self.raw)), self.api.LLVMGetNextParam).map(move |raw| self.with(raw))
+        list(call!(self.api, LLVMGetFirstParam(self.raw)), self.api.LLVMGetNextParam)
+            .map(move |raw| self.with(raw))
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Block> {
@@ -124,8 +125,15 @@ impl Value {
         attributes.retain(|&attribute| call!(api, LLVMIsStringAttribute(attribute)) != 0);
         let read = |attribute| {
             let mut length = 0;
-            let key = counted_text(call!(api, LLVMGetStringAttributeKind(attribute, &mut length)), length as usize);
-            (key, counted_text(call!(api, LLVMGetStringAttributeValue(attribute, &mut length)), length as usize))
+            let key =
+                counted_text(call!(api, LLVMGetStringAttributeKind(attribute, &mut length)), length as usize);
+            (
+                key,
+                counted_text(
+                    call!(api, LLVMGetStringAttributeValue(attribute, &mut length)),
+                    length as usize,
+                ),
+            )
         };
         attributes.into_iter().map(read).collect()
     }
@@ -167,9 +175,11 @@ impl Value {
     pub fn cases(self) -> impl Iterator<Item = Value> {
         let raw = self.of(&[Opcode::Switch]);
         // From LLVM 22 on they are no operands.
-        (1..call!(self.api, LLVMGetNumSuccessors(raw))).map(move |index| match self.api.LLVMGetSwitchCaseValue {
-            Some(case) => self.with(call!((case)(raw, index))),
-            None => self.operand(2 * index),
+        (1..call!(self.api, LLVMGetNumSuccessors(raw))).map(move |index| {
+            match self.api.LLVMGetSwitchCaseValue {
+                Some(case) => self.with(call!((case)(raw, index))),
+                None => self.operand(2 * index),
+            }
         })
     }
 
@@ -228,7 +238,8 @@ impl Value {
     }
 
     pub fn arguments(self) -> impl Iterator<Item = Value> {
-        (0..call!(self.api, LLVMGetNumArgOperands(self.of(&[Opcode::Call])))).map(move |index| self.operand(index))
+        (0..call!(self.api, LLVMGetNumArgOperands(self.of(&[Opcode::Call]))))
+            .map(move |index| self.operand(index))
     }
 
     /// The file, line and column that debug information gives an instruction.

@@ -2,7 +2,8 @@
 //!
 //! On damaged input LLVM exits, aborts, overflows the stack or asks for all memory, and no handler can make
 //! it return. In a fork that costs one module, and the rest of a batch goes on. LLVM runs nowhere else, so
-//! the child finds none of its locks taken.
+//! the child finds none of its locks taken. For the same reason only the child makes `anyhow` errors: they may
+//! take the lock of the standard library's backtraces.
 
 use std::io::{self, PipeWriter, Read, Write};
 use std::os::fd::AsRawFd;
@@ -11,7 +12,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitStatus;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 /// The pipe carries what the child printed, then its answer, the answer's length, and one of these.
 const WORDS_END: &[u8; 8] = b"\0words\0\0";
@@ -27,14 +28,18 @@ const MEMORY_FOR_EACH_INPUT_BYTE: u64 = 4000;
 static FORKING: Mutex<()> = Mutex::new(());
 
 /// Returns what `work` returned, and what it wrote to the standard error.
-pub fn isolated(input_size: usize, work: impl FnOnce() -> Result<Vec<u32>>) -> Result<(Vec<u32>, String)> {
+pub fn isolated(
+    input_size: usize,
+    work: impl FnOnce() -> Result<Vec<u32>>,
+) -> Result<(Vec<u32>, String), String> {
+    let failed = |error: io::Error| format!("cannot run LLVM's reader in a process of its own: {error}");
     let (mut reader, child) = {
         let _forking = FORKING.lock().unwrap_or_else(PoisonError::into_inner);
-        let (reader, writer) = io::pipe().context("cannot open a pipe to LLVM's reader")?;
+        let (reader, writer) = io::pipe().map_err(failed)?;
         // SAFETY: the child only computes, allocates, which the C library keeps working after a fork, and
         // writes to the pipe. It never returns into the host.
         match unsafe { libc::fork() } {
-            -1 => return Err(io::Error::last_os_error()).context("cannot start a process for LLVM's reader"),
+            -1 => return Err(failed(io::Error::last_os_error())),
             0 => {
                 drop(reader);
                 serve(writer, input_size, work)
@@ -46,7 +51,7 @@ pub fn isolated(input_size: usize, work: impl FnOnce() -> Result<Vec<u32>>) -> R
     let read = reader.read_to_end(&mut output);
     drop(reader);
     let status = wait(child);
-    read.context("cannot hear from LLVM's reader")?;
+    read.map_err(failed)?;
 
     let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
     if let Some((printed, words)) = split_answer(&output, WORDS_END) {
@@ -54,14 +59,14 @@ pub fn isolated(input_size: usize, work: impl FnOnce() -> Result<Vec<u32>>) -> R
         return Ok((words.chunks_exact(4).map(word).collect(), text(printed)));
     }
     if let Some((_, message)) = split_answer(&output, ERROR_END) {
-        bail!(text(message));
+        return Err(text(message));
     }
     let cause = match status.and_then(|status| status.signal()) {
         Some(libc::SIGALRM) => "LLVM's reader did not finish in time".to_owned(),
         Some(signal) => format!("LLVM's reader died of signal {signal}"),
         None => "LLVM's reader gave up".to_owned(),
     };
-    bail!(format!("{cause}; the file is damaged or nests too deep\n{}", text(&output)).trim_end().to_owned())
+    Err(format!("{cause}; the file is damaged or nests too deep\n{}", text(&output)).trim_end().to_owned())
 }
 
 fn split_answer<'a>(output: &'a [u8], end: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
@@ -113,14 +118,16 @@ fn confine(pipe: &PipeWriter, input_size: usize) {
         libc::dup2(pipe.as_raw_fd(), libc::STDOUT_FILENO);
         libc::dup2(pipe.as_raw_fd(), libc::STDERR_FILENO);
         libc::atexit(on_exit);
-        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGALRM, libc::SIGINT, libc::SIGTERM] {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGABRT, libc::SIGALRM, libc::SIGINT, libc::SIGTERM]
+        {
             libc::signal(signal, libc::SIG_DFL);
         }
         libc::alarm((BASE_SECONDS + input_size / INPUT_BYTES_FOR_EACH_SECOND) as u32);
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         if let Some(pages) = mapped_pages() {
             let mapped = pages * libc::sysconf(libc::_SC_PAGESIZE) as u64;
-            let limit = (mapped + BASE_MEMORY + MEMORY_FOR_EACH_INPUT_BYTE * input_size as u64) as libc::rlim_t;
+            let limit =
+                (mapped + BASE_MEMORY + MEMORY_FOR_EACH_INPUT_BYTE * input_size as u64) as libc::rlim_t;
             libc::setrlimit(libc::RLIMIT_AS, &libc::rlimit { rlim_cur: limit, rlim_max: limit });
         }
     }

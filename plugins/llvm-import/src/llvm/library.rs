@@ -1,10 +1,10 @@
 //! Finds the system's libLLVM and opens it, once for each choice.
 
+use std::error::Error;
 use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, anyhow, bail, ensure};
 use libloading::Library;
 
 use super::api::Api;
@@ -16,8 +16,9 @@ const VERSIONS: RangeInclusive<u32> = 15..=40;
 static OPENED: Mutex<Vec<(OsString, &'static Api)>> = Mutex::new(Vec::new());
 
 /// `option` is a major version, a path, or empty.
-pub fn open(option: &str) -> Result<&'static Api> {
-    let choice = if option.is_empty() { std::env::var_os(VARIABLE).unwrap_or_default() } else { option.into() };
+pub fn open(option: &str) -> Result<&'static Api, String> {
+    let choice =
+        if option.is_empty() { std::env::var_os(VARIABLE).unwrap_or_default() } else { option.into() };
     let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(&(_, api)) = opened.iter().find(|(known, _)| *known == choice) {
         return Ok(api);
@@ -25,29 +26,32 @@ pub fn open(option: &str) -> Result<&'static Api> {
     let library = Box::leak(Box::new(find(&choice)?));
     let api = Api::of(library).map_err(|missing| {
         let name = if choice.is_empty() { "the libLLVM found".into() } else { choice.to_string_lossy() };
-        anyhow!("{name} lacks {missing}, so it is no libLLVM {} or newer; {}", VERSIONS.start(), advice(19))
+        format!("{name} lacks {missing}, so it is no libLLVM {} or newer; {}", VERSIONS.start(), advice(19))
     })?;
     let api = Box::leak(Box::new(api));
     opened.push((choice, api));
     Ok(api)
 }
 
-fn find(choice: &OsStr) -> Result<Library> {
+fn find(choice: &OsStr) -> Result<Library, String> {
     let oldest = VERSIONS.start();
     if choice.is_empty() {
         let newest = VERSIONS.rev().find_map(load_version).or_else(|| load("libLLVM.so").ok());
         return newest.ok_or_else(|| {
-            anyhow!("LLVM input needs libLLVM {oldest} or newer, and none was found; {}", advice(19))
+            format!("LLVM input needs libLLVM {oldest} or newer, and none was found; {}", advice(19))
         });
     }
     if let Some(version) = choice.to_str().and_then(|text| text.parse::<u32>().ok()) {
-        ensure!(version >= *oldest, "libLLVM {version} is too old: {oldest} or newer is needed");
-        return load_version(version).ok_or_else(|| anyhow!("libLLVM {version} was not found; {}", advice(version)));
+        if version < *oldest {
+            return Err(format!("libLLVM {version} is too old: {oldest} or newer is needed"));
+        }
+        return load_version(version)
+            .ok_or_else(|| format!("libLLVM {version} was not found; {}", advice(version)));
     }
-    match load(choice) {
-        Ok(library) => Ok(library),
-        Err(error) => bail!("cannot open {} as libLLVM: {:#}; {}", choice.display(), anyhow!(error), advice(19)),
-    }
+    load(choice).map_err(|error| {
+        let cause = error.source().map_or(error.to_string(), ToString::to_string);
+        format!("cannot open {} as libLLVM: {cause}; {}", choice.display(), advice(19))
+    })
 }
 
 fn advice(version: u32) -> String {

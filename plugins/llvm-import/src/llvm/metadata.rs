@@ -28,12 +28,17 @@ impl Value {
         match call!(api, LLVMGetMetadataKind(metadata)) {
             STRING => {
                 let mut length = 0;
-                MetadataKind::Text(counted_text(call!(api, LLVMGetMDString(raw, &mut length)), length as usize))
+                MetadataKind::Text(counted_text(
+                    call!(api, LLVMGetMDString(raw, &mut length)),
+                    length as usize,
+                ))
             }
             TUPLE | LONE_CONSTANT => {
                 let mut operands = vec![null_mut(); call!(api, LLVMGetMDNodeNumOperands(raw)) as usize];
                 call!(api, LLVMGetMDNodeOperands(raw, operands.as_mut_ptr()));
-                MetadataKind::Tuple(operands.into_iter().map(|raw| (!raw.is_null()).then(|| self.with(raw))).collect())
+                MetadataKind::Tuple(
+                    operands.into_iter().map(|raw| (!raw.is_null()).then(|| self.with(raw))).collect(),
+                )
             }
             _ => MetadataKind::Other,
         }

@@ -12,10 +12,19 @@ pub enum TypeKind {
     Float(u32),
     Vector(Type, u32),
     Array(Type, u64),
-    Struct { members: Vec<Type>, is_packed: bool },
+    Struct {
+        members: Vec<Type>,
+        is_packed: bool,
+    },
     /// Only LLVM 15 keeps a pointee.
-    Pointer { address_space: u32, pointee: Option<Type> },
-    Function { result: Type, is_variadic: bool },
+    Pointer {
+        address_space: u32,
+        pointee: Option<Type>,
+    },
+    Function {
+        result: Type,
+        is_variadic: bool,
+    },
     /// Such as `target("spirv.Sampler")`. Before 19 the C API can only print these.
     Target,
     Other,

@@ -107,6 +107,12 @@ impl Value {
         }
     }
 
+    /// A constant integer of up to 64 bits, sign-extended.
+    pub fn signed(self) -> Option<i64> {
+        let TypeKind::Integer(width @ ..=64) = self.ty().kind() else { return None };
+        self.bits().map(|bits| (bits as i64) << (64 - width) >> (64 - width))
+    }
+
     /// A part of a constant vector, array or struct.
     pub fn element(self, index: u32) -> Option<Value> {
         let is_composite = || {

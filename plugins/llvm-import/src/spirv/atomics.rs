@@ -43,7 +43,9 @@ impl<'a> Atomic<'a> {
 
     pub fn store(&self, value: Val) -> Result<Val> {
         let value = self.w.coerce(value, self.ty)?;
-        Ok(self.w.effect(Op::AtomicStore, &[&self.operands(for_writing(self.order))[..], &[value.id]].concat()))
+        Ok(self
+            .w
+            .effect(Op::AtomicStore, &[&self.operands(for_writing(self.order))[..], &[value.id]].concat()))
     }
 
     pub fn clear_flag(&self) -> Val {
@@ -65,7 +67,8 @@ impl<'a> Atomic<'a> {
     fn for_floats(&self, op: Op) -> Result<Op> {
         use Capability as C;
         let adding = (extension::ATOMIC_FLOAT_ADD, [C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT]);
-        let picking = (extension::ATOMIC_FLOAT_MIN_MAX, [C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT]);
+        let picking =
+            (extension::ATOMIC_FLOAT_MIN_MAX, [C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT]);
         let (op, (name, capabilities)) = match op {
             Op::AtomicIAdd | Op::AtomicISub => (Op::AtomicFAddEXT, adding),
             Op::AtomicSMin => (Op::AtomicFMinEXT, picking),
@@ -88,7 +91,8 @@ impl<'a> Atomic<'a> {
             (M::Release, M::Acquire) => M::AcquireRelease,
             (order, _) => order,
         };
-        let values = [self.w.int(on_failure.0), self.w.coerce(new, self.ty)?, self.w.coerce(expected, self.ty)?];
+        let values =
+            [self.w.int(on_failure.0), self.w.coerce(new, self.ty)?, self.w.coerce(expected, self.ty)?];
         Ok(self.w.emit_around(Op::AtomicCompareExchange, self.ty, &self.operands(on_success), &values, &[]))
     }
 }

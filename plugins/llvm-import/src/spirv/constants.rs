@@ -87,7 +87,9 @@ impl Writer {
     pub fn composite(&self, ty: Ty, parts: &[Val]) -> Val {
         // A variable is no constant, but a step of nothing from it is.
         let as_constant = |&part: &Val| match part.origin {
-            Origin::Variable => self.specialized(Op::InBoundsPtrAccessChain, part.ty, &[part.id, self.int(0).id]).id,
+            Origin::Variable => {
+                self.specialized(Op::InBoundsPtrAccessChain, part.ty, &[part.id, self.int(0).id]).id
+            }
             _ => part.id,
         };
         let ids: Vec<u32> = parts.iter().map(as_constant).collect();
@@ -100,7 +102,7 @@ impl Writer {
     /// The sampler that OpenCL C's `CLK_` bits describe.
     pub fn sampler(&self, bits: u64) -> Option<Val> {
         let addressing = SamplerAddressingMode((bits >> 1 & 7) as u32);
-        // Like clang, take no filter to mean the nearest texel.
+        // OpenCL C lets the filter go unsaid.
         let filter = SamplerFilterMode(((bits >> 4 & 3) as u32).saturating_sub(1));
         (bits < 64 && addressing.name().is_some() && filter.name().is_some()).then(|| {
             self.require(Capability::LiteralSampler);

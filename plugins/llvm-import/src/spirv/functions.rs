@@ -27,7 +27,13 @@ impl Writer {
         Val { id: self.new_id(), ty, origin: Origin::Computed }
     }
 
-    fn function_head(&self, id: u32, control: FunctionControl, result: Ty, types: &[Ty]) -> (Vec<u32>, Vec<Val>) {
+    fn function_head(
+        &self,
+        id: u32,
+        control: FunctionControl,
+        result: Ty,
+        types: &[Ty],
+    ) -> (Vec<u32>, Vec<Val>) {
         let signature: Vec<u32> = [result].iter().chain(types).map(|&ty| self.value_ty(ty)).collect();
         let function_type = self.unique(Section::Globals, Op::TypeFunction, None, &signature);
         let mut head = Vec::new();

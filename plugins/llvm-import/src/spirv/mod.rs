@@ -72,7 +72,8 @@ pub struct Writer {
 impl Writer {
     pub fn new(target: Target, address_width: u32) -> Self {
         let writer = Self { target, address_width, version: VERSION_1_0.into(), ..Self::default() };
-        let model = if address_width == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
+        let model =
+            if address_width == 32 { AddressingModel::Physical32 } else { AddressingModel::Physical64 };
         writer.add(Section::Model, Op::MemoryModel, &[model.0, MemoryModel::OpenCL.0]);
         writer.require(Capability::Addresses);
         writer.require(Capability::Kernel);

@@ -82,7 +82,10 @@ impl Writer {
     /// Parts are inserted one by one: llvm-spirv 15, through which drivers read kernels, crashes on an
     /// `OpCompositeConstruct` of anything but constants.
     pub fn construct(&self, ty: Ty, parts: &[Val]) -> Val {
-        parts.iter().zip(0..).fold(self.undefined(ty), |whole, (&part, index)| self.insert(whole, &[index], part))
+        parts
+            .iter()
+            .zip(0..)
+            .fold(self.undefined(ty), |whole, (&part, index)| self.insert(whole, &[index], part))
     }
 
     pub fn insert(&self, whole: Val, path: &[u32], part: Val) -> Val {

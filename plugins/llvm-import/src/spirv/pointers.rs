@@ -16,14 +16,19 @@ impl Writer {
         let is_address = |ty: Ty| ty.storage().is_some() || ty.is_handle();
         Ok(match (value.ty, wanted) {
             _ if value.ty == wanted => value,
-            _ if value.origin == Origin::Null && is_address(value.ty) && is_address(wanted) => self.zero(wanted),
+            _ if value.origin == Origin::Null && is_address(value.ty) && is_address(wanted) => {
+                self.zero(wanted)
+            }
             _ if value.origin == Origin::Undefined && is_address(value.ty) && is_address(wanted) => {
                 self.undefined(wanted)
             }
-            (Ty::Pointer(from, _), Ty::Pointer(to, pointee)) if from == to => self.repoint(value, *pointee)?,
-            (Ty::Pointer(S::Function | S::Workgroup | S::CrossWorkgroup, _), Ty::Pointer(S::Generic, pointee)) => {
-                self.op(Op::PtrCastToGeneric, wanted, &[self.repoint(value, *pointee)?])
+            (Ty::Pointer(from, _), Ty::Pointer(to, pointee)) if from == to => {
+                self.repoint(value, *pointee)?
             }
+            (
+                Ty::Pointer(S::Function | S::Workgroup | S::CrossWorkgroup, _),
+                Ty::Pointer(S::Generic, pointee),
+            ) => self.op(Op::PtrCastToGeneric, wanted, &[self.repoint(value, *pointee)?]),
             _ => bail!("{} is used as {wanted}", value.ty),
         })
     }
@@ -32,6 +37,7 @@ impl Writer {
     pub fn repoint(&self, pointer: Val, wanted: Ty) -> Result<Val> {
         let (_, pointee) = pointer.pointer_parts()?;
         Ok(match pointee.leading_parts().position(|part| part == wanted) {
+            Some(0) => pointer,
             Some(depth) if pointer.origin != Origin::Null => {
                 self.chain(pointer, self.int(0), &vec![self.int(0); depth], wanted, true)?
             }
@@ -51,7 +57,14 @@ impl Writer {
     }
 
     /// Steps over `element` whole objects, then follows `path` to a part of the type `reached`.
-    pub fn chain(&self, base: Val, element: Val, path: &[Val], reached: Ty, is_in_bounds: bool) -> Result<Val> {
+    pub fn chain(
+        &self,
+        base: Val,
+        element: Val,
+        path: &[Val],
+        reached: Ty,
+        is_in_bounds: bool,
+    ) -> Result<Val> {
         let ty = Ty::pointer(base.pointer_parts()?.0, reached);
         let (ops, head) = match element.literal() {
             Some(0) if path.is_empty() => return Ok(base),

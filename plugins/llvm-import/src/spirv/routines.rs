@@ -23,7 +23,9 @@ impl Writer {
             Routine::Choose(ty) => (ty, vec![Ty::BOOL, ty, ty]),
             Routine::Sampler => (Ty::Sampler, vec![Ty::INT]),
             Routine::Fill { storage, .. } => (Ty::Void, vec![bytes(storage), Ty::BYTE, self.size_type()]),
-            Routine::Move { storage, .. } => (Ty::Void, vec![bytes(storage), bytes(storage), self.size_type()]),
+            Routine::Move { storage, .. } => {
+                (Ty::Void, vec![bytes(storage), bytes(storage), self.size_type()])
+            }
         }
     }
 
@@ -37,17 +39,27 @@ impl Writer {
         self.call(id, self.signature(routine).0, arguments)
     }
 
+    /// llvm-spirv 15, through which drivers read kernels, fails on a constant sampler in a phi. Any sampler
+    /// may become one by inlining, so it passes through a call.
+    pub fn for_phi(&self, value: Val) -> Val {
+        if value.ty == Ty::Sampler { self.select(self.constant(Ty::BOOL, 1), value, value) } else { value }
+    }
+
     pub(super) fn define_routines(&self) {
         for (routine, id) in self.routines.take() {
             let (result, types) = self.signature(routine);
-            let parameters = self.begin_function(id, FunctionControl::None, result, &types);
+            // Inlining would make a phi of samplers; see `for_phi`.
+            let control =
+                if result == Ty::Sampler { FunctionControl::DontInline } else { FunctionControl::None };
+            let parameters = self.begin_function(id, control, result, &types);
             self.begin_block(self.new_id());
             match (routine, &parameters[..]) {
                 (Routine::Choose(_), &[condition, if_true, if_false]) => {
                     self.return_case(self.bool_to_number(Ty::INT, condition, 1), if_false, &[(1, if_true)]);
                 }
                 (Routine::Sampler, &[bits]) => {
-                    let cases: Vec<_> = (0..64).filter_map(|bits| Some((bits, self.sampler(bits.into())?))).collect();
+                    let cases: Vec<_> =
+                        (0..64).filter_map(|bits| Some((bits, self.sampler(bits.into())?))).collect();
                     self.return_case(bits, cases[0].1, &cases[1..]);
                 }
                 (Routine::Fill { is_volatile, .. }, &[target, byte, count]) => {
@@ -63,19 +75,13 @@ impl Writer {
     }
 
     fn return_case(&self, selector: Val, default: Val, cases: &[(u32, Val)]) {
-        let (end, result) = (self.new_id(), self.reserve(default.ty));
-        let labels: Vec<u32> = cases.iter().map(|_| self.new_id()).collect();
-        let targets = cases.iter().zip(&labels).flat_map(|(&(literal, _), &label)| [literal, label]);
-        self.add_incoming(result, default, self.current_block());
-        self.effect(Op::Switch, &[selector.id, end].into_iter().chain(targets).collect::<Vec<_>>());
-        for (&(_, value), label) in cases.iter().zip(labels) {
+        let labels: Vec<u32> = (0..=cases.len()).map(|_| self.new_id()).collect();
+        let targets = cases.iter().zip(&labels[1..]).flat_map(|(&(literal, _), &label)| [literal, label]);
+        self.effect(Op::Switch, &[selector.id, labels[0]].into_iter().chain(targets).collect::<Vec<_>>());
+        for (value, label) in [default].into_iter().chain(cases.iter().map(|case| case.1)).zip(labels) {
             self.begin_block(label);
-            self.add_incoming(result, value, label);
-            self.effect(Op::Branch, &[end]);
+            self.effect(Op::ReturnValue, &[value.id]);
         }
-        self.begin_block(end);
-        self.place_phi(result);
-        self.effect(Op::ReturnValue, &[result.id]);
     }
 
     /// Runs `step` for each index below `count`, then returns.
@@ -102,11 +108,13 @@ impl Writer {
     /// Goes backwards if the target lies higher, so that no byte is overwritten before it is read.
     fn move_bytes(&self, target: Val, source: Val, count: Val, is_volatile: bool) {
         let [to, from] = [target, source].map(|pointer| self.op(Op::ConvertPtrToU, count.ty, &[pointer]));
-        let (is_backwards, last) = (self.compare(Op::UGreaterThan, to, from), self.binary_with(Op::ISub, count, 1));
+        let (is_backwards, last) =
+            (self.compare(Op::UGreaterThan, to, from), self.binary_with(Op::ISub, count, 1));
         self.repeat(count, |step| {
             let index = self.select(is_backwards, self.binary(Op::ISub, last, step), step);
             let place = self.binary(Op::InBoundsPtrAccessChain, source, index);
-            let byte = self.emit_around(Op::Load, Ty::BYTE, &[], &[place], &self.access(Ty::BYTE, 1, is_volatile));
+            let byte =
+                self.emit_around(Op::Load, Ty::BYTE, &[], &[place], &self.access(Ty::BYTE, 1, is_volatile));
             self.store_byte(target, index, byte, is_volatile);
         });
     }

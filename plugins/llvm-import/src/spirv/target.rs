@@ -28,7 +28,8 @@ impl Target {
         let is_too_new = |name| {
             name == extension::FLOAT_CONTROLS_2 && max_version.is_some_and(|max| max < super::VERSION_1_2)
         };
-        let allowed = extension::ALL.into_iter().filter(|&name| module.allows_extension(name) && !is_too_new(name));
+        let allowed =
+            extension::ALL.into_iter().filter(|&name| module.allows_extension(name) && !is_too_new(name));
         Self { max_version, extensions: allowed.collect() }
     }
 

@@ -242,7 +242,9 @@ impl Writer {
     fn declaration(&self, ty: Ty) -> (Op, Vec<u32>) {
         match ty {
             Ty::Void => (Op::TypeVoid, vec![]),
-            Ty::Number(Number { lanes: lanes @ 2.., .. }) => (Op::TypeVector, vec![self.ty(ty.scalar()), lanes]),
+            Ty::Number(Number { lanes: lanes @ 2.., .. }) => {
+                (Op::TypeVector, vec![self.ty(ty.scalar()), lanes])
+            }
             Ty::Number(Number { kind: Kind::Bool, .. }) => (Op::TypeBool, vec![]),
             Ty::Number(Number { kind: Kind::Int, width, .. }) => (Op::TypeInt, vec![width, 0]),
             Ty::Number(Number { kind: Kind::Float, width, .. }) => (Op::TypeFloat, vec![width]),
@@ -252,10 +254,16 @@ impl Writer {
                 let length_type = if length > i32::MAX as u32 { Ty::int(64) } else { Ty::INT };
                 (Op::TypeArray, vec![self.ty(*element), self.constant(length_type, length.into()).id])
             }
-            Ty::Struct(inner) => (Op::TypeStruct, inner.members.iter().map(|&member| self.ty(member)).collect()),
+            Ty::Struct(inner) => {
+                (Op::TypeStruct, inner.members.iter().map(|&member| self.ty(member)).collect())
+            }
             Ty::Image(image) => {
-                let [depth, arrayed, samples] = [image.is_depth, image.is_arrayed, image.is_multisampled].map(u32::from);
-                (Op::TypeImage, vec![self.ty(Ty::Void), image.dim.0, depth, arrayed, samples, 0, 0, image.access.0])
+                let [depth, arrayed, samples] =
+                    [image.is_depth, image.is_arrayed, image.is_multisampled].map(u32::from);
+                (
+                    Op::TypeImage,
+                    vec![self.ty(Ty::Void), image.dim.0, depth, arrayed, samples, 0, 0, image.access.0],
+                )
             }
             Ty::SampledImage(image) => (Op::TypeSampledImage, vec![self.ty(Ty::Image(image))]),
             Ty::Sampler => (Op::TypeSampler, vec![]),
@@ -279,7 +287,8 @@ fn needs(ty: Ty) -> [Option<Capability>; 3] {
                 Dim::Buffer => Some(Capability::SampledBuffer),
                 _ => None,
             };
-            let for_access = (image.access == AccessQualifier::ReadWrite).then_some(Capability::ImageReadWrite);
+            let for_access =
+                (image.access == AccessQualifier::ReadWrite).then_some(Capability::ImageReadWrite);
             return [Some(Capability::ImageBasic), for_dim, for_access];
         }
         _ => return [None; 3],

@@ -12,7 +12,8 @@ impl Translator<'_> {
     pub(super) fn atomic(&self, instruction: Value) -> Result<Val> {
         let (w, opcode, text) = (self.w, instruction.opcode(), self.llvm.atomicity(instruction)?);
         let scope = w.int(scope(&text.scope)?.0);
-        let order = |index: usize| text.orderings.get(index).map(|name| order(name)).context("it has no ordering");
+        let order =
+            |index: usize| text.orderings.get(index).map(|name| order(name)).context("it has no ordering");
         if opcode == Opcode::Fence {
             let memory = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
             return Ok(w.effect(Op::MemoryBarrier, &[scope.id, w.int((order(0)? | memory).0).id]));

@@ -38,7 +38,8 @@ impl Translator<'_> {
     fn call_function(&self, call: Value, callee: Value) -> Result<Val> {
         let signature = self.signature(callee)?;
         ensure!(call.called_type() == callee.value_type(), "`{}` is of another type", callee.name());
-        let arguments = call.arguments().zip(&*signature.parameters).map(|(argument, &ty)| self.value_as(argument, ty));
+        let arguments =
+            call.arguments().zip(&*signature.parameters).map(|(argument, &ty)| self.value_as(argument, ty));
         Ok(self.w.call(signature.id, signature.result, &arguments.collect::<Result<Vec<_>>>()?))
     }
 
@@ -54,13 +55,19 @@ impl Translator<'_> {
         if result.storage().is_some() && value.ty.storage() == result.storage() {
             return Ok(value);
         }
-        let value = if result == Ty::Void && value.ty == Ty::Void { Ok(value) } else { self.w.coerce(value, result) };
+        let value =
+            if result == Ty::Void && value.ty == Ty::Void { Ok(value) } else { self.w.coerce(value, result) };
         value.context("the builtin has another result")
     }
 
     fn call_intrinsic(&self, call: Value, name: &str) -> Result<Val> {
         if intrinsics::is_hint(name) {
-            return Ok(self.types.lower(call.ty()).ok().filter(|&ty| ty != Ty::Void).map_or(Val::VOID, |ty| self.w.zero(ty)));
+            return Ok(self
+                .types
+                .lower(call.ty())
+                .ok()
+                .filter(|&ty| ty != Ty::Void)
+                .map_or(Val::VOID, |ty| self.w.zero(ty)));
         }
         if intrinsics::is_identity(name) {
             return self.value(call.arguments().next().context("it has no operand")?);
@@ -70,8 +77,12 @@ impl Translator<'_> {
         }
         let widths: Vec<u32> = call.arguments().map(|argument| width_of(argument.ty())).collect();
         let result_width = width_of(call.ty());
-        ensure!(widths.iter().all(|&width| width <= 64) && result_width <= 64, "this is not translated above 64 bits");
-        let alignment = |index| call.attribute(Place::Parameter(index), "align").unwrap_or(1).min(1 << 31) as u32;
+        ensure!(
+            widths.iter().all(|&width| width <= 64) && result_width <= 64,
+            "this is not translated above 64 bits"
+        );
+        let alignment =
+            |index| call.attribute(Place::Parameter(index), "align").unwrap_or(1).min(1 << 31) as u32;
         intrinsics::translate(&intrinsics::Call {
             w: self.w,
             name,

@@ -88,7 +88,8 @@ fn convert(value: Value, depth: usize, budget: &mut usize) -> Metadata {
         return Metadata::Omitted;
     };
     *budget = left;
-    let operand = |operand: Option<Value>| operand.map_or(Metadata::Null, |one| convert(one, depth + 1, budget));
+    let operand =
+        |operand: Option<Value>| operand.map_or(Metadata::Null, |one| convert(one, depth + 1, budget));
     Metadata::Node(operands.into_iter().map(operand).collect())
 }
 
@@ -97,8 +98,8 @@ fn constant(value: Value) -> Metadata {
     if matches!(symbol.kind(), ValueKind::Function | ValueKind::Variable | ValueKind::Alias) {
         return Metadata::Symbol(symbol.name());
     }
-    if let Some(bits) = value.bits().filter(|_| (1..=64).contains(&width)) {
-        return Metadata::Integer { width, value: (bits as i64) << (64 - width) >> (64 - width) };
+    if let Some(value) = value.signed() {
+        return Metadata::Integer { width, value };
     }
     // Typed and opaque pointers are to give the same.
     if value.ty().is_pointer() && value.is_zero() {

@@ -14,7 +14,9 @@ impl Translator<'_> {
         let (w, source, opcode) = (self.w, instruction.operand(0), instruction.opcode());
         let (target, ty) = (instruction.ty(), self.type_of(instruction)?);
         match opcode {
-            Opcode::Trunc | Opcode::ZExt | Opcode::SExt => self.resize(source, target, opcode == Opcode::SExt),
+            Opcode::Trunc | Opcode::ZExt | Opcode::SExt => {
+                self.resize(source, target, opcode == Opcode::SExt)
+            }
             Opcode::FpTrunc | Opcode::FpExt => Ok(w.op(Op::FConvert, ty, &[self.value(source)?])),
             Opcode::UiToFp => Ok(w.op(Op::ConvertUToF, ty, &[self.integer(source)?.unsigned()])),
             Opcode::SiToFp => Ok(w.op(Op::ConvertSToF, ty, &[self.integer(source)?.signed()])),
@@ -86,7 +88,10 @@ impl Translator<'_> {
             matches!(llvm.kind(), TypeKind::Vector(..)) && ty.is(Kind::Int) && width_of(llvm) != ty.width()
         };
         let is_plain = |llvm, ty: Ty| ty.number().is_some() && !has_odd_lanes(llvm, ty);
-        ensure!(is_plain(source.ty(), value.ty) && is_plain(instruction.ty(), ty), "its lanes have an odd width");
+        ensure!(
+            is_plain(source.ty(), value.ty) && is_plain(instruction.ty(), ty),
+            "its lanes have an odd width"
+        );
         if value.ty.is(Kind::Bool) {
             return Ok(w.bitcast(ty, self.pack_bits(value)));
         }

@@ -57,7 +57,8 @@ impl Translator<'_> {
             return M::None;
         }
         let bit = |flag, mode| if flags.has(flag) { mode } else { M::None };
-        let core = bit("nnan", M::NotNaN) | bit("ninf", M::NotInf) | bit("nsz", M::NSZ) | bit("arcp", M::AllowRecip);
+        let core =
+            bit("nnan", M::NotNaN) | bit("ninf", M::NotInf) | bit("nsz", M::NSZ) | bit("arcp", M::AllowRecip);
         let newer = bit("contract", M::AllowContract) | bit("reassoc", M::AllowReassoc);
         if newer != M::None && w.try_extension(extension::FLOAT_CONTROLS_2) {
             w.require(Capability::FloatControls2);

@@ -48,7 +48,10 @@ impl Translator<'_> {
         let signature = Signature {
             id: self.w.new_id(),
             result: self.inference.value_type(function, result)?,
-            parameters: function.parameters().map(|parameter| self.type_of(parameter)).collect::<Result<_>>()?,
+            parameters: function
+                .parameters()
+                .map(|parameter| self.type_of(parameter))
+                .collect::<Result<_>>()?,
         };
         if function.is_declaration() {
             let parameters = self.w.declare_function(signature.id, signature.result, &signature.parameters);
@@ -70,7 +73,8 @@ impl Translator<'_> {
         };
         let parameters = w.begin_function(signature.id, control, signature.result, &signature.parameters);
         self.describe(function, &signature, &parameters);
-        self.locals.replace(Locals { values: function.parameters().zip(parameters).collect(), ..Locals::default() });
+        self.locals
+            .replace(Locals { values: function.parameters().zip(parameters).collect(), ..Locals::default() });
         self.define_body(function, signature.result)?;
         w.end_function();
         if self.locals.take().has_uncontracted_sum {
@@ -119,7 +123,9 @@ impl Translator<'_> {
             ("readonly", A::NoWrite),
         ];
         let decorate = |id, place, attributes: &[(&str, A)]| {
-            for (_, attribute) in attributes.iter().filter(|(name, _)| function.attribute(place, name).is_some()) {
+            for (_, attribute) in
+                attributes.iter().filter(|(name, _)| function.attribute(place, name).is_some())
+            {
                 self.w.decorate(id, Decoration::FuncParamAttr, &[attribute.0]);
             }
         };
@@ -182,7 +188,9 @@ impl Translator<'_> {
             Opcode::Phi => w.place_phi(self.value(instruction)?),
             Opcode::Br | Opcode::Switch => self.branch(instruction, block, graph)?,
             Opcode::Ret if result == Ty::Void => _ = w.effect(Op::Return, &[]),
-            Opcode::Ret => _ = w.effect(Op::ReturnValue, &[self.value_as(instruction.operand(0), result)?.id]),
+            Opcode::Ret => {
+                _ = w.effect(Op::ReturnValue, &[self.value_as(instruction.operand(0), result)?.id])
+            }
             Opcode::Unreachable => _ = w.effect(Op::Unreachable, &[]),
             _ => {
                 let value = self.operation(instruction)?;
@@ -208,7 +216,7 @@ impl Translator<'_> {
                 detours.push((from, std::mem::replace(&mut target, from)));
             }
             for &(phi, value) in values {
-                w.add_incoming(phi, self.value_as(value, phi.ty)?, from);
+                w.add_incoming(phi, w.for_phi(self.value_as(value, phi.ty)?), from);
             }
             targets.insert(successor, target);
         }

@@ -94,12 +94,15 @@ impl<'a> Inference<'a> {
     /// Gives a pointer, or those in an array, the type of the class.
     fn refine(&self, plain: Ty, class: Option<Class>, indirection: u32) -> Ty {
         match (plain, class) {
-            (Ty::Array(element, length), Some(_)) => Ty::array(self.refine(*element, class, indirection), length),
+            (Ty::Array(element, length), Some(_)) => {
+                Ty::array(self.refine(*element, class, indirection), length)
+            }
             (Ty::Pointer(..), Some(Class { handle: Some(handle), .. })) => handle,
             (Ty::Pointer(storage, _), Some(Class { pointee: Some((_, pointee)), .. }))
                 if indirection < MAX_INDIRECTION =>
             {
-                self.pointee(class, pointee, indirection).map_or(plain, |pointee| Ty::pointer(storage, pointee))
+                self.pointee(class, pointee, indirection)
+                    .map_or(plain, |pointee| Ty::pointer(storage, pointee))
             }
             _ => plain,
         }
@@ -217,7 +220,9 @@ impl<'a> Inference<'a> {
         self.called.insert(callee);
         let name = callee.name();
         if !callee.is_declaration() || crate::builtins::is_import(&name) {
-            call.arguments().zip(callee.parameters()).for_each(|(argument, parameter)| self.flows(argument, parameter));
+            call.arguments()
+                .zip(callee.parameters())
+                .for_each(|(argument, parameter)| self.flows(argument, parameter));
             self.flows(call, callee);
         }
         if !callee.is_declaration() {
@@ -246,7 +251,11 @@ impl<'a> Inference<'a> {
             };
             match (parameter.indirection, handle, crate::builtins::number_type(parameter)) {
                 (0 | 1, Some(_), _) => {
-                    let class = if parameter.indirection == 0 { self.class(argument) } else { self.content(argument) };
+                    let class = if parameter.indirection == 0 {
+                        self.class(argument)
+                    } else {
+                        self.content(argument)
+                    };
                     self.classes[class].handle = handle;
                 }
                 (1, _, Some(ty)) => self.note(argument, Evidence::Access, Pointee::Known(ty)),
@@ -258,7 +267,8 @@ impl<'a> Inference<'a> {
     fn read_signature(&mut self, llvm: &Module, function: Value) {
         let attachments = if function.is_kernel() { llvm.attachments(function) } else { Vec::new() };
         let texts = |name: &str| {
-            let node = attachments.iter().find(|(found, _)| found == name).map(|(_, node)| node.as_metadata());
+            let node =
+                attachments.iter().find(|(found, _)| found == name).map(|(_, node)| node.as_metadata());
             let Some(MetadataKind::Tuple(operands)) = node else { return Vec::new() };
             let text = |operand: Option<Value>| match operand.map(Value::as_metadata) {
                 Some(MetadataKind::Text(text)) => text,
@@ -268,9 +278,13 @@ impl<'a> Inference<'a> {
         };
         let (type_names, accesses) = (texts("kernel_arg_base_type"), texts("kernel_arg_access_qual"));
         for (index, parameter) in function.parameters().enumerate().filter(|(_, one)| one.ty().is_pointer()) {
-            let [type_name, access] = [&type_names, &accesses].map(|texts| texts.get(index).map_or("", String::as_str));
-            let copied = ["byval", "sret"].iter().find_map(|name| function.type_attribute(Place::Parameter(index), name));
-            if let Some(pointee) = copied.map(Pointee::Llvm).or(pointee_named(type_name).map(Pointee::Known)) {
+            let [type_name, access] =
+                [&type_names, &accesses].map(|texts| texts.get(index).map_or("", String::as_str));
+            let copied = ["byval", "sret"]
+                .iter()
+                .find_map(|name| function.type_attribute(Place::Parameter(index), name));
+            if let Some(pointee) = copied.map(Pointee::Llvm).or(pointee_named(type_name).map(Pointee::Known))
+            {
                 self.declared.insert(parameter, pointee);
                 self.note(parameter, Evidence::Declaration, pointee);
             }
@@ -287,7 +301,9 @@ fn stronger(a: Option<(Evidence, Pointee)>, b: Option<(Evidence, Pointee)>) -> O
 
 /// What a constant expression only casts. LLVM folds casts of casts, so there are few.
 pub fn uncast(mut value: Value) -> Value {
-    while value.kind() == ValueKind::Expression && matches!(value.opcode(), Opcode::BitCast | Opcode::AddrSpaceCast) {
+    while value.kind() == ValueKind::Expression
+        && matches!(value.opcode(), Opcode::BitCast | Opcode::AddrSpaceCast)
+    {
         value = value.operand(0);
     }
     value

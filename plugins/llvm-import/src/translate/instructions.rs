@@ -3,8 +3,8 @@
 use anyhow::{Context, Result, bail};
 use spvforge_plugin_api::grammar::Op;
 
-use super::Translator;
 use super::types::stored;
+use super::{Integer, Translator};
 use crate::llvm::{Opcode, Value, ValueKind};
 use crate::spirv::{Kind, Origin, Ty, Val};
 
@@ -15,13 +15,17 @@ impl Translator<'_> {
     pub(super) fn operation(&self, instruction: Value) -> Result<Val> {
         use Opcode as O;
         match instruction.opcode() {
-            O::Add | O::Sub | O::Mul | O::UDiv | O::SDiv | O::URem | O::SRem => self.integer_binary(instruction),
+            O::Add | O::Sub | O::Mul | O::UDiv | O::SDiv | O::URem | O::SRem => {
+                self.integer_binary(instruction)
+            }
             O::Shl | O::LShr | O::AShr | O::And | O::Or | O::Xor => self.integer_binary(instruction),
             O::ICmp => self.integer_comparison(instruction),
             O::FAdd | O::FSub | O::FMul | O::FDiv | O::FRem => self.float_binary(instruction),
             O::FNeg => self.operand(instruction, 0).map(|value| self.w.op(Op::FNegate, value.ty, &[value])),
             O::FCmp => self.float_comparison(instruction),
-            O::Trunc | O::ZExt | O::SExt | O::FpTrunc | O::FpExt | O::FpToUi | O::FpToSi => self.cast(instruction),
+            O::Trunc | O::ZExt | O::SExt | O::FpTrunc | O::FpExt | O::FpToUi | O::FpToSi => {
+                self.cast(instruction)
+            }
             O::UiToFp | O::SiToFp | O::PtrToInt | O::IntToPtr => self.cast(instruction),
             O::BitCast => self.bitcast(instruction),
             O::AddrSpaceCast => self.address_space_cast(instruction),
@@ -51,28 +55,33 @@ impl Translator<'_> {
 
     fn access_lane(&self, instruction: Value) -> Result<Val> {
         let (w, vector) = (self.w, self.operand(instruction, 0)?);
-        let inserted = (instruction.opcode() == Opcode::InsertElement).then(|| self.operand(instruction, 1)).transpose()?;
-        let index = self.integer(instruction.operand(instruction.operand_count() - 1))?.unsigned();
-        Ok(match (index.literal(), inserted) {
+        let inserted = (instruction.opcode() == Opcode::InsertElement)
+            .then(|| self.operand(instruction, 1))
+            .transpose()?;
+        let index = instruction.operand(instruction.operand_count() - 1);
+        let dynamic = || self.integer(index).map(Integer::unsigned);
+        Ok(match (index.bits(), inserted) {
             // LLVM gives poison.
             (Some(lane), _) if lane >= vector.ty.lanes().into() => w.zero(self.type_of(instruction)?),
             (Some(lane), Some(part)) => w.insert(vector, &[lane as u32], part),
             (Some(lane), None) => w.lane(vector, lane as u32),
-            (None, Some(part)) => w.op(Op::VectorInsertDynamic, vector.ty, &[vector, part, index]),
-            (None, None) => w.op(Op::VectorExtractDynamic, vector.ty.scalar(), &[vector, index]),
+            (None, Some(part)) => w.op(Op::VectorInsertDynamic, vector.ty, &[vector, part, dynamic()?]),
+            (None, None) => w.op(Op::VectorExtractDynamic, vector.ty.scalar(), &[vector, dynamic()?]),
         })
     }
 
     fn shuffle(&self, instruction: Value) -> Result<Val> {
         // The result must have a number of lanes that SPIR-V allows.
         self.type_of(instruction)?;
-        let picks: Vec<u32> = instruction.mask().into_iter().map(|pick| pick.unwrap_or(UNDEFINED_LANE)).collect();
+        let picks: Vec<u32> =
+            instruction.mask().into_iter().map(|pick| pick.unwrap_or(UNDEFINED_LANE)).collect();
         Ok(self.w.shuffle(self.operand(instruction, 0)?, self.operand(instruction, 1)?, &picks))
     }
 
     fn access_member(&self, instruction: Value) -> Result<Val> {
         let (whole, path) = (self.operand(instruction, 0)?, instruction.indices());
-        let held = path.iter().try_fold(whole.ty, |ty, &index| ty.part(index)).context("there is no such member")?;
+        let held =
+            path.iter().try_fold(whole.ty, |ty, &index| ty.part(index)).context("there is no such member")?;
         if instruction.opcode() == Opcode::InsertValue {
             return Ok(self.w.insert(whole, &path, self.to_stored(instruction.operand(1), held)?));
         }

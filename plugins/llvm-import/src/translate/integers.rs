@@ -55,8 +55,14 @@ impl<'a> Integer<'a> {
         let (w, spare) = (self.w, u64::from(self.spare_bits()));
         match value.literal() {
             _ if spare == 0 => value,
-            Some(bits) => w.constant(value.ty, ((bits as i64) << (64 - self.width) >> (64 - self.width)) as u64),
-            None => w.binary_with(Op::ShiftRightArithmetic, w.binary_with(Op::ShiftLeftLogical, value, spare), spare),
+            Some(bits) => {
+                w.constant(value.ty, ((bits as i64) << (64 - self.width) >> (64 - self.width)) as u64)
+            }
+            None => w.binary_with(
+                Op::ShiftRightArithmetic,
+                w.binary_with(Op::ShiftLeftLogical, value, spare),
+                spare,
+            ),
         }
     }
 
@@ -121,7 +127,8 @@ impl<'a> Translator<'a> {
             _ => (Op::BitwiseXor, false),
         };
         let divides_signed = matches!(op, Op::SDiv | Op::SRem);
-        let result = w.binary(op, a.extended(divides_signed || opcode == Opcode::AShr), b.extended(divides_signed));
+        let result =
+            w.binary(op, a.extended(divides_signed || opcode == Opcode::AShr), b.extended(divides_signed));
         if a.spare_bits() == 0 {
             self.mark_no_wrap(instruction, result)?;
         }

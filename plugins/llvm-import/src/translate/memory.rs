@@ -1,7 +1,7 @@
 //! Local variables, loads, stores and addresses.
 
 use anyhow::{Context, Result, bail, ensure};
-use spvforge_plugin_api::grammar::{Op, StorageClass};
+use spvforge_plugin_api::grammar::StorageClass;
 
 use super::Translator;
 use super::integers::width_of;
@@ -12,7 +12,8 @@ impl Translator<'_> {
     pub(super) fn alloca(&self, instruction: Value) -> Result<Val> {
         let count = instruction.operand(0).bits().and_then(|count| u32::try_from(count).ok());
         let count = count.filter(|_| self.locals.borrow().is_in_entry_block);
-        let count = count.context("a private variable must have a constant size, and be in the entry block")?;
+        let count =
+            count.context("a private variable must have a constant size, and be in the entry block")?;
         ensure!(
             matches!(instruction.ty().kind(), TypeKind::Pointer { address_space: 0, .. }),
             "it is not in the private address space"
@@ -31,7 +32,11 @@ impl Translator<'_> {
         }
         let inferred = self.type_of(value)?;
         Ok(match place.pointer_parts()?.1.leading_parts().last() {
-            Some(held) if held.is_handle() || held.storage().is_some_and(|one| Some(one) == inferred.storage()) => held,
+            Some(held)
+                if held.is_handle() || held.storage().is_some_and(|one| Some(one) == inferred.storage()) =>
+            {
+                held
+            }
             _ => inferred,
         })
     }
@@ -59,7 +64,11 @@ impl Translator<'_> {
             Some(count) => {
                 let mut bytes = w.zero(Ty::BYTE.with_lanes(count.next_power_of_two()));
                 for (place, index) in self.bytes_at(pointer, count)?.into_iter().zip(0..) {
-                    bytes = w.insert(bytes, &[index], w.load(Ty::BYTE, place, &w.access(Ty::BYTE, 1, is_volatile))?);
+                    bytes = w.insert(
+                        bytes,
+                        &[index],
+                        w.load(Ty::BYTE, place, &w.access(Ty::BYTE, 1, is_volatile))?,
+                    );
                 }
                 w.bitcast(held, bytes)
             }
@@ -92,7 +101,8 @@ impl Translator<'_> {
     pub(super) fn element_pointer(&self, instruction: Value) -> Result<Val> {
         ensure!(instruction.ty().is_pointer(), "SPIR-V has no vectors of pointers");
         let (w, base, is_in_bounds) = (self.w, self.operand(instruction, 0)?, instruction.is_in_bounds());
-        let indices = instruction.operands().skip(1).map(|index| self.index(index)).collect::<Result<Vec<_>>>()?;
+        let indices =
+            instruction.operands().skip(1).map(|index| self.index(index)).collect::<Result<Vec<_>>>()?;
         let Some((&first, rest)) = indices.split_first() else { return Ok(base) };
         let mut ty = self.inference.held_type(instruction.operand(0), instruction.element_type())?;
         if let Some(bytes) = first.signed_literal().filter(|_| ty == Ty::BYTE) {
@@ -101,12 +111,15 @@ impl Translator<'_> {
         // A step over bytes is meant to leave the first of them.
         let mut base = if ty == Ty::BYTE { w.cast_pointer(base, ty)? } else { w.repoint(base, ty)? };
         let (mut element, mut path) = (first, Vec::new());
-        let may_be_private = matches!(base.ty.storage(), Some(StorageClass::Function | StorageClass::Generic));
+        let may_be_private =
+            matches!(base.ty.storage(), Some(StorageClass::Function | StorageClass::Generic));
         for &index in rest {
             let literal = index.signed_literal().map(|index| u32::try_from(index).unwrap_or(u32::MAX));
             let part = match ty {
                 Ty::Array(element, _) => *element,
-                Ty::Struct(_) => literal.and_then(|index| ty.part(index)).context("there is no such member")?,
+                Ty::Struct(_) => {
+                    literal.and_then(|index| ty.part(index)).context("there is no such member")?
+                }
                 _ if ty.lanes() > 1 => ty.scalar(),
                 _ => bail!("{ty} has no parts"),
             };
@@ -119,7 +132,8 @@ impl Translator<'_> {
             if stays_inside {
                 path.push(index);
             } else {
-                base = w.repoint(w.chain(base, element, &std::mem::take(&mut path), ty, is_in_bounds)?, part)?;
+                base =
+                    w.repoint(w.chain(base, element, &std::mem::take(&mut path), ty, is_in_bounds)?, part)?;
                 element = index;
             }
             ty = part;
@@ -127,12 +141,12 @@ impl Translator<'_> {
         w.chain(base, element, &path, ty, is_in_bounds)
     }
 
+    /// LLVM likes constants of 64 bits, for which a 32-bit device may lack the type.
     fn index(&self, index: Value) -> Result<Val> {
+        if let Some(literal) = index.signed() {
+            return Ok(self.w.index(literal));
+        }
         let index = self.integer(index)?.signed();
-        Ok(match index.signed_literal() {
-            Some(literal) => self.w.index(literal),
-            None if index.ty.width() < 32 => self.w.convert(Op::SConvert, Ty::INT, index),
-            None => index,
-        })
+        Ok(if index.ty.width() < 32 { self.w.resize(Ty::INT, index, true) } else { index })
     }
 }

@@ -78,19 +78,22 @@ impl<'a> Types<'a> {
                 let scalar = part(lane)?;
                 ensure!(scalar.number().is_some() && scalar != WIDE, unknown());
                 // LLVM packs the lanes of a vector, bit by bit.
-                fits_memory &= !matches!(lane.kind(), TypeKind::Integer(width) if width != stored(scalar).width());
+                fits_memory &=
+                    !matches!(lane.kind(), TypeKind::Integer(width) if width != stored(scalar).width());
                 scalar.with_lanes(lanes)
             }
             TypeKind::Array(element, length) => {
                 Ty::array(stored(part(element)?), length.try_into().ok().with_context(unknown)?)
             }
             TypeKind::Struct { members, is_packed } => {
-                let members = members.into_iter().map(|member| part(member).map(stored)).collect::<Result<_>>()?;
+                let members =
+                    members.into_iter().map(|member| part(member).map(stored)).collect::<Result<_>>()?;
                 self.w.new_struct(members, is_packed, llvm.name())
             }
             TypeKind::Pointer { address_space, pointee } => {
                 let name = pointee.map(Type::name).unwrap_or_default();
-                match name.strip_prefix("opencl.").and_then(|name| name.split('.').next()?.strip_suffix("_t")) {
+                match name.strip_prefix("opencl.").and_then(|name| name.split('.').next()?.strip_suffix("_t"))
+                {
                     Some(name) => handle_named(name).with_context(unknown)?,
                     None => Ty::pointer(storage_class(address_space)?, Ty::BYTE),
                 }

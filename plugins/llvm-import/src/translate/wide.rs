@@ -27,7 +27,8 @@ impl Translator<'_> {
 
     pub(super) fn widen(&self, ty: Type, value: Val, is_signed: bool) -> Result<Val> {
         let low = self.w.resize(HALF, value, is_signed);
-        let high = if is_signed { self.w.binary_with(Op::ShiftRightArithmetic, low, 63) } else { self.w.zero(HALF) };
+        let high =
+            if is_signed { self.w.binary_with(Op::ShiftRightArithmetic, low, 63) } else { self.w.zero(HALF) };
         self.join_halves(ty, [low, high])
     }
 
@@ -35,8 +36,10 @@ impl Translator<'_> {
         let (w, opcode) = (self.w, instruction.opcode());
         let [a_low, a_high] = self.halves(instruction.operand(0), opcode == Opcode::AShr)?;
         if matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr) {
-            let count = instruction.operand(1).bits().context("above 64 bits, a shift must be by a constant")?;
-            return self.join_halves(instruction.ty(), self.wide_shift(opcode, [a_low, a_high], count as u64 % 128));
+            let count =
+                instruction.operand(1).bits().context("above 64 bits, a shift must be by a constant")?;
+            return self
+                .join_halves(instruction.ty(), self.wide_shift(opcode, [a_low, a_high], count as u64 % 128));
         }
         let [b_low, b_high] = self.halves(instruction.operand(1), false)?;
         let apart = |op| [w.binary(op, a_low, b_low), w.binary(op, a_high, b_high)];
@@ -54,7 +57,8 @@ impl Translator<'_> {
                 [low, w.binary(Op::ISub, high, one_if_below(a_low, b_low))]
             }
             Opcode::Mul => {
-                let crossed = w.binary(Op::IAdd, w.binary(Op::IMul, a_low, b_high), w.binary(Op::IMul, a_high, b_low));
+                let crossed =
+                    w.binary(Op::IAdd, w.binary(Op::IMul, a_low, b_high), w.binary(Op::IMul, a_high, b_low));
                 let carried = w.extended(OpenCl::u_mul_hi, HALF, &[a_low, b_low]);
                 [w.binary(Op::IMul, a_low, b_low), w.binary(Op::IAdd, carried, crossed)]
             }
@@ -92,6 +96,10 @@ impl Translator<'_> {
             other => other,
         };
         let w = self.w;
-        Ok(w.select(w.compare(Op::IEqual, a_high, b_high), w.compare(unsigned, a_low, b_low), w.compare(op, a_high, b_high)))
+        Ok(w.select(
+            w.compare(Op::IEqual, a_high, b_high),
+            w.compare(unsigned, a_low, b_low),
+            w.compare(op, a_high, b_high),
+        ))
     }
 }

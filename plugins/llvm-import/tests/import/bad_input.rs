@@ -12,7 +12,10 @@ fn refuses(name: &str, flags: &[&str], cases: &[(String, Vec<&str>)]) -> Result<
         for (source, texts) in cases {
             scratch.write("in.ll", source)?;
             for library in LIBRARIES {
-                assert_refused(&run(scratch, library, &[flags, &["in.ll", "-o", "out.spv"]].concat())?, texts);
+                assert_refused(
+                    &run(scratch, library, &[flags, &["in.ll", "-o", "out.spv"]].concat())?,
+                    texts,
+                );
                 assert!(!scratch.path("out.spv").exists());
             }
         }
@@ -21,7 +24,9 @@ fn refuses(name: &str, flags: &[&str], cases: &[(String, Vec<&str>)]) -> Result<
 }
 
 fn with_body(body: &str, rest: &str) -> String {
-    format!("{TRIPLE}define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {{\n{body}\nret void\n}}\n{rest}")
+    format!(
+        "{TRIPLE}define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {{\n{body}\nret void\n}}\n{rest}"
+    )
 }
 
 #[test]
@@ -37,7 +42,9 @@ fn broken_modules_get_llvms_message() -> Result<()> {
 
 #[test]
 fn code_without_a_translation_is_named() -> Result<()> {
-    let case = |body, rest, texts: [&'static str; 2]| (with_body(body, rest), [&["function `k`"], &texts[..]].concat());
+    let case = |body, rest, texts: [&'static str; 2]| {
+        (with_body(body, rest), [&["function `k`"], &texts[..]].concat())
+    };
     let cases = [
         case("call void asm \"nop\", \"\"()", "", ["call void asm", "inline assembly"]),
         case("call void @llvm.trap()", "declare void @llvm.trap()", ["@llvm.trap()", "is not translated"]),
@@ -45,27 +52,58 @@ fn code_without_a_translation_is_named() -> Result<()> {
         case("%v = load <5 x i32>, ptr addrspace(1) %p", "", ["%v = load", "no type for `<5 x i32>`"]),
         case("%v = zext i32 %n to i256", "", ["%v = zext", "no type for `i256`"]),
         case("store ptr @k, ptr addrspace(1) %p", "", ["store ptr @k", "address of the function `k`"]),
-        case("%v = atomicrmw nand ptr addrspace(1) %p, i32 1 monotonic", "", ["%v = atomicrmw", "no atomic `nand`"]),
-        case("%v = atomicrmw fadd ptr addrspace(1) %p, float 1.0 monotonic", "", ["fadd", "--spirv-ext +SPV_EXT_"]),
+        case(
+            "%v = atomicrmw nand ptr addrspace(1) %p, i32 1 monotonic",
+            "",
+            ["%v = atomicrmw", "no atomic `nand`"],
+        ),
+        case(
+            "%v = atomicrmw fadd ptr addrspace(1) %p, float 1.0 monotonic",
+            "",
+            ["fadd", "--spirv-ext +SPV_EXT_"],
+        ),
         case("%v = call float @_Z3sinf(i32 %n)", "declare float @_Z3sinf(i32)", ["_Z3sinf", "mangled name"]),
         case("%v = call i32 @_Z3sini(i32 %n)", "declare i32 @_Z3sini(i32)", ["_Z3sini", "no such overload"]),
-        case("call void @_Z10atomic_addv()", "declare void @_Z10atomic_addv()", ["atomic_add", "no such overload"]),
-        case("%v = call i8 @_Z12get_work_dimv()", "declare i8 @_Z12get_work_dimv()", ["%v = call", "another result"]),
-        case("call void @_Z11intel_magici(i32 1)", "declare void @_Z11intel_magici(i32)", ["call", "`intel_magic`"]),
-        (format!("{TRIPLE}@a = addrspace(1) global ptr addrspace(1) @a"), vec!["variable `a`", "cannot refer to `a`"]),
+        case(
+            "call void @_Z10atomic_addv()",
+            "declare void @_Z10atomic_addv()",
+            ["atomic_add", "no such overload"],
+        ),
+        case(
+            "%v = call i8 @_Z12get_work_dimv()",
+            "declare i8 @_Z12get_work_dimv()",
+            ["%v = call", "another result"],
+        ),
+        case(
+            "call void @_Z11intel_magici(i32 1)",
+            "declare void @_Z11intel_magici(i32)",
+            ["call", "`intel_magic`"],
+        ),
+        (
+            format!("{TRIPLE}@a = addrspace(1) global ptr addrspace(1) @a"),
+            vec!["variable `a`", "cannot refer to `a`"],
+        ),
         (format!("{TRIPLE}@a = addrspace(3) global i32 1"), vec!["variable `a`", "initializer"]),
-        (format!("target datalayout = \"e-i64:32\"\n{TRIPLE}@a = addrspace(1) global {{i32, i64}} undef"), vec!["lay out"]),
+        (
+            format!("target datalayout = \"e-i64:32\"\n{TRIPLE}@a = addrspace(1) global {{i32, i64}} undef"),
+            vec!["lay out"],
+        ),
     ];
     refuses("code", &[], &cases)
 }
 
 #[test]
 fn metadata_of_the_wrong_shape_is_named() -> Result<()> {
-    let on_kernel = |attached: &str, text| (KERNEL.replace(") {", &format!(") {attached} {{")), vec!["kernel `k`", text]);
-    let named = |name: &str, node: &str, text| (format!("{KERNEL}!{name} = !{{!0}}\n!0 = {node}"), vec![text]);
+    let on_kernel =
+        |attached: &str, text| (KERNEL.replace(") {", &format!(") {attached} {{")), vec!["kernel `k`", text]);
+    let named =
+        |name: &str, node: &str, text| (format!("{KERNEL}!{name} = !{{!0}}\n!0 = {node}"), vec![text]);
     let cases = [
         on_kernel("!reqd_work_group_size !{}", "`!reqd_work_group_size` must hold one to three"),
-        on_kernel("!work_group_size_hint !{i32 1, i32 1, i32 1, i32 1}", "is `!{i32 1, i32 1, i32 1, i32 1}`"),
+        on_kernel(
+            "!work_group_size_hint !{i32 1, i32 1, i32 1, i32 1}",
+            "is `!{i32 1, i32 1, i32 1, i32 1}`",
+        ),
         on_kernel("!reqd_work_group_size !{!\"8\", null}", "is `!{!\"8\", null}`"),
         on_kernel("!reqd_work_group_size !{i64 4294967296}", "32-bit numbers"),
         on_kernel("!vec_type_hint !{<5 x i32> undef, i32 0}", "`!vec_type_hint`"),
@@ -86,7 +124,9 @@ fn metadata_of_the_wrong_shape_is_named() -> Result<()> {
 
 #[test]
 fn depth_is_refused_without_a_crash() -> Result<()> {
-    let array = |depth| format!("{TRIPLE}@a = addrspace(1) global {}i8{} undef", "[1 x ".repeat(depth), "]".repeat(depth));
+    let array = |depth| {
+        format!("{TRIPLE}@a = addrspace(1) global {}i8{} undef", "[1 x ".repeat(depth), "]".repeat(depth))
+    };
     // The second overflows the stack of LLVM's own parser.
     refuses("depth", &[], &[(array(300), vec!["nests more than 255 deep"]), (array(300_000), vec!["nests"])])
 }
@@ -94,7 +134,8 @@ fn depth_is_refused_without_a_crash() -> Result<()> {
 #[test]
 fn damaged_bitcode_fails_alone_in_a_batch() -> Result<()> {
     Scratch::with("llvm/damaged", |scratch| {
-        let source = scratch.write("k.cl", "kernel void k(global float *a) { a[get_global_id(0)] *= sin(a[0]); }")?;
+        let source =
+            scratch.write("k.cl", "kernel void k(global float *a) { a[get_global_id(0)] *= sin(a[0]); }")?;
         fs::create_dir(scratch.path("in"))?;
         tools::compile_to_bitcode("15", &source, &[], &scratch.path("in/sound.bc"))?;
         let (sound, mut rng) = (fs::read(scratch.path("in/sound.bc"))?, fastrand::Rng::with_seed(6));

@@ -19,7 +19,8 @@ fn a_missing_library_is_named_and_stops_only_llvm_input() -> Result<()> {
         assert_refused(&with("./none.so")?, &["none.so", "libllvm19"]);
         assert_refused(&with("libm.so.6")?, &["no libLLVM 15 or newer"]);
         // The option wins over the variable.
-        run(scratch, "39", &["--option", "llvm-import/translate:library=15", "in.ll", "-o", "again.spv"])?.success()?;
+        run(scratch, "39", &["--option", "llvm-import/translate:library=15", "in.ll", "-o", "again.spv"])?
+            .success()?;
         Ok(())
     })
 }

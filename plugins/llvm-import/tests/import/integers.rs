@@ -100,7 +100,8 @@ fn operations(width: u32) -> Vec<Operation> {
 fn kernel(widths: &[u32]) -> Result<String> {
     let (mut text, mut calls, mut cell) = (TRIPLE.to_owned(), String::new(), 0);
     for &width in widths {
-        let mut body = String::from("%a = load T, ptr addrspace(1) %in\n%b = load T, ptr addrspace(1) %second\n");
+        let mut body =
+            String::from("%a = load T, ptr addrspace(1) %in\n%b = load T, ptr addrspace(1) %second\n");
         if (2..=64).contains(&width) {
             write!(body, "%c = urem T %b, {width}\n%half = lshr T %b, 1\n%d = or T %half, 1\n")?;
         }
@@ -113,7 +114,13 @@ fn kernel(widths: &[u32]) -> Result<String> {
                 Some(test) => ("i1", test.to_owned()),
                 None => ("T", operation.to_owned()),
             };
-            let extend = if ty == "i1" { "zext" } else if width == 128 { "bitcast" } else { "sext" };
+            let extend = if ty == "i1" {
+                "zext"
+            } else if width == 128 {
+                "bitcast"
+            } else {
+                "sext"
+            };
             writeln!(body, "%r{cell} = {expression}\n%w{cell} = {extend} {ty} %r{cell} to i128")?;
             writeln!(body, "call void @mix(ptr addrspace(1) %out, i32 {cell}, i128 %w{cell})")?;
             cell += 1;
@@ -159,20 +166,33 @@ fn every_width_agrees_with_the_model() -> Result<()> {
         launch.groups = ITEMS as u32;
         // Few bits make equal operands, and single ones the edges of each width.
         let mut rng = fastrand::Rng::with_seed(6);
-        let mut edge = || [0, u128::MAX, 1 << (WIDTHS[rng.usize(..WIDTHS.len())] - 1)][rng.usize(..3)].wrapping_sub(rng.u128(..2));
-        let edges: Vec<u32> = (0..2 * ITEMS).map(|_| edge()).flat_map(|bits| [0, 32, 64, 96].map(|at| (bits >> at) as u32)).collect();
+        let mut edge = || {
+            [0, u128::MAX, 1 << (WIDTHS[rng.usize(..WIDTHS.len())] - 1)][rng.usize(..3)]
+                .wrapping_sub(rng.u128(..2))
+        };
+        let edges: Vec<u32> = (0..2 * ITEMS)
+            .map(|_| edge())
+            .flat_map(|bits| [0, 32, 64, 96].map(|at| (bits >> at) as u32))
+            .collect();
         launch.rounds[1][1][..edges.len()].copy_from_slice(&edges);
 
         for (before, after) in launch.rounds.iter().zip(launch.run(&module)?.rounds) {
-            let all = WIDTHS.into_iter().flat_map(|width| operations(width).into_iter().map(move |one| (width, one)));
+            let all = WIDTHS
+                .into_iter()
+                .flat_map(|width| operations(width).into_iter().map(move |one| (width, one)));
             for (index, (width, (text, model))) in all.enumerate() {
                 let mix = |sum: u128, item: usize| {
-                    let [a, b] = [0, 1].map(|at| cell(&before[1], 2 * item + at) & u128::MAX >> (128 - width));
+                    let [a, b] =
+                        [0, 1].map(|at| cell(&before[1], 2 * item + at) & u128::MAX >> (128 - width));
                     let result = model(Operands { a, b, width });
                     let extended = Operands { a: result, b, width }.signed().0 as u128;
                     sum.wrapping_mul(31).wrapping_add(if text.starts_with('?') { result } else { extended })
                 };
-                assert_eq!(cell(&after[0], index), (0..ITEMS).fold(cell(&before[0], index), mix), "`{text}` at i{width}");
+                assert_eq!(
+                    cell(&after[0], index),
+                    (0..ITEMS).fold(cell(&before[0], index), mix),
+                    "`{text}` at i{width}"
+                );
             }
         }
         Ok(())

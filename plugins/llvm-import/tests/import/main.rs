@@ -22,7 +22,9 @@ define spir_kernel void @k(ptr addrspace(1) %out) {
 
 /// Runs the command in the scratch folder.
 fn run(scratch: &Scratch, library: &str, arguments: &[&str]) -> Result<Finished> {
-    process::run(spvforge().current_dir(scratch.folder()).env("SPVFORGE_LIBLLVM", library).args(arguments))
+    // A backtrace takes a lock, which a fork must not inherit.
+    let variables = [("SPVFORGE_LIBLLVM", library), ("RUST_BACKTRACE", "1")];
+    process::run(spvforge().current_dir(scratch.folder()).envs(variables).args(arguments))
 }
 
 fn translate(scratch: &Scratch, library: &str, level: &str, source: impl AsRef<[u8]>) -> Result<PathBuf> {
@@ -35,5 +37,6 @@ fn translate(scratch: &Scratch, library: &str, level: &str, source: impl AsRef<[
 fn assert_refused(finished: &Finished, texts: &[&str]) {
     let Finished { status, stderr, .. } = finished;
     assert_eq!(status.code(), Some(1), "wanted {texts:?}: {stderr}");
-    assert!(texts.iter().all(|text| stderr.contains(text)) && !stderr.contains("bug"), "wanted {texts:?}: {stderr}");
+    assert!(texts.iter().all(|text| stderr.contains(text)), "wanted {texts:?}: {stderr}");
+    assert!(!stderr.contains("has a bug") && !stderr.contains("in time"), "{stderr}");
 }

@@ -16,7 +16,18 @@ fn reads_what_clang_writes() {
     let (pointer, order) = (of(Base::Signed(32), 1, 1), of(Base::Named("memory_order"), 1, 0));
     let exchange = "_Z39atomic_compare_exchange_strong_explicitPU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_";
     assert_eq!(parsed(exchange).map(|found| found.1), Some(vec![pointer, pointer, int, order, order]));
-    for bad in ["_Z", "_Z0v", "_Z9shorti", "_Z1f", "_Z1fS_", "_Z1fP", "_Z1fDv0_f", "_Z1fDv2_Dv2_f", "_Z1é", "_ZN1a1bEv"] {
+    for bad in [
+        "_Z",
+        "_Z0v",
+        "_Z9shorti",
+        "_Z1f",
+        "_Z1fS_",
+        "_Z1fP",
+        "_Z1fDv0_f",
+        "_Z1fDv2_Dv2_f",
+        "_Z1é",
+        "_ZN1a1bEv",
+    ] {
         assert_eq!(parsed(bad), None, "{bad}");
     }
 }
@@ -48,7 +59,8 @@ fn random_list(rng: &mut Rng) -> (String, Vec<Parameter<'static>>) {
             candidates.push(ty);
         }
         for _ in 0..rng.usize(..3) {
-            let qualifiers: &[&str] = [&[][..], &["K"], &["U3AS1VK"], &["U7_Atomic", "U3AS3V"]][rng.usize(..4)];
+            let qualifiers: &[&str] =
+                [&[][..], &["K"], &["U3AS1VK"], &["U7_Atomic", "U3AS3V"]][rng.usize(..4)];
             for qualifier in qualifiers {
                 code.insert_str(0, qualifier);
                 candidates.push(ty);
@@ -65,7 +77,8 @@ fn random_list(rng: &mut Rng) -> (String, Vec<Parameter<'static>>) {
 
 #[test]
 fn random_names_are_read_rightly_and_damaged_ones_safely() {
-    let count = std::env::var("SPVFORGE_MANGLING_CASES").map_or(20_000, |count| count.parse().expect("a number"));
+    let count =
+        std::env::var("SPVFORGE_MANGLING_CASES").map_or(20_000, |count| count.parse().expect("a number"));
     let noise: Vec<char> = "PSUDVKv_0123456789Zhé\0".chars().collect();
     let mut refused = 0;
     for seed in 0..count {
@@ -77,18 +90,25 @@ fn random_names_are_read_rightly_and_damaged_ones_safely() {
         let mut damaged: Vec<char> = symbol.chars().collect();
         for _ in 0..rng.usize(1..4) {
             let start = rng.usize(..=damaged.len());
-            let inserted = std::iter::repeat_n(noise[rng.usize(..noise.len())], [0, 1, 1, 25][rng.usize(..4)]);
+            let inserted =
+                std::iter::repeat_n(noise[rng.usize(..noise.len())], [0, 1, 1, 25][rng.usize(..4)]);
             damaged.splice(start..damaged.len().min(start + rng.usize(..3)), inserted);
         }
         let damaged = String::from_iter(damaged);
         match parsed(&damaged) {
             Some((name, list)) => {
-                assert!(name.len() + list.len() < damaged.len() && list.iter().all(|one| one.lanes > 0), "{damaged}");
+                assert!(
+                    name.len() + list.len() < damaged.len() && list.iter().all(|one| one.lanes > 0),
+                    "{damaged}"
+                );
             }
             None => refused += 1,
         }
     }
     println!("{count} valid names read; {refused} of as many damaged ones refused");
     assert!(refused > count / 2 && refused < count);
-    assert_eq!(parsed(&format!("_Z1f{}i", "P".repeat(1_000_000))).map(|found| found.1[0].indirection), Some(1_000_000));
+    assert_eq!(
+        parsed(&format!("_Z1f{}i", "P".repeat(1_000_000))).map(|found| found.1[0].indirection),
+        Some(1_000_000)
+    );
 }

@@ -12,7 +12,11 @@ fn lanes(module: &mut Module) -> Result<()> {
         }
         if let Some(width) = module.attribute(function, "acme-wide")? {
             module.remove_metadata(function, "reqd_work_group_size");
-            module.add_metadata(function, "reqd_work_group_size", &Metadata::Node(vec![Metadata::i32(width.parse()?)]));
+            module.add_metadata(
+                function,
+                "reqd_work_group_size",
+                &Metadata::Node(vec![Metadata::i32(width.parse()?)]),
+            );
         }
     }
     module.add_metadata(Owner::Module, "spirv.SourceExtension", &Metadata::Node(vec!["cl_acme".into()]));

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 use spvforge_tests::{Scratch, optimise, target_folder, tools};
 
-const PIPELINE: &str = "extends = 'O2'\n[[insert]]\nafter = 'llvm-import/translate'\npass = 'acme-metadata/lanes'";
+const PIPELINE: &str =
+    "extends = 'O2'\n[[insert]]\nafter = 'llvm-import/translate'\npass = 'acme-metadata/lanes'";
 
 fn translate(scratch: &Scratch, lanes: i32) -> Result<PathBuf> {
     let source = format!(
@@ -15,7 +16,8 @@ fn translate(scratch: &Scratch, lanes: i32) -> Result<PathBuf> {
            ret void
          }}"
     );
-    let [plugins, pipeline] = [target_folder(), scratch.write("p.toml", PIPELINE)?].map(|path| path.display().to_string());
+    let [plugins, pipeline] =
+        [target_folder(), scratch.write("p.toml", PIPELINE)?].map(|path| path.display().to_string());
     let flags = ["--plugin-dir", &plugins, "--pipeline", &pipeline, "--spirv-ext", "+all"];
     optimise(&flags, &scratch.write("in.ll", source)?, &scratch.path("out.spv"))?.success()?;
     Ok(scratch.path("out.spv"))
