@@ -58,13 +58,15 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
     let mut pending = layouts![
         Table, PluginTable, ImportersTable, OptionChecksTable, IrTable, CfgTable, LogTable, LoopsTable, CallsTable,
         AliasingTable, PostDominatorsTable, EvolutionTable, PressureTable, ValueNumbersTable, UniformityTable,
-        StageInputsTable, DebugInfoTable, BuiltInsTable, RemarksTable, TargetTable, ImportTable
+        StageInputsTable, DebugInfoTable, BuiltInsTable, RemarksTable, TargetTable, ImportTable, RecordsTable
     ];
     let (mut seen, mut structs) = (BTreeSet::new(), Vec::new());
     while let Some(layout) = pending.pop() {
         if !seen.insert(std::ptr::from_ref(layout)) {
             continue;
         }
+        // Where a pointer's target is described.
+        pending.extend(layout.phantom_fields().iter().map(|field| field.layout()));
         for field in layout.get_fields().into_iter().flat_map(|fields| fields.iter()) {
             pending.push(field.layout());
             for function in field.function_range() {
