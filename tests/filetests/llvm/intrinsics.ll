@@ -1,7 +1,7 @@
 ; Intrinsics on floats and memory, bool vectors, and LLVM's own atomics and tables.
 ; flags: -O2
 ; input: 1 -2.5 0.0 -0.0 0x7fc00000 1 0x01020304 0x05060708 0x090a0b0c 3 -1 5 -7
-; expect: 0 2.5 -3.0 -2.0 -2.5 -0.0 1 127 0 0x02030404 0x06070801 0x09030305 10 5 1 10 6 1 30 -7.5 0x0304 -1
+; expect: 0 2.5 -3.0 -2.0 -2.5 -0.0 1 127 0 0x02030404 0x06070801 0x09030305 10 5 1 10 6 1 30 -7.5 0x0304 -1 0x020304
 target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024"
 target triple = "spir64-unknown-unknown"
 
@@ -110,6 +110,10 @@ define spir_kernel void @intrinsics(ptr addrspace(1) %out, ptr addrspace(1) %in)
   %is_negative_normal = call i1 @llvm.is.fpclass.f32(float %x, i32 8)
   %all = sext i1 %is_negative_normal to i32
   call void @put(ptr %cursor, i32 %all)
+  %padded = load { i24 }, ptr addrspace(1) %source
+  %member = extractvalue { i24 } %padded, 0
+  %member.32 = zext i24 %member to i32
+  call void @put(ptr %cursor, i32 %member.32)
   ret void
 }
 

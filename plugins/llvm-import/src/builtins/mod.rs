@@ -85,7 +85,7 @@ const PREFIXES: [&str; 46] = [
     "write_mem_fence",
 ];
 
-const MISMATCH: &str = "OpenCL C has no such overload of this builtin";
+const MISMATCH: &str = "no such overload of this builtin is translated";
 
 /// Whether a function of this name that has no body is another module's, and no builtin or intrinsic.
 pub fn is_import(symbol: &str) -> bool {

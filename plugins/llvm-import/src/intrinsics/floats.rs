@@ -1,10 +1,10 @@
 //! Intrinsics on floats.
 
-use anyhow::{Context, Result};
-use spvforge_plugin_api::grammar::{Decoration, Op, OpenCl};
+use anyhow::{Context, Result, ensure};
+use spvforge_plugin_api::grammar::{Decoration, ExtSet, Op, OpenCl};
 
 use super::Call;
-use crate::spirv::{Ty, Val, Writer};
+use crate::spirv::{Kind, Ty, Val, Writer};
 use crate::translate::Integer;
 
 /// `OpenCL.std` has these under the same names.
@@ -15,19 +15,24 @@ const NAMESAKES: [&str; 25] = [
 
 pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let (w, ty) = (call.w, call.result);
-    let direct = |function| w.extended(function, ty, &call.arguments);
+    let direct = |function: OpenCl| {
+        let count = ExtSet::OpenCl.instruction(function.0).map_or(0, |known| known.operands().len());
+        let are_alike = call.arguments.len() == count && call.arguments.iter().all(|one| one.ty == ty);
+        ensure!(are_alike && ty.is(Kind::Float), "its operands are not those of `{function}`");
+        Ok(w.extended(function, ty, &call.arguments))
+    };
     let pair = |function| move |a: Val, b| w.extended(function, a.ty, &[a, b]);
     Ok(Some(match name {
-        _ if NAMESAKES.contains(&name) => direct(OpenCl::from_name(name).context("the grammar lacks it")?),
-        "trunc" => direct(OpenCl::trunc),
-        "fmuladd" => direct(OpenCl::mad),
-        "nearbyint" | "roundeven" => direct(OpenCl::rint),
-        "minnum" => direct(OpenCl::fmin),
-        "maxnum" => direct(OpenCl::fmax),
+        _ if NAMESAKES.contains(&name) => direct(OpenCl::from_name(name).context("the grammar lacks it")?)?,
+        "trunc" => direct(OpenCl::trunc)?,
+        "fmuladd" => direct(OpenCl::mad)?,
+        "nearbyint" | "roundeven" => direct(OpenCl::rint)?,
+        "minnum" => direct(OpenCl::fmin)?,
+        "maxnum" => direct(OpenCl::fmax)?,
         "minimum" | "maximum" => strict_extreme(w, name == "maximum", call.argument(0)?, call.argument(1)?),
         "powi" | "ldexp" => {
             let power = call.integer(1)?.signed();
-            anyhow::ensure!(power.ty.width() <= 32, "the exponent has more than 32 bits");
+            ensure!(power.ty.width() <= 32, "the exponent has more than 32 bits");
             let power = w.splat(w.resize(power.ty.of(Ty::INT), power, true), ty.lanes());
             w.extended(
                 if name == "powi" { OpenCl::pown } else { OpenCl::ldexp },

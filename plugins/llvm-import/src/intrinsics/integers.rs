@@ -7,6 +7,8 @@ use super::Call;
 use crate::spirv::{Ty, Val, Writer};
 use crate::translate::Integer;
 
+const CHECKED: [&str; 6] = ["sadd", "ssub", "smul", "uadd", "usub", "umul"];
+
 pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let Ok(a) = call.integer(0) else { return Ok(None) };
     let (w, ty, is_signed) = (call.w, a.container(), name.starts_with('s'));
@@ -50,7 +52,9 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
                 otherwise,
             )));
         }
-        _ if name.ends_with(".with.overflow") => return Ok(Some(with_overflow(call, name, a, both()?))),
+        _ if name.strip_suffix(".with.overflow").is_some_and(|name| CHECKED.contains(&name)) => {
+            return Ok(Some(with_overflow(call, name, a, both()?)));
+        }
         _ => return Ok(name.strip_prefix("vector.reduce.").and_then(|name| reduce(w, name, a))),
     };
     Ok(Some(a.narrowed(value)))

@@ -1,4 +1,4 @@
-//! LLVM's intrinsics. Its verifier has checked their signatures.
+//! LLVM's intrinsics. Its verifier has checked the signatures of those that it knows.
 
 mod floats;
 mod integers;

@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, bail};
 use spvforge_plugin_api::grammar::Op;
 
+use super::integers::width_of;
 use super::types::stored;
 use super::{Integer, Translator};
-use crate::llvm::{Opcode, Value, ValueKind};
+use crate::llvm::{Opcode, Type, Value, ValueKind};
 use crate::spirv::{Kind, Origin, Ty, Val};
 
 const UNDEFINED_LANE: u32 = u32::MAX;
@@ -86,7 +87,7 @@ impl Translator<'_> {
             return Ok(self.w.insert(whole, &path, self.to_stored(instruction.operand(1), held)?));
         }
         let member = self.w.emit_around(Op::CompositeExtract, held, &[], &[whole], &path);
-        Ok(self.unpacked(member, self.types.lower(instruction.ty())?))
+        self.unpacked(instruction.ty(), member)
     }
 
     /// The value as memory or an aggregate holds it.
@@ -98,8 +99,12 @@ impl Translator<'_> {
         Ok(self.w.bool_to_number(stored(condition.ty), condition, 1))
     }
 
-    /// Undoes [`to_stored`](Self::to_stored).
-    fn unpacked(&self, held: Val, ty: Ty) -> Val {
-        if ty.is(Kind::Bool) { self.w.is_nonzero(held) } else { held }
+    /// Undoes [`to_stored`](Self::to_stored). In memory the spare bits of an odd width may hold anything.
+    pub(super) fn unpacked(&self, ty: Type, held: Val) -> Result<Val> {
+        match width_of(ty) {
+            0 | 8 | 16 | 32 | 64 | 128 => Ok(held),
+            ..64 => self.fit(ty, held, false),
+            _ => self.join_halves(ty, [0, 1].map(|index| self.w.lane(held, index))),
+        }
     }
 }

@@ -73,12 +73,7 @@ impl Translator<'_> {
                 w.bitcast(held, bytes)
             }
         };
-        // Nothing is known of the spare bits of the last byte.
-        match width_of(instruction.ty()) {
-            width if width % 8 == 0 => Ok(loaded),
-            ..=64 => self.fit(instruction.ty(), loaded, false),
-            _ => self.join_halves(instruction.ty(), [0, 1].map(|index| w.lane(loaded, index))),
-        }
+        self.unpacked(instruction.ty(), loaded)
     }
 
     pub(super) fn store(&self, instruction: Value) -> Result<Val> {

@@ -67,7 +67,7 @@ impl<'a> Types<'a> {
             fits_memory &= part.fits_memory;
             anyhow::Ok(part.ty)
         };
-        let unknown = || format!("SPIR-V has no type for {}", quoted(llvm));
+        let unknown = || format!("the type {} is not translated", quoted(llvm));
         let ty = match llvm.kind() {
             TypeKind::Void => return Ok(Lowered { ty: Ty::Void, depth, fits_memory: false }),
             TypeKind::Integer(1) => Ty::BOOL,

@@ -49,8 +49,8 @@ fn code_without_a_translation_is_named() -> Result<()> {
         case("call void asm \"nop\", \"\"()", "", ["call void asm", "inline assembly"]),
         case("call void @llvm.trap()", "declare void @llvm.trap()", ["@llvm.trap()", "is not translated"]),
         case("%v = alloca i32, i32 %n", "", ["%v = alloca", "constant size"]),
-        case("%v = load <5 x i32>, ptr addrspace(1) %p", "", ["%v = load", "no type for `<5 x i32>`"]),
-        case("%v = zext i32 %n to i256", "", ["%v = zext", "no type for `i256`"]),
+        case("%v = load <5 x i32>, ptr addrspace(1) %p", "", ["%v = load", "type `<5 x i32>` is not"]),
+        case("%v = zext i32 %n to i256", "", ["%v = zext", "type `i256` is not"]),
         case("store ptr @k, ptr addrspace(1) %p", "", ["store ptr @k", "address of the function `k`"]),
         case(
             "%v = atomicrmw nand ptr addrspace(1) %p, i32 1 monotonic",
