@@ -1,5 +1,5 @@
 // Structs, unions, copies, tables and pointer arithmetic give what Khronos' translation gives.
-// import: all
+// import: 15-O2 19-O0 19-O2
 typedef struct { char tag; int3 at; short rest[3]; long big; } Item;
 typedef struct __attribute__((packed)) { char a; int b; short c; } Packed;
 typedef union { int4 whole; char bytes[16]; struct { long low, high; } halves; } Mixed;

@@ -61,7 +61,7 @@ fn shuffle(call: &Call<'_>, sources: usize) -> Result<Val> {
     expect(call.arguments.len() == sources + 1)?;
     let (first, last, mask) =
         (call.arguments[0].ty, call.arguments[sources - 1].ty, call.arguments[sources].ty);
-    let has_even_lanes = |ty: Ty| ty.lanes() % 2 == 0;
+    let has_even_lanes = |ty: Ty| ty.lanes().is_multiple_of(2);
     expect(
         first == last
             && has_even_lanes(first)

@@ -93,7 +93,8 @@ const BYTE_SWAP: Operation = ("call T @llvm.bswap.T(T %a)", |o| o.a.swap_bytes()
 
 fn operations(width: u32) -> Vec<Operation> {
     let further = if (2..=64).contains(&width) { UP_TO_64 } else { &[] };
-    [AT_ANY_WIDTH, further, (width % 16 == 0 && width <= 64).then_some(BYTE_SWAP).as_slice()].concat()
+    [AT_ANY_WIDTH, further, (width.is_multiple_of(16) && width <= 64).then_some(BYTE_SWAP).as_slice()]
+        .concat()
 }
 
 /// Each operation's result, sign-extended, is added to the operation's cell. Work-items run one after another.
