@@ -3,6 +3,7 @@
 mod blocks;
 mod constants;
 mod notes;
+mod splitting;
 mod types;
 
 use std::cell::{Cell, OnceCell, RefCell};

@@ -5,7 +5,6 @@ use spvforge_plugin_api::prelude::*;
 
 use super::{debug_scopes, single_return};
 use crate::simplify_cfg;
-use crate::support::edges::{can_split_loop_header, split_loop_header};
 use crate::support::pointers;
 
 #[derive(Clone, Copy)]
@@ -97,7 +96,7 @@ impl Callee {
         (self.always_returns || !site.in_continue)
             && (self.is_straight
                 || !is_loop_header(module, call.parent)
-                || can_split_loop_header(module, call.parent))
+                || module.can_split_loop_header(call.parent))
             && self.parameters.iter().zip(&call.args[1..]).all(keeps_decorations)
             && self.parameters.iter().all(is_copied_locally)
     }
@@ -105,7 +104,7 @@ impl Callee {
     /// Returns the calls that came with the body.
     pub fn expand(&self, module: &mut Module, caller: Id, site: &Site) -> Vec<Site> {
         if !self.is_straight && is_loop_header(module, module.parent(site.call)) {
-            split_loop_header(module, module.parent(site.call));
+            module.split_loop_header(module.parent(site.call));
         }
         let call = module.inst(site.call).to_owned();
         let arguments: Vec<IdPair> = self

@@ -12,7 +12,6 @@ use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg;
-use crate::support::sampled_images;
 use expand::{Callee, Site};
 use policy::Policy;
 
@@ -104,7 +103,7 @@ impl Inliner {
             simplify_cfg::remove_unreachable(module, function);
         }
         if has_split {
-            sampled_images::localise(module, function);
+            module.localise_sampled_images(function);
         }
     }
 }

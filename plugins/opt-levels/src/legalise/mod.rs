@@ -20,7 +20,6 @@ use crate::simplify::simplify;
 use crate::simplify_cfg::simplify_cfg;
 use crate::split_aggregates::split_aggregates;
 use crate::ssa::ssa;
-use crate::support::sampled_images;
 use handles::Handles;
 
 /// A round uncovers at least one level of variables that hold one another's handles, or of nested loops.
@@ -87,7 +86,7 @@ fn promote_handles(module: &mut Module, handles: &Handles) -> Result<()> {
     handles.forward_parts(module);
     repair(module, handles)?;
     handles.drop_unused(module);
-    module.functions().into_iter().for_each(|function| sampled_images::localise(module, function));
+    module.functions().into_iter().for_each(|function| module.localise_sampled_images(function));
     operands::repair(module);
     Ok(())
 }

@@ -5,8 +5,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::edges::can_split_loop_header;
-
 /// Each fork costs a block and its phis.
 const MAX_FORKS: usize = 4;
 
@@ -151,7 +149,7 @@ impl OneShot<'_> {
     /// A switch is the smaller of the two, and serves as well if no break leaves another switch.
     fn turn_into_switch(&self, module: &mut Module) -> bool {
         let header = self.cfg.label(self.header);
-        if self.cfg.continue_target(self.header).is_none() || !can_split_loop_header(module, header) {
+        if self.cfg.continue_target(self.header).is_none() || !module.can_split_loop_header(header) {
             return false;
         }
         self.open(module);

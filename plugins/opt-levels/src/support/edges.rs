@@ -76,27 +76,3 @@ pub fn continues_plainly(cfg: &Cfg, structure: &Structure, header: Block) -> boo
         && cfg.predecessors(target).len() <= 1
         && cfg.predecessors(target).all(|from| is_top_level(from) && leaves_no_choice(from))
 }
-
-/// Whether [`split_loop_header`] can: a choice between two blocks of the body needs no merge only in the header.
-pub fn can_split_loop_header(module: &Module, header: Id) -> bool {
-    let Some(merge) = module.merge_inst(header) else { return false };
-    let is_onward = |target: &&Id| **target != header && !merge.args[..2].contains(target);
-    module.terminator(header).targets().iter().filter(is_onward).count() <= 1 || !module.is_shader()
-}
-
-/// Leaves a loop header with only its phis, its merge instruction and a branch. A loop of one block gets a
-/// continue target of its own.
-pub fn split_loop_header(module: &mut Module, header: Id) {
-    let terminator = module.terminator(header);
-    let (is_one_block, terminator, merge) =
-        (terminator.targets().contains(&header), terminator.id, terminator.previous);
-    let first = code(module, header).find(|inst| inst.op != Op::Phi).map_or(merge, |inst| inst.id);
-    let body = module.split_block(first);
-    module.move_to(merge, At::EndOf(header));
-    module.add_branch(header, body, merge);
-    if is_one_block {
-        let latch = module.split_block(terminator);
-        module.add_branch(body, latch, terminator);
-        module.set_arg(merge, 1, latch);
-    }
-}

@@ -9,4 +9,3 @@ pub mod lanewise;
 pub mod layout;
 pub mod opaque;
 pub mod pointers;
-pub mod sampled_images;

@@ -9,7 +9,7 @@ use spvforge_plugin_api::prelude::*;
 use super::shape::Shape;
 use crate::loops::exits::ExitPhis;
 use crate::simplify_cfg::give_idle_back_edge;
-use crate::support::edges::{Mentions, code, split_loop_header};
+use crate::support::edges::{Mentions, code};
 
 /// What follows the last copy.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,7 @@ fn isolate_header(module: &mut Module, shape: &Shape) -> (Vec<Id>, Id) {
     let (header, mut body) = (shape.header, shape.region.blocks[1..].to_vec());
     let terminator = module.terminator(header).id;
     if module.is_shader() {
-        split_loop_header(module, header);
+        module.split_loop_header(header);
     } else {
         for &block in &shape.region.blocks {
             // Hints name blocks, and mean little once the loop is gone.

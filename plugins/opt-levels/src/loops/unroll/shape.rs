@@ -7,7 +7,7 @@ use spvforge_plugin_api::{Loop, Loops};
 
 use super::simulate::Run;
 use crate::loops::{extent, size};
-use crate::support::edges::{can_split_loop_header, code, continues_plainly, loop_hint};
+use crate::support::edges::{code, continues_plainly, loop_hint};
 use crate::support::escapes::Region;
 use crate::support::pointers;
 
@@ -72,7 +72,7 @@ impl Shape {
         let numbers = extent(module, cfg, loops, natural)?;
         let has_inner_continue = is_shader && !continues_plainly(cfg, structure, header);
         if numbers.iter().any(|&block| is_taken[block])
-            || is_shader && !can_split_loop_header(module, cfg.label(header))
+            || is_shader && !module.can_split_loop_header(cfg.label(header))
             || has_inner_continue && !can_wrap_iteration(cfg, structure, header)
         {
             return None;

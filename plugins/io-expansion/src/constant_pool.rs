@@ -1,0 +1,137 @@
+//! Tables that are never written. A known entry becomes a constant, and a shader reads the others from a
+//! `Private` variable with an initializer, which nothing has to fill at run time.
+
+use rustc_hash::FxHashMap;
+use spvforge_plugin_api::grammar::LinkageType;
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::pointers::{self, Operands, Tree, class_of, pointee_of};
+use crate::support::walk;
+
+pub fn gather(module: &mut Module) {
+    let is_shader = module.is_shader();
+    let mut variables = walk::global_variables(module);
+    if is_shader {
+        variables.extend(
+            module.functions().into_iter().flat_map(|function| walk::local_variables(module, function)),
+        );
+    }
+    let (mut pool, mut made) = (FxHashMap::default(), Vec::new());
+    for variable in variables {
+        if module.op(pointee_of(module, variable)) != Op::TypeArray {
+            continue;
+        }
+        let table = if is_shader { shader_table(module, variable) } else { kernel_table(module, variable) };
+        let Some((contents, tree)) = table else { continue };
+        fold_known_entries(module, contents, &tree);
+        if !is_shader {
+            continue;
+        }
+        // A read before the first store was undefined, and may as well see the table.
+        for found in &tree.ends {
+            if module.op(found.user) == Op::Store {
+                module.remove(found.user);
+            }
+        }
+        for &pointer in tree.pointers[1..].iter().rev() {
+            if module.use_count(pointer) == 0 {
+                module.remove(pointer);
+            }
+        }
+        if module.is_global(variable) {
+            module.set_args(variable, &[contents]);
+            continue;
+        }
+        if module.use_count(variable) > 0 {
+            let pooled = *pool.entry(contents).or_insert_with(|| {
+                made.push(add_private(module, contents));
+                made[made.len() - 1]
+            });
+            redirect(module, &tree, pooled);
+        }
+        module.remove(variable);
+    }
+    walk::add_to_interfaces(module, &made);
+}
+
+/// The one constant that the variable ever holds.
+fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
+    let is_private = matches!(class_of(module, variable)?, StorageClass::Private | StorageClass::Function);
+    let tree = (is_private && !module.has_decoration(variable, Decoration::LinkageAttributes))
+        .then(|| Tree::of(module, variable))?;
+    let mut contents = module.args(variable).first().copied();
+    for found in &tree.ends {
+        let inst = module.inst(found.user);
+        let keeps_contents = match (inst.op, found.index) {
+            (Op::Load, 0) => true,
+            (Op::Store, 0) => {
+                inst.args[0] == variable && *contents.get_or_insert(inst.args[1]) == inst.args[1]
+            }
+            _ => false,
+        };
+        keeps_contents.then_some(())?;
+    }
+    contents.filter(|&contents| module.is_constant(contents)).map(|contents| (contents, tree))
+}
+
+fn kernel_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
+    let linkage = module.decoration(variable, Decoration::LinkageAttributes).and_then(<[u32]>::last);
+    let is_fixed = class_of(module, variable)? == StorageClass::UniformConstant
+        && linkage.is_none_or(|&kind| kind == LinkageType::Export.0);
+    let contents = *module.args(variable).first()?;
+    (is_fixed && module.is_constant(contents)).then(|| (contents, Tree::of(module, variable)))
+}
+
+fn fold_known_entries(module: &mut Module, contents: Id, tree: &Tree) {
+    let mut known = FxHashMap::from_iter([(tree.pointers[0], contents)]);
+    for &pointer in &tree.pointers[1..] {
+        let inst = module.inst(pointer).to_owned();
+        if let Some(entry) = known.get(&inst.args[0]).and_then(|&whole| entry_at(module, whole, &inst)) {
+            known.insert(pointer, entry);
+        }
+    }
+    for found in &tree.ends {
+        let inst = module.inst(found.user).to_owned();
+        if inst.op == Op::Load
+            && !Operands::of(&inst).is_volatile()
+            && let Some(&entry) = known.get(&inst.args[0])
+        {
+            module.replace(inst.id, entry);
+        }
+    }
+}
+
+fn entry_at(module: &mut Module, whole: Id, chain: &OwnedInst) -> Option<Id> {
+    let indices = match &chain.args[1..] {
+        indices if pointers::is_chain(chain.op) => indices,
+        [step, indices @ ..] if module.index(*step) == Some(0) => indices,
+        _ => return None,
+    };
+    let path: Literals = indices.iter().map(|&index| module.index(index)).collect::<Option<_>>()?;
+    module.fold(Op::CompositeExtract, module.pointee(chain.ty)?, &[whole], &path)
+}
+
+fn add_private(module: &mut Module, contents: Id) -> Id {
+    let ty = module.pointer_type(StorageClass::Private, module.ty(contents));
+    module.insert(
+        At::EndOf(section::GLOBALS),
+        Id::NONE,
+        Op::Variable,
+        ty,
+        &[contents],
+        &[StorageClass::Private.0],
+    )
+}
+
+fn redirect(module: &mut Module, tree: &Tree, pooled: Id) {
+    for found in module.uses(tree.pointers[0]) {
+        module.set_arg(found.user, found.index, pooled);
+    }
+    for &pointer in &tree.pointers[1..] {
+        let inst = module.inst(pointer).to_owned();
+        if let Some(pointee) = module.pointee(inst.ty) {
+            let ty = module.pointer_type(StorageClass::Private, pointee);
+            module.update(pointer, inst.op, ty, &inst.args, &inst.literals);
+        }
+    }
+}

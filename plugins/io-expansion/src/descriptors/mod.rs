@@ -1,0 +1,247 @@
+//! A run-time index into an array of descriptors becomes a switch with a constant index in each case.
+//!
+//! Handles cannot meet in a phi, so the switch goes around each instruction that finally uses one, and every
+//! case has its own copy of the chains, loads and `OpSampledImage` that lead there.
+
+mod gradients;
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::family::{DynamicIndex, Family};
+use crate::support::code::Style;
+use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::types::{Types, holds, peel_arrays};
+use crate::support::walk;
+
+const KEY: &str = "images.dynamic_index";
+/// How many instructions all cases together may have, whatever lengths the module claims.
+const MAX_COPIES: usize = 1 << 19;
+/// SPIR-V's limit.
+const MAX_CASES: u32 = 16383;
+
+pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
+    if family.images.dynamic_index == DynamicIndex::Native || !module.is_shader() {
+        return Ok(());
+    }
+    let mut switcher = Switcher { family, types, arrays: IdMap::default(), copies: 0 };
+    let (carriers, users) = switcher.trace(module)?;
+    for function in module.functions().into_iter().filter(|_| !carriers.is_empty()).collect::<Vec<_>>() {
+        let insts = module.blocks(function).into_iter().flat_map(|block| module.children(block));
+        // The last goes first, so that each split moves only what the one before left.
+        let mut pending: Vec<Id> = insts.filter(|&inst| users.contains(inst)).collect();
+        while let Some(user) = pending.pop() {
+            pending.extend(switcher.wrap(module, user)?);
+        }
+        module.localise_sampled_images(function);
+    }
+    remove_unused(module, carriers);
+    // Only a variable pointer can still lead to a descriptor that differs between invocations.
+    if module.has_capability(Capability::ShaderNonUniform)
+        && !module.has_capability(Capability::VariablePointers)
+    {
+        for id in walk::chosen(module, |inst| inst.has(flag::NON_UNIFORM)) {
+            module.undecorate(id, Decoration::NonUniform);
+        }
+    }
+    Ok(())
+}
+
+fn remove_unused(module: &mut Module, mut pending: Vec<Id>) {
+    while let Some(id) = pending.pop() {
+        if !module.is_removed(id) && module.use_count(id) == 0 {
+            let args = Args::from_slice(module.args(id));
+            module.remove(id);
+            pending.extend(args.into_iter().filter(|&arg| is_step(module.op(arg))));
+        }
+    }
+}
+
+fn is_step(op: Op) -> bool {
+    pointers::is_chain(op)
+        || matches!(op, Op::CopyObject | Op::SampledImage | Op::Image | Op::ImageTexelPointer)
+}
+
+struct Switcher<'a> {
+    family: &'a Family,
+    types: &'a Types,
+    /// For each pointer to an array of descriptors: its array types, from the outside in.
+    arrays: IdMap<Vec<Id>>,
+    copies: usize,
+}
+
+impl Switcher<'_> {
+    /// Whether it only hands on a descriptor, or a pointer to or into one.
+    fn is_carrier(&self, module: &Module, id: Id) -> bool {
+        let inst = module.inst(id);
+        let is_handle = || self.types.holds(module, inst.ty) & holds::HANDLE != 0;
+        match inst.op {
+            Op::Load => is_handle(),
+            Op::CopyObject => is_handle() || module.op(inst.ty) == Op::TypePointer,
+            op => is_step(op),
+        }
+    }
+
+    /// The run-time indices by which a chain chooses a descriptor, each with the array's type.
+    fn dynamic_indices(&self, module: &Module, id: Id) -> Vec<(Id, Id)> {
+        let inst = module.inst(id);
+        let arrays = pointers::is_chain(inst.op).then(|| self.arrays.get(inst.args[0])).flatten();
+        let indices = inst.args.iter().skip(1).copied().zip(arrays.into_iter().flatten().copied());
+        indices.filter(|&(index, _)| !module.is_global(index)).collect()
+    }
+
+    /// The instructions that carry a descriptor that is chosen at run time, and those that finally use one.
+    fn trace(&mut self, module: &Module) -> Result<(Vec<Id>, IdSet)> {
+        let mut carriers = Vec::new();
+        for variable in walk::global_variables(module) {
+            use StorageClass as S;
+            if !matches!(class_of(module, variable), Some(S::UniformConstant | S::Uniform | S::StorageBuffer))
+            {
+                continue;
+            }
+            let (arrays, element) = peel_arrays(module, pointee_of(module, variable));
+            // OpenGL has plain data in `UniformConstant`.
+            let is_descriptor = class_of(module, variable) != Some(S::UniformConstant)
+                || self.types.holds(module, element) & holds::HANDLE != 0;
+            if is_descriptor && !arrays.is_empty() {
+                self.arrays.insert(variable, arrays);
+                self.trace_array(module, variable, &mut carriers)?;
+            }
+        }
+        let (mut seen, mut users, mut next) = (IdSet::default(), IdSet::default(), 0);
+        while let Some(&carrier) = carriers.get(next) {
+            for Use { user, index } in module.uses(carrier) {
+                let inst = module.inst(user);
+                let hands_on = matches!(inst.op, Op::Phi | Op::Select) || inst.op == Op::Store && index == 1;
+                if self.is_carrier(module, user) {
+                    carriers.extend(seen.insert(user).then_some(user));
+                } else if hands_on || inst.has(flag::TERMINATOR) || self.yields_handle(module, &inst) {
+                    let cause = "a descriptor that is chosen at run time must be used where it is chosen";
+                    return Err(self.family.refusal(user, KEY, cause));
+                } else {
+                    users.insert(user);
+                }
+            }
+            next += 1;
+        }
+        Ok((carriers, users))
+    }
+
+    fn yields_handle(&self, module: &Module, inst: &Inst<'_>) -> bool {
+        match module.storage_class(inst.ty) {
+            Some(class) => class != StorageClass::PhysicalStorageBuffer,
+            None => has_value(module, inst.ty) && self.types.holds(module, inst.ty) & holds::HANDLE != 0,
+        }
+    }
+
+    fn trace_array(&mut self, module: &Module, variable: Id, dynamic: &mut Vec<Id>) -> Result<()> {
+        let tree = pointers::Tree::of(module, variable);
+        for &pointer in &tree.pointers[1..] {
+            let args = module.args(pointer);
+            let rest = self.arrays.get(args[0]).and_then(|arrays| arrays.get(args.len() - 1..));
+            if let Some(rest) = rest.filter(|rest| !rest.is_empty()) {
+                self.arrays.insert(pointer, rest.to_vec());
+            }
+            for (_, array) in self.dynamic_indices(module, pointer) {
+                let cause = match module.part_count(array) {
+                    _ if self.family.images.dynamic_index == DynamicIndex::Error => {
+                        "the device cannot choose a descriptor at run time"
+                    }
+                    None => "a switch needs an array of descriptors whose length is a constant",
+                    Some(length) if length > MAX_CASES => "the array has too many descriptors for a switch",
+                    Some(_) => {
+                        dynamic.push(pointer);
+                        continue;
+                    }
+                };
+                return Err(self.family.refusal(pointer, KEY, cause));
+            }
+        }
+        let loses_sight = |found: &&Use| {
+            let user = module.inst(found.user);
+            user.op != Op::Load && self.arrays.contains(user.args[found.index as usize])
+        };
+        match tree.ends.iter().find(loses_sight) {
+            Some(found) => {
+                Err(self.family.refusal(found.user, KEY, "an array of descriptors cannot be handed on"))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Puts a switch over one run-time index around `user`. Returns its copies, which may have another.
+    fn wrap(&mut self, module: &mut Module, user: Id) -> Result<Vec<Id>> {
+        let carried =
+            |id| module.args(id).iter().copied().filter(|&arg| self.is_carrier(module, arg)).collect();
+        let slice = walk::parts_first(user, carried);
+        let indices: Vec<_> = slice.iter().flat_map(|&id| self.dynamic_indices(module, id)).collect();
+        let Some(&(index, _)) = indices.first() else { return Ok(Vec::new()) };
+        let arrays = indices.iter().filter(|found| found.0 == index);
+        let length = arrays.filter_map(|found| module.part_count(found.1)).min().unwrap_or(1).max(1);
+        self.copies += length as usize * slice.len();
+        if self.copies > MAX_COPIES {
+            return Err(self.family.refusal(user, KEY, "the switches over descriptors would be too large"));
+        }
+        let style = Style::new(module, self.family);
+        if slice
+            .iter()
+            .chain(indices.iter().map(|found| &found.0))
+            .any(|&id| module.has(id, flag::NON_UNIFORM))
+        {
+            gradients::make_explicit(&mut style.before(module, user), user)
+                .map_err(|cause| self.family.refusal(user, KEY, cause))?;
+        }
+        leave_loop_header(module, module.parent(user));
+        let selector = style.before(module, user).as_word(index, false);
+        let (head, index_type) = (module.parent(user), module.ty(index));
+        let merge = module.split_block(user);
+
+        let (mut targets, mut incoming, mut copies) = (vec![selector], Vec::new(), Vec::new());
+        for value in 0..length {
+            let (case, constant) =
+                (module.add_block(At::Before(merge)), module.constant(index_type, &[value.into()]));
+            let pairs = module.duplicate(&slice, &[IdPair { from: index, to: constant }], At::EndOf(case));
+            for pair in &pairs {
+                if let Some(arrays) = self.arrays.get(pair.from) {
+                    self.arrays.insert(pair.to, arrays.clone());
+                }
+            }
+            let copy = pairs[pairs.len() - 1].to;
+            module.add_branch(case, merge, user);
+            targets.push(case);
+            incoming.extend([copy, case]);
+            copies.push(copy);
+        }
+        // The first case is the default, since an index out of range is undefined.
+        module.insert(At::EndOf(head), user, Op::SelectionMerge, Id::NONE, &[merge], &[0]);
+        module.insert(At::EndOf(head), user, Op::Switch, Id::NONE, &targets, &Vec::from_iter(1..length));
+        if has_value(module, module.ty(user)) {
+            let joined = module.add_phi(merge, module.ty(user), &incoming);
+            module.replace_uses(user, joined);
+        }
+        module.remove(user);
+        for &carrier in slice.iter().rev().skip(1) {
+            if module.use_count(carrier) == 0 {
+                module.remove(carrier);
+            }
+        }
+        Ok(copies)
+    }
+}
+
+fn has_value(module: &Module, ty: Id) -> bool {
+    !ty.is_none() && module.op(ty) != Op::TypeVoid
+}
+
+/// A block can head only one construct.
+fn leave_loop_header(module: &mut Module, block: Id) {
+    if module.merge_inst(block).is_none_or(|merge| merge.op != Op::LoopMerge) {
+        return;
+    }
+    let (needs_merge, terminator) = (!module.can_split_loop_header(block), module.terminator(block).id);
+    module.split_loop_header(block);
+    if needs_merge {
+        let nowhere = module.add_block(At::After(module.parent(terminator)));
+        module.insert(At::EndOf(nowhere), Id::NONE, Op::Unreachable, Id::NONE, &[], &[]);
+        module.insert(At::Before(terminator), terminator, Op::SelectionMerge, Id::NONE, &[nowhere], &[0]);
+    }
+}

@@ -1,0 +1,109 @@
+//! `OpCopyMemory` and `OpCopyMemorySized` as loads and stores, in a loop if they are long or of unknown size.
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::access::SLOT_BYTES;
+use crate::support::code::{Code, Style};
+use crate::support::pointers::{self, Operands, class_of, pointee_of};
+use crate::support::types::{Types, holds, is_aggregate};
+
+const MAX_UNROLLED_BYTES: u64 = 128;
+
+#[derive(Clone, Copy)]
+struct Side {
+    pointer: Id,
+    operands: Operands,
+    alignment: u32,
+}
+
+pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst) {
+    let target = types.target(module, copy.args[0]);
+    let is_typed = copy.op == Op::CopyMemory;
+    if is_typed
+        && (target.holds & (holds::HANDLE | holds::UNSIZED) != 0
+            || !is_aggregate(module, pointee_of(module, copy.args[0])))
+    {
+        return pointers::expand_copy(module, copy.id);
+    }
+    let implied = if is_typed { target.alignment as u32 } else { 1 };
+    let operands = Operands::of_copy(copy);
+    let sides = [0, 1].map(|side| Side {
+        pointer: copy.args[side],
+        operands: operands[side],
+        alignment: operands[side].alignment.unwrap_or(implied).max(1),
+    });
+    let size_type = module.int_type(types.pointer_bytes * 8, false);
+    let size = match is_typed {
+        true => module.constant(size_type, &[target.size]),
+        false => style.before(module, copy.id).resize(copy.args[2], size_type, false),
+    };
+    let (zero, slot) = (module.zero(size_type), u64::from(SLOT_BYTES));
+    let Some(size) = module.scalar(size).map(|size| size.bits) else {
+        let whole = style.before(module, copy.id).with(Op::BitwiseAnd, size, !(slot - 1));
+        copy_in_loop(module, style, copy.id, sides, [zero, whole], SLOT_BYTES);
+        copy_in_loop(module, style, copy.id, sides, [whole, size], 1);
+        return module.remove(copy.id);
+    };
+    let mut done = 0;
+    if size > MAX_UNROLLED_BYTES {
+        done = size - size % slot;
+        let end = module.constant(size_type, &[done]);
+        copy_in_loop(module, style, copy.id, sides, [zero, end], SLOT_BYTES);
+    }
+    while done < size {
+        let (bytes, mut code) = (1 << (size - done).min(slot).ilog2(), style.before(module, copy.id));
+        let index = code.constant(size_type, &[done / u64::from(bytes)]);
+        copy_piece(&mut code, sides, index, bytes);
+        done += u64::from(bytes);
+    }
+    module.remove(copy.id);
+}
+
+/// Copies piece number `index` of those of this size.
+fn copy_piece(code: &mut Code<'_>, sides: [Side; 2], index: Id, bytes: u32) {
+    let piece = code.unsigned_type(bytes.min(4) * 8, bytes.div_ceil(4));
+    let [(target, write), (source, read)] = sides.map(|side| {
+        let class = class_of(code, side.pointer).unwrap_or(StorageClass::Generic);
+        let ty = code.pointer_type(class, piece);
+        let first = code.bitcast(ty, side.pointer);
+        let pointer = if code.index(index) == Some(0) {
+            first
+        } else {
+            code.emit(Op::PtrAccessChain, ty, &[first, index], &[])
+        };
+        (pointer, side.operands.aligned(Some(side.alignment.min(bytes))))
+    });
+    let value = read.load(code, source);
+    write.store(code, target, value);
+}
+
+/// Puts a loop over the bytes from `start` to `end` before `copy`.
+fn copy_in_loop(
+    module: &mut Module,
+    style: Style,
+    copy: Id,
+    sides: [Side; 2],
+    [start, end]: [Id; 2],
+    bytes: u32,
+) {
+    let block = module.parent(copy);
+    if module.merge_inst(block).is_some_and(|merge| merge.op == Op::LoopMerge) {
+        module.split_loop_header(block);
+    }
+    let before = module.parent(copy);
+    let after = module.split_block(copy);
+    let [header, body] = [(); 2].map(|()| module.add_block(At::Before(after)));
+    module.add_branch(before, header, copy);
+    let offset = module.add_phi(header, module.ty(start), &[start, before]);
+
+    let mut code = style.at(module, At::EndOf(header), copy);
+    let goes_on = code.compare(Op::ULessThan, offset, end);
+    code.emit(Op::BranchConditional, Id::NONE, &[goes_on, body, after], &[]);
+
+    let mut code = style.at(module, At::EndOf(body), copy);
+    let index = code.shr(offset, bytes.ilog2());
+    copy_piece(&mut code, sides, index, bytes);
+    let next = code.with(Op::IAdd, offset, bytes);
+    module.add_branch(body, header, copy);
+    module.set_args(offset, &[start, before, next, body]);
+}

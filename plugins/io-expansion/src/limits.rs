@@ -1,0 +1,171 @@
+//! How much memory and how many images each entry point uses, against what the family has.
+
+use spvforge_plugin_api::grammar::{AccessQualifier, Dim};
+use spvforge_plugin_api::prelude::*;
+
+use crate::family::{Family, Mode, Space};
+use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::types::{Types, peel_arrays, round_up};
+use crate::support::walk;
+
+/// For each entry point: the variables that need an address, its parameters, and its constant samplers.
+pub struct Usage(Vec<Vec<Id>>);
+
+impl Usage {
+    pub fn of(module: &Module) -> Self {
+        let mut by_function = IdMap::<Vec<Id>>::default();
+        for inst in module
+            .insts(section::GLOBALS)
+            .filter(|inst| matches!(inst.op, Op::Variable | Op::ConstantSampler))
+        {
+            let users = |id| match module.is_global(id) {
+                true => module.uses(id).into_iter().map(|found| found.user).collect(),
+                false => Args::new(),
+            };
+            for function in
+                walk::parts_first(inst.id, users).into_iter().filter_map(|user| module.function_of(user))
+            {
+                let used = by_function.get_or_insert_with(function, Vec::new);
+                if used.last() != Some(&inst.id) {
+                    used.push(inst.id);
+                }
+            }
+        }
+        for function in module.functions() {
+            let locals = walk::local_variables(module, function).into_iter();
+            let addressed = locals.filter(|&variable| !pointers::is_register(module, variable));
+            by_function.get_or_insert_with(function, Vec::new).extend(addressed);
+        }
+        let graph = module.call_graph();
+        let of_entry = |entry: Inst<'_>| {
+            let reached = graph.reachable_from(&entry.args[..1]).into_iter();
+            let mut used: Vec<Id> =
+                reached.filter_map(|function| by_function.get(function)).flatten().copied().collect();
+            used.extend(module.parameters(entry.args[0]));
+            used.sort_unstable();
+            used.dedup();
+            used
+        };
+        Self(walk::entry_points(module).map(of_entry).collect())
+    }
+
+    /// The first entry point's total that is over `limit`, and the item that takes it there.
+    fn excess(&self, limit: u64, amount: impl Fn(Id) -> u64) -> Option<(Id, u64)> {
+        self.0.iter().find_map(|used| {
+            let (mut total, mut culprit) = (0_u64, None);
+            for &item in used {
+                total = total.saturating_add(amount(item));
+                culprit = culprit.or((total > limit).then_some(item));
+            }
+            Some((culprit?, total))
+        })
+    }
+
+    /// Holds the variables of these storage classes, together, against the space's size.
+    pub fn check_total(
+        &self,
+        module: &Module,
+        family: &Family,
+        types: &Types,
+        space: &Space,
+        classes: &[StorageClass],
+    ) -> Result<()> {
+        let size = |item| {
+            let counts = module.op(item) == Op::Variable
+                && class_of(module, item).is_some_and(|class| classes.contains(&class));
+            if counts { round_up(types.target(module, item).size, space.unit.into()) } else { 0 }
+        };
+        match space.max_bytes.and_then(|limit| self.excess(limit, size)) {
+            Some((variable, total)) => Err(too_large(module, family, space, variable, total)),
+            None => Ok(()),
+        }
+    }
+
+    /// The first variable or parameter that points into one of these storage classes.
+    pub fn first_in(&self, module: &Module, classes: &[StorageClass]) -> Option<Id> {
+        let is_inside = |&item: &Id| {
+            class_of(module, item).is_some_and(|class| classes.contains(&class)) && module.use_count(item) > 0
+        };
+        self.0.iter().flatten().copied().find(is_inside)
+    }
+
+    pub fn check_images(&self, module: &Module, family: &Family, types: &Types) -> Result<()> {
+        let images = &family.images;
+        let limits = [
+            ("max_read", images.max_read, "images that it reads"),
+            ("max_write", images.max_write, "images that it may write"),
+            ("max_samplers", images.max_samplers, "samplers"),
+        ];
+        for (index, (key, limit, what)) in limits.into_iter().enumerate() {
+            if let Some((item, total)) =
+                self.excess(limit.into(), |item| handle_counts(module, types, item)[index])
+            {
+                let key = if images.are_supported { key } else { "supported" };
+                let cause = format!("the entry point has {total} {what}, and the device allows {limit}");
+                return Err(family.refusal(
+                    pointers::first_user(module, item),
+                    format!("images.{key}"),
+                    cause,
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// How many images to read, images to write and samplers it stands for.
+fn handle_counts(module: &Module, types: &Types, item: Id) -> [u64; 3] {
+    let ty = match class_of(module, item) {
+        Some(StorageClass::UniformConstant) => pointee_of(module, item),
+        _ => module.ty(item),
+    };
+    let (arrays, handle) = peel_arrays(module, ty);
+    let count = arrays.iter().fold(1_u64, |count, &array| count.saturating_mul(types.count(module, array)));
+    let handle = module.inst(handle);
+    match (handle.op, handle.literals) {
+        (Op::TypeSampler, _) => [0, 0, count],
+        (Op::TypeSampledImage, _) => [count, 0, count],
+        (Op::TypeImage, &[_, _, _, _, _, _, access]) if access != AccessQualifier::ReadOnly.0 => {
+            [0, count, 0]
+        }
+        (Op::TypeImage, &[dimension, _, _, _, 2, ..]) if dimension != Dim::SubpassData.0 => [0, count, 0],
+        (Op::TypeImage, _) => [count, 0, 0],
+        _ => [0; 3],
+    }
+}
+
+/// Holds one variable of `size` bytes against the space.
+pub fn check_variable(
+    module: &Module,
+    family: &Family,
+    space: &Space,
+    variable: Id,
+    size: u64,
+) -> Result<()> {
+    if module.use_count(variable) == 0 {
+        Ok(())
+    } else if space.max_bytes.is_some_and(|limit| size > limit) {
+        Err(too_large(module, family, space, variable, size))
+    } else {
+        check_mode(module, family, space, variable)
+    }
+}
+
+/// Whether the space may be used at all. `item` is a variable or parameter in it.
+pub fn check_mode(module: &Module, family: &Family, space: &Space, item: Id) -> Result<()> {
+    let cause = match space.mode {
+        Mode::Unsupported => "",
+        Mode::Emulated if !family.host.binds_scratch => {
+            "; with `host.scratch = true` it is emulated in a buffer"
+        }
+        _ => return Ok(()),
+    };
+    let cause = format!("the device has no {} memory{cause}", space.table);
+    Err(family.refusal(pointers::first_user(module, item), format!("{}.mode", space.table), cause))
+}
+
+fn too_large(module: &Module, family: &Family, space: &Space, variable: Id, size: u64) -> Error {
+    let (table, limit) = (space.table, space.max_bytes.unwrap_or_default());
+    let cause = format!("{size} bytes of {table} memory are needed, and the device has {limit}");
+    family.refusal(pointers::first_user(module, variable), format!("{table}.max_bytes"), cause)
+}

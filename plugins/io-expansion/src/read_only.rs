@@ -1,0 +1,74 @@
+//! Marks the buffers that nothing writes, so that a driver may read them through a cache.
+
+use rustc_hash::FxHashSet;
+use spvforge_plugin_api::grammar::FunctionParameterAttribute;
+use spvforge_plugin_api::prelude::*;
+
+use crate::shader::buffers::{binding_of, is_storage_buffer};
+use crate::support::pointers::{self, Tree, class_of};
+use crate::support::walk;
+
+pub fn mark_buffers(module: &mut Module) {
+    let mut buffers = walk::global_variables(module);
+    buffers.retain(|&variable| is_storage_buffer(module, variable));
+    let written = buffers.iter().filter(|&&buffer| may_be_written(module, buffer));
+    // Variables that share a binding are one buffer.
+    let written: FxHashSet<_> = written.map(|&buffer| binding_of(module, buffer)).collect();
+    for buffer in buffers {
+        if !written.contains(&binding_of(module, buffer))
+            && module.use_count(buffer) > 0
+            && !module.has_decoration(buffer, Decoration::NonWritable)
+        {
+            module.decorate(buffer, Decoration::NonWritable, &[]);
+        }
+    }
+}
+
+pub fn mark_arguments(module: &mut Module) {
+    let no_write = [FunctionParameterAttribute::NoWrite.0];
+    for parameter in
+        module.functions().into_iter().flat_map(|function| module.parameters(function)).collect::<Vec<_>>()
+    {
+        let is_stated = |(decoration, literals): (Decoration, &[u32])| {
+            decoration == Decoration::FuncParamAttr
+                && (literals == no_write || literals == [FunctionParameterAttribute::NoReadWrite.0])
+        };
+        if class_of(module, parameter) == Some(StorageClass::CrossWorkgroup)
+            && !module.decorations(parameter).any(is_stated)
+            && !may_be_written(module, parameter)
+        {
+            module.decorate(parameter, Decoration::FuncParamAttr, &no_write);
+        }
+    }
+}
+
+/// True also if the pointer goes where it cannot be followed.
+fn may_be_written(module: &Module, pointer: Id) -> bool {
+    let (mut seen, mut pending) = (FxHashSet::default(), vec![pointer]);
+    while let Some(root) = pending.pop() {
+        for Use { user, index } in Tree::of(module, root).ends {
+            let inst = module.inst(user);
+            match (inst.op, index) {
+                (Op::Load | Op::AtomicLoad | Op::ArrayLength, 0)
+                | (Op::CopyMemory | Op::CopyMemorySized, 1) => {}
+                (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, _) => {}
+                (Op::Phi | Op::Select, _) => {
+                    pending.extend(seen.insert(user).then_some(user));
+                }
+                // Unoptimised code keeps each pointer in a variable.
+                (Op::Store, 1) if seen.contains(&inst.args[0]) => {}
+                (Op::Store, 1) if is_pointer_register(module, inst.args[0]) => {
+                    seen.insert(inst.args[0]);
+                    let users = module.uses(inst.args[0]).into_iter().map(|found| found.user);
+                    pending.extend(users.filter(|&user| module.op(user) == Op::Load));
+                }
+                _ => return true,
+            }
+        }
+    }
+    false
+}
+
+fn is_pointer_register(module: &Module, pointer: Id) -> bool {
+    module.op(pointer) == Op::Variable && !module.is_global(pointer) && pointers::is_register(module, pointer)
+}

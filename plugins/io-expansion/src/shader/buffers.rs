@@ -1,0 +1,133 @@
+//! The blocks that the host fills: which of them are retyped, and what the host must know of that.
+
+use spvforge_plugin_api::prelude::*;
+
+use super::blocks::{Block, Blocks};
+use crate::access::place::{Memory, Shape, Sharing};
+use crate::family::{Family, Space};
+use crate::limits;
+use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::types::{Types, holds, peel_arrays};
+use crate::support::walk;
+
+/// Far above any device's push constants. A run-time index costs a load for each word.
+const MAX_PUSH_BYTES: u64 = 4096;
+
+pub fn block_of(module: &Module, variable: Id) -> Id {
+    peel_arrays(module, pointee_of(module, variable)).1
+}
+
+pub fn is_storage_buffer(module: &Module, variable: Id) -> bool {
+    match class_of(module, variable) {
+        Some(StorageClass::Uniform) => {
+            module.has_decoration(block_of(module, variable), Decoration::BufferBlock)
+        }
+        class => class == Some(StorageClass::StorageBuffer),
+    }
+}
+
+/// Its descriptor set and binding.
+pub fn binding_of(module: &Module, variable: Id) -> Option<(u32, u32)> {
+    let set = module.decoration(variable, Decoration::DescriptorSet).map_or(0, |set| set[0]);
+    Some((set, module.decoration(variable, Decoration::Binding)?[0]))
+}
+
+/// A remark for the host that says which binding it is about.
+pub fn binding_remark(module: &Module, variable: Id, name: &str, duty: &str) -> Remark {
+    match binding_of(module, variable) {
+        Some((set, binding)) => Remark::for_host(name, format!("set {set}, binding {binding}: {duty}"))
+            .with("set", set)
+            .with("binding", binding),
+        None => Remark::for_host(name, duty),
+    }
+}
+
+fn space_of<'a>(module: &Module, family: &'a Family, variable: Id) -> Option<&'a Space> {
+    match class_of(module, variable)? {
+        _ if is_storage_buffer(module, variable) => Some(&family.global),
+        StorageClass::ShaderRecordBufferKHR => Some(&family.global),
+        StorageClass::Uniform => Some(&family.constant),
+        StorageClass::PushConstant => Some(&family.push),
+        _ => None,
+    }
+}
+
+pub fn check_limits(module: &Module, family: &Family, types: &Types) -> Result<()> {
+    for variable in walk::global_variables(module) {
+        if let Some(space) = space_of(module, family, variable) {
+            let size = types.facts(module, block_of(module, variable)).size;
+            limits::check_variable(module, family, space, variable, size)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn plan<'a>(module: &Module, family: &'a Family, types: &Types, blocks: &mut Blocks<'a>) -> Result<()> {
+    let mut reported = Vec::new();
+    for variable in walk::global_variables(module) {
+        let (Some(space), Some(class)) = (space_of(module, family, variable), class_of(module, variable))
+        else {
+            continue;
+        };
+        let (arrays, inner) = peel_arrays(module, pointee_of(module, variable));
+        if space.is_native() || types.holds(module, inner) & holds::NARROW == 0 {
+            continue;
+        }
+        let shape = match class {
+            StorageClass::PushConstant => {
+                Shape::Members(words_in_use(module, family, types, variable)?.into())
+            }
+            StorageClass::Uniform if !is_storage_buffer(module, variable) => Shape::Slots,
+            _ => Shape::Words,
+        };
+        let binding = binding_of(module, variable);
+        if class != StorageClass::PushConstant
+            && module.use_count(variable) > 0
+            && may_end_inside_word(module, types, inner)
+        {
+            reported.push((binding, variable));
+        }
+        let is_aliased = module.has_decoration(variable, Decoration::Aliased);
+        let sharing = if is_aliased { Sharing::Any } else { Sharing::Binding(binding) };
+        let memory = Memory { sharing, ..Memory::of_words(module, family, space, class) };
+        blocks.add(module, family, variable, Block::new(module, memory, shape, arrays, inner))?;
+    }
+    reported.sort_unstable();
+    reported.dedup_by_key(|&mut (binding, _)| binding);
+    for (_, variable) in reported {
+        let duty = "round the size of the buffer, and of its bound range, up to a multiple of 4 bytes";
+        module.remark(binding_remark(module, variable, "round-up-buffer", duty).with("multiple", 4));
+    }
+    Ok(())
+}
+
+fn may_end_inside_word(module: &Module, types: &Types, block: Id) -> bool {
+    let last = types.members(module, block).iter().copied().max_by_key(|member| member.offset);
+    let open_end = last.filter(|last| {
+        module.part_count(last.laid.ty).is_none() && types.holds(module, last.laid.ty) & holds::UNSIZED != 0
+    });
+    match open_end {
+        Some(last) => {
+            let (stride, element) = types.element(module, last.laid);
+            !(last.offset | stride | types.extent(module, element)).is_multiple_of(4)
+        }
+        None => !types.facts(module, block).size.is_multiple_of(4),
+    }
+}
+
+/// The words that the members of a push constant block overlap. Its range need hold no other.
+fn words_in_use(module: &Module, family: &Family, types: &Types, variable: Id) -> Result<Vec<u32>> {
+    let facts = types.target(module, variable);
+    if facts.size > MAX_PUSH_BYTES || facts.holds & holds::UNSIZED != 0 {
+        let cause = format!(
+            "push constants with narrow members need a constant size of at most {MAX_PUSH_BYTES} bytes"
+        );
+        return Err(family.refusal(pointers::first_user(module, variable), "push.narrow_load", cause));
+    }
+    let mut is_used = vec![false; facts.size.div_ceil(4) as usize];
+    for member in types.members(module, pointee_of(module, variable)).iter() {
+        let end = member.offset + types.extent(module, member.laid);
+        is_used[(member.offset / 4) as usize..end.div_ceil(4) as usize].fill(true);
+    }
+    Ok((0..).zip(is_used).filter_map(|(word, is_used)| is_used.then_some(word)).collect())
+}
