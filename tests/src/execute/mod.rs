@@ -15,6 +15,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use self::vulkan::ShaderResource;
 use crate::{process, target_folder, tools};
 
 /// The size of a kernel's work-group, unless it requires another.
@@ -53,6 +54,8 @@ pub enum Kind {
     /// A storage buffer, or a kernel's global or constant memory.
     Storage,
     Uniform,
+    /// Anything else that a shader is given.
+    Shader(ShaderResource),
     /// Push constants, or a kernel's argument that is passed by value.
     Value {
         bytes: usize,
@@ -84,6 +87,8 @@ pub struct Launch {
     pub specialization: Vec<(u32, Vec<u8>)>,
     /// The entry point runs once on each.
     pub rounds: Vec<Memory>,
+    /// How many threads lavapipe spreads the work-groups over. With none they run in order.
+    pub threads: u32,
 }
 
 impl Launch {
@@ -109,8 +114,9 @@ impl Launch {
         ensure!(self.api == Api::Vulkan || self.specialization.is_empty(), "only shaders can be specialised");
         let job = Job { module: module.into(), launch: self.clone() };
         let mut command = Command::new(target_folder().join("execute-spirv"));
+        command.env("LP_NUM_THREADS", self.threads.to_string());
         // One thread keeps work-groups in order. Without its handler PoCL shows a division by zero.
-        command.envs([("LP_NUM_THREADS", "0"), ("POCL_DEVICES", "basic"), ("POCL_SIGFPE_HANDLER", "0")]);
+        command.envs([("POCL_DEVICES", "basic"), ("POCL_SIGFPE_HANDLER", "0")]);
         let cache = tempfile::tempdir()?;
         command.env("MESA_SHADER_CACHE_DISABLE", "true").env("POCL_CACHE_DIR", cache.path());
         if self.api != Api::Vulkan {

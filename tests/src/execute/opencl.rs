@@ -67,6 +67,7 @@ fn set_argument(
     // Each pointer is valid for the size that goes with it.
     unsafe {
         match kind {
+            Kind::Shader(_) => anyhow::bail!("a kernel cannot take a shader's resource"),
             Kind::Value { bytes } => {
                 let value = &bytes_of(words)[..bytes];
                 set_kernel_arg(kernel.get(), index, bytes, value.as_ptr().cast()).map_err(ClError)?;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
 
 use super::seed::{self, Field, Mix};
+use super::vulkan::{IMAGE_TEXELS, ShaderResource};
 use super::{Api, KERNEL_GROUP_SIZE, Kind, Launch, Resource, Slot};
 use crate::listing::{Instruction, Listing};
 
@@ -42,6 +43,7 @@ pub fn launches(module: &Path, seed: u64) -> Result<Vec<Launch>> {
             api,
             entry_point: name.trim_matches('"').into(),
             groups: 1,
+            threads: 0,
             resources: described.into_iter().map(|one| one.resource).collect(),
             rounds: rounds.into(),
         });
@@ -53,23 +55,75 @@ fn shader_resources(listing: &Listing) -> Result<Vec<Described>> {
     let mut found: Vec<Described> = Vec::new();
     for variable in listing.all("OpVariable") {
         let id = variable.result.as_deref().context("malformed OpVariable")?;
-        let block = &listing.definition(&variable.operands[0])?.operands[1];
+        let (mut block, mut count) = (&listing.definition(&variable.operands[0])?.operands[1], 1);
+        let held = listing.definition(block)?;
+        if held.opcode == "OpTypeArray" && listing.decoration(id, "Binding").is_some() {
+            (block, count) = (&held.operands[0], listing.definition(&held.operands[1])?.operands[1].parse()?);
+        }
         let (kind, bytes) = match variable.operands[1].as_str() {
             "StorageBuffer" => (Kind::Storage, BUFFER_BYTES),
             "Uniform" if listing.decoration(block, "BufferBlock").is_some() => (Kind::Storage, BUFFER_BYTES),
             "Uniform" => (Kind::Uniform, BUFFER_BYTES),
             "PushConstant" => (Kind::Value { bytes: PUSH_CONSTANT_BYTES }, PUSH_CONSTANT_BYTES),
-            "UniformConstant" => bail!("images and samplers cannot be bound"),
+            "UniformConstant" => (Kind::Shader(handle(listing, block)?), IMAGE_TEXELS * 4),
             _ => continue,
         };
-        ensure!(listing.definition(block)?.opcode == "OpTypeStruct", "arrays of buffers cannot be bound");
         let set = number(listing.decoration(id, "DescriptorSet"))?.unwrap_or(0) as u32;
         let slot =
             number(listing.decoration(id, "Binding"))?.map(|binding| Slot { set, binding: binding as u32 });
         // Variables may alias one binding.
         if found.iter().all(|other| other.resource.slot != slot) {
-            let fields = layout(listing, block, None)?.fields;
-            found.push(Described { resource: Resource { slot, kind }, bytes, fields });
+            let fields = match kind {
+                Kind::Shader(_) => {
+                    (0..bytes).map(|offset| Field { offset, size: 1, is_float: false }).collect()
+                }
+                _ => layout(listing, block, None)?.fields,
+            };
+            found.extend((0..count).map(|_| Described {
+                resource: Resource { slot, kind },
+                bytes,
+                fields: fields.clone(),
+            }));
+            if slot.is_none() {
+                found.extend(addressed_buffers(listing, block)?);
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn handle(listing: &Listing, ty: &str) -> Result<ShaderResource> {
+    let ty = listing.definition(ty)?;
+    let image = if ty.opcode == "OpTypeSampledImage" { listing.definition(&ty.operands[0])? } else { ty };
+    if ty.opcode == "OpTypeSampler" {
+        return Ok(ShaderResource::Sampler);
+    }
+    ensure!(
+        image.opcode == "OpTypeImage" && image.operands[1..5] == ["2D", "0", "0", "0"],
+        "only samplers and plain 2D images can be bound"
+    );
+    Ok(match image.operands[5].as_str() {
+        _ if ty.opcode == "OpTypeSampledImage" => ShaderResource::ImageWithSampler,
+        "2" => ShaderResource::StorageImage,
+        _ => ShaderResource::SampledImage,
+    })
+}
+
+/// A buffer for each member of the push constants that is an address.
+fn addressed_buffers(listing: &Listing, push_constants: &str) -> Result<Vec<Described>> {
+    let mut found = Vec::new();
+    for (index, member) in listing.definition(push_constants)?.operands.iter().enumerate() {
+        let member = listing.definition(member)?;
+        if member.opcode == "OpTypePointer" {
+            let offset =
+                number(listing.member_decoration(push_constants, index, "Offset"))?.unwrap_or(0) as u32;
+            let slot = Some(Slot { set: ShaderResource::ADDRESSED_SET, binding: offset });
+            let resource = Resource { slot, kind: Kind::Shader(ShaderResource::Addressed) };
+            found.push(Described {
+                resource,
+                bytes: BUFFER_BYTES,
+                fields: layout(listing, &member.operands[1], None)?.fields,
+            });
         }
     }
     Ok(found)
@@ -152,6 +206,7 @@ fn layout(listing: &Listing, id: &str, matrix_stride: Option<usize>) -> Result<L
             element()?.repeated(length, array_stride)
         }
         "OpTypeRuntimeArray" => element()?.repeated(BUFFER_BYTES, array_stride),
+        "OpTypePointer" => Layout { size: 8, alignment: 8, fields: Vec::new() },
         "OpTypeStruct" => struct_layout(listing, id, &ty.operands)?,
         other => bail!("no data can be made for {other}"),
     })

@@ -1,0 +1,15 @@
+// The least that Vulkan allows is 16 KiB.
+// error: 20000 bytes
+// error: local.max_bytes
+// flags: -O2 --family vulkan-core
+#version 450
+#extension GL_EXT_shader_explicit_arithmetic_types : require
+layout(local_size_x = 16) in;
+layout(binding = 0) buffer Data { uint data[]; };
+shared int8_t bytes[20000];
+void main() {
+    uint id = gl_LocalInvocationID.x;
+    bytes[id] = int8_t(data[id]);
+    barrier();
+    data[id] = bytes[15u - id];
+}
