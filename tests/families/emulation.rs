@@ -106,9 +106,8 @@ fn a_kernel_keeps_private_memory_in_a_buffer() -> Result<()> {
             short table[7] = {1, 2, 3, 4, 5, 6, 7};
             int value = data[get_global_id(0)];
             table[value & 3] = value;
-            settings.values[value & 1] = get_global_id(0);
             barrier(CLK_GLOBAL_MEM_FENCE);
-            data[get_global_id(0)] = table[get_local_id(0) % 7] + settings.values[1] + settings.tag;
+            data[get_global_id(0)] = table[get_local_id(0) % 7] + settings.values[value & 1] + settings.tag;
         }";
     let family = "inherits = 'evergreen'\nprivate.mode = 'emulated'\nhost.scratch = true";
     Scratch::with("families/private-in-buffer", |scratch| {

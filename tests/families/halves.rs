@@ -3,6 +3,7 @@
 use anyhow::Result;
 use half::f16;
 use spvforge_tests::Scratch;
+use spvforge_tests::execute::Slot;
 
 use crate::support::Lowered;
 
@@ -63,5 +64,22 @@ fn every_half_and_every_tie_converts_exactly() -> Result<()> {
             }
         }
         Ok(())
+    })
+}
+
+/// Only the output runs: lavapipe itself rounds the difference to nearest.
+#[test]
+fn a_shader_keeps_its_rounding_mode_without_float_controls() -> Result<()> {
+    Scratch::with("families/toward-zero", |scratch| {
+        let source = include_str!("toward_zero.spvasm");
+        let lowered = Lowered::new(scratch, "s.spvasm", source, "-O0", "inherits = 'vulkan-core'")?;
+        assert!(!lowered.listing.contains("RoundingMode") && !lowered.listing.contains("PackHalf"));
+        let above_one = 1.0 + 0.75 * f16::EPSILON.to_f32();
+        let given = [above_one, -above_one, 70000.0, 2048.0].map(f32::to_bits);
+        let mut launch = lowered.launch()?;
+        launch.set_input(Slot::binding(0), &given)?;
+        launch
+            .run(&lowered.output)?
+            .expect(Slot::binding(0), &[&given[..], &[0xbc00_3c00, 0x67ff_7bff]].concat())
     })
 }

@@ -8,8 +8,12 @@ use crate::support::pointers::{self, class_of, pointee_of};
 use crate::support::types::{Types, peel_arrays, round_up};
 use crate::support::walk;
 
-/// For each entry point: the variables that need an address, its parameters, and its constant samplers.
-pub struct Usage(Vec<Vec<Id>>);
+pub struct Usage {
+    /// For each entry point: the variables that need an address, its parameters, and its constant samplers.
+    by_entry: Vec<Vec<Id>>,
+    /// The local variables that need none.
+    pub registers: IdSet,
+}
 
 impl Usage {
     pub fn of(module: &Module) -> Self {
@@ -31,9 +35,12 @@ impl Usage {
                 }
             }
         }
+        let mut registers = IdSet::default();
         for function in module.functions() {
             let locals = walk::local_variables(module, function).into_iter();
-            let addressed = locals.filter(|&variable| !pointers::is_register(module, variable));
+            let (whole, addressed): (Vec<Id>, Vec<Id>) =
+                locals.partition(|&variable| pointers::is_register(module, variable));
+            registers.extend(whole);
             by_function.get_or_insert_with(function, Vec::new).extend(addressed);
         }
         let graph = module.call_graph();
@@ -46,12 +53,12 @@ impl Usage {
             used.dedup();
             used
         };
-        Self(walk::entry_points(module).map(of_entry).collect())
+        Self { by_entry: walk::entry_points(module).map(of_entry).collect(), registers }
     }
 
     /// The first entry point's total that is over `limit`, and the item that takes it there.
     fn excess(&self, limit: u64, amount: impl Fn(Id) -> u64) -> Option<(Id, u64)> {
-        self.0.iter().find_map(|used| {
+        self.by_entry.iter().find_map(|used| {
             let (mut total, mut culprit) = (0_u64, None);
             for &item in used {
                 total = total.saturating_add(amount(item));
@@ -86,7 +93,7 @@ impl Usage {
         let is_inside = |&item: &Id| {
             class_of(module, item).is_some_and(|class| classes.contains(&class)) && module.use_count(item) > 0
         };
-        self.0.iter().flatten().copied().find(is_inside)
+        self.by_entry.iter().flatten().copied().find(is_inside)
     }
 
     pub fn check_images(&self, module: &Module, family: &Family, types: &Types) -> Result<()> {
@@ -96,6 +103,9 @@ impl Usage {
             ("max_write", images.max_write, "images that it may write"),
             ("max_samplers", images.max_samplers, "samplers"),
         ];
+        if !module.insts(section::GLOBALS).any(|inst| matches!(inst.op, Op::TypeImage | Op::TypeSampler)) {
+            return Ok(());
+        }
         for (index, (key, limit, what)) in limits.into_iter().enumerate() {
             if let Some((item, total)) =
                 self.excess(limit.into(), |item| handle_counts(module, types, item)[index])

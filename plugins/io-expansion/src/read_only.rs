@@ -5,13 +5,13 @@ use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};
-use crate::support::pointers::{self, Tree, class_of};
+use crate::support::pointers::{Tree, class_of};
 use crate::support::walk;
 
 pub fn mark_buffers(module: &mut Module) {
     let mut buffers = walk::global_variables(module);
     buffers.retain(|&variable| is_storage_buffer(module, variable));
-    let written = buffers.iter().filter(|&&buffer| may_be_written(module, buffer));
+    let written = buffers.iter().filter(|&&buffer| may_be_written(module, buffer, &IdSet::default()));
     // Variables that share a binding are one buffer.
     let written: FxHashSet<_> = written.map(|&buffer| binding_of(module, buffer)).collect();
     for buffer in buffers {
@@ -24,7 +24,7 @@ pub fn mark_buffers(module: &mut Module) {
     }
 }
 
-pub fn mark_arguments(module: &mut Module) {
+pub fn mark_arguments(module: &mut Module, registers: &IdSet) {
     let no_write = [FunctionParameterAttribute::NoWrite.0];
     for parameter in
         module.functions().into_iter().flat_map(|function| module.parameters(function)).collect::<Vec<_>>()
@@ -35,7 +35,7 @@ pub fn mark_arguments(module: &mut Module) {
         };
         if class_of(module, parameter) == Some(StorageClass::CrossWorkgroup)
             && !module.decorations(parameter).any(is_stated)
-            && !may_be_written(module, parameter)
+            && !may_be_written(module, parameter, registers)
         {
             module.decorate(parameter, Decoration::FuncParamAttr, &no_write);
         }
@@ -43,7 +43,7 @@ pub fn mark_arguments(module: &mut Module) {
 }
 
 /// True also if the pointer goes where it cannot be followed.
-fn may_be_written(module: &Module, pointer: Id) -> bool {
+fn may_be_written(module: &Module, pointer: Id, registers: &IdSet) -> bool {
     let (mut seen, mut pending) = (FxHashSet::default(), vec![pointer]);
     while let Some(root) = pending.pop() {
         for Use { user, index } in Tree::of(module, root).ends {
@@ -57,7 +57,7 @@ fn may_be_written(module: &Module, pointer: Id) -> bool {
                 }
                 // Unoptimised code keeps each pointer in a variable.
                 (Op::Store, 1) if seen.contains(&inst.args[0]) => {}
-                (Op::Store, 1) if is_pointer_register(module, inst.args[0]) => {
+                (Op::Store, 1) if registers.contains(inst.args[0]) => {
                     seen.insert(inst.args[0]);
                     let users = module.uses(inst.args[0]).into_iter().map(|found| found.user);
                     pending.extend(users.filter(|&user| module.op(user) == Op::Load));
@@ -67,8 +67,4 @@ fn may_be_written(module: &Module, pointer: Id) -> bool {
         }
     }
     false
-}
-
-fn is_pointer_register(module: &Module, pointer: Id) -> bool {
-    module.op(pointer) == Op::Variable && !module.is_global(pointer) && pointers::is_register(module, pointer)
 }

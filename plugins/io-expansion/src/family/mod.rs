@@ -4,8 +4,8 @@ mod keys;
 
 use std::fmt::Display;
 
-use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::OptionError;
+use spvforge_plugin_api::prelude::*;
 
 use crate::support::types::holds;
 

@@ -51,7 +51,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
         }
     }
     if family.marks_read_only {
-        read_only::mark_arguments(module);
+        read_only::mark_arguments(module, &usage.registers);
     }
     if !emulated.is_empty() {
         emulate::keep_only_kernels(module, family)?;
@@ -62,8 +62,8 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
     for class in emulated {
         emulate::move_to_buffer(module, family, types, class)?;
     }
-    padding::pad_variables(module, family, types);
-    places::lower_accesses(module, family, types)
+    padding::pad_variables(module, family, types, &usage.registers);
+    places::lower_accesses(module, family, types, &usage.registers)
 }
 
 fn spaces(family: &Family) -> [(StorageClass, &Space); 4] {

@@ -5,7 +5,7 @@ use spvforge_plugin_api::prelude::*;
 
 use super::{overhangs, space_of};
 use crate::family::Family;
-use crate::support::pointers::{self, Tree, class_of, pointee_of};
+use crate::support::pointers::{Tree, class_of, pointee_of};
 use crate::support::types::{Types, holds, round_up};
 use crate::support::walk;
 
@@ -38,7 +38,7 @@ pub fn alignment_of(module: &Module, types: &Types, variable: Id) -> u64 {
     stated.unwrap_or_else(|| types.target(module, variable).alignment)
 }
 
-pub fn pad_variables(module: &mut Module, family: &Family, types: &Types) {
+pub fn pad_variables(module: &mut Module, family: &Family, types: &Types, registers: &IdSet) {
     for variable in walk::global_variables(module) {
         let is_imported = module.args(variable).is_empty()
             && module.has_decoration(variable, Decoration::LinkageAttributes)
@@ -50,7 +50,7 @@ pub fn pad_variables(module: &mut Module, family: &Family, types: &Types) {
     for function in module.functions() {
         let at = module.after_head(module.entry_block(function));
         for variable in walk::local_variables(module, function) {
-            if !pointers::is_register(module, variable) {
+            if !registers.contains(variable) {
                 pad(module, family, types, variable, at);
             }
         }
@@ -96,6 +96,7 @@ fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At
         let parts = [contents, module.zero(filler)];
         match module.is_constant(contents) {
             true => module.intern(Op::ConstantComposite, padded, &parts, &[]),
+            false if module.op(contents) == Op::Undef => module.undef(padded),
             false => module.insert(
                 At::EndOf(section::GLOBALS),
                 Id::NONE,

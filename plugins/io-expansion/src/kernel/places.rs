@@ -12,11 +12,11 @@ use crate::support::pointers::{self, Operands, class_of, pointee_of};
 use crate::support::types::{Facts, Types, holds, is_aggregate};
 use crate::support::walk;
 
-pub fn lower_accesses(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
+pub fn lower_accesses(module: &mut Module, family: &Family, types: &Types, registers: &IdSet) -> Result<()> {
     let mut finder = Finder {
         accesses: Accesses::new(module, family, types),
         from_host: IdSet::default(),
-        registers: IdSet::default(),
+        registers,
         known: IdMap::default(),
         lowered: Vec::new(),
     };
@@ -26,8 +26,6 @@ pub fn lower_accesses(module: &mut Module, family: &Family, types: &Types) -> Re
         }
     }
     for function in module.functions() {
-        let variables = walk::local_variables(module, function).into_iter();
-        finder.registers.extend(variables.filter(|&variable| pointers::is_register(module, variable)));
         for block in walk::blocks(module, function) {
             module.children(block).into_iter().try_for_each(|id| finder.visit(module, id))?;
         }
@@ -42,7 +40,7 @@ struct Finder<'a> {
     accesses: Accesses<'a>,
     /// The parameters that only the host sets.
     from_host: IdSet,
-    registers: IdSet,
+    registers: &'a IdSet,
     /// By pointer: the one that its chains and casts began at, and its address.
     known: IdMap<(Id, Spot)>,
     /// The storage classes with accesses that were lowered.

@@ -4,7 +4,7 @@ use spvforge_plugin_api::prelude::*;
 
 use super::blocks::{Block, Blocks};
 use crate::access::place::{Memory, Shape, Sharing};
-use crate::family::{Family, Space};
+use crate::family::{Family, NarrowStore, Space};
 use crate::limits;
 use crate::support::pointers::{self, class_of, pointee_of};
 use crate::support::types::{Types, holds, peel_arrays};
@@ -89,7 +89,10 @@ pub fn plan<'a>(module: &Module, family: &'a Family, types: &Types, blocks: &mut
         }
         let is_aliased = module.has_decoration(variable, Decoration::Aliased);
         let sharing = if is_aliased { Sharing::Any } else { Sharing::Binding(binding) };
-        let memory = Memory { sharing, ..Memory::of_words(module, family, space, class) };
+        let mut memory = Memory { sharing, ..Memory::of_words(module, family, space, class) };
+        if !is_storage_buffer(module, variable) {
+            memory.narrow_store = NarrowStore::Error;
+        }
         blocks.add(module, family, variable, Block::new(module, memory, shape, arrays, inner))?;
     }
     reported.sort_unstable();

@@ -49,6 +49,13 @@ pub fn lower(
         }
         walker.remove_chains(module)?;
     }
+    // The older extension has no bitcast between an address and two words.
+    if walker.accesses.style.splits_addresses
+        && module.version() < (1, 5)
+        && module.has_extension("SPV_EXT_physical_storage_buffer")
+    {
+        module.add_extension("SPV_KHR_physical_storage_buffer");
+    }
     walker.accesses.finish(module);
     if !narrow_addresses.is_empty() {
         hide_pointees(module, &narrow_addresses);
@@ -62,9 +69,7 @@ fn hide_pointees(module: &mut Module, pointer_types: &[Id]) {
     // Only a pointer to a struct may be declared ahead.
     let block = blocks::block_type(module, Decoration::Block, &[(word, 0)], &[]);
     pointer_types.iter().for_each(|&ty| module.set_args(ty, &[block]));
-    if module.version() < (1, 5) && !module.has_capability(Capability::Int64) {
-        module.add_extension("SPV_KHR_physical_storage_buffer");
-    }
+
     let duty = "give each buffer with narrow data that is reached by address an address and a size that are multiples of 4";
     module.remark(Remark::for_host("round-up-addressed-buffers", duty).with("multiple", 4));
 }

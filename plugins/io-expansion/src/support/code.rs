@@ -13,6 +13,8 @@ pub const BIT_INSTRUCTIONS: &str = "SPV_KHR_bit_instructions";
 #[derive(Clone, Copy)]
 pub struct Style {
     bit_fields: bool,
+    /// Whether an address is two words, for want of 64-bit integers.
+    pub splits_addresses: bool,
     /// The [`holds`](super::types::holds) bits of the types that will be widened.
     pub widened: u8,
 }
@@ -22,7 +24,9 @@ impl Style {
         let is_allowed = module.is_shader()
             || module.has_capability(Capability::BitInstructions)
             || module.allows_extension(BIT_INSTRUCTIONS);
-        Self { bit_fields: family.has_bit_fields && is_allowed, widened: family.widened }
+        let splits_addresses =
+            module.is_shader() && !(family.has_int64 && module.has_capability(Capability::Int64));
+        Self { splits_addresses, bit_fields: family.has_bit_fields && is_allowed, widened: family.widened }
     }
 
     pub fn before(self, module: &mut Module, inst: Id) -> Code<'_> {
@@ -254,14 +258,14 @@ impl Code<'_> {
         self.with(Op::ShiftRightArithmetic, raised, 32 - bits)
     }
 
-    /// A physical pointer as an integer. A shader without 64-bit integers gets two words.
+    pub fn address_type(&mut self, pointer_bytes: u32) -> Id {
+        if self.style.splits_addresses { self.word_type(2) } else { self.unsigned_type(pointer_bytes * 8, 1) }
+    }
+
+    /// A physical pointer as a number.
     pub fn address_of(&mut self, pointer: Id, pointer_bytes: u32) -> Id {
-        if self.is_shader() && !self.has_capability(Capability::Int64) {
-            let pair = self.word_type(2);
-            return self.bitcast(pair, pointer);
-        }
-        let ty = self.unsigned_type(pointer_bytes * 8, 1);
-        self.convert(Op::ConvertPtrToU, ty, pointer)
+        let ty = self.address_type(pointer_bytes);
+        self.convert(if self.style.splits_addresses { Op::Bitcast } else { Op::ConvertPtrToU }, ty, pointer)
     }
 
     /// The reverse of [`address_of`](Self::address_of).

@@ -63,8 +63,7 @@ pub fn join_fields(code: &mut Code<'_>, fields: &[Id], width: u32) -> Args {
 /// The value of type `ty` that begins at bit `start` of the words.
 pub fn unpack(code: &mut Code<'_>, ty: Id, words: &[Id], start: u32, pointer_bytes: u32) -> Id {
     let Some(shape) = code.numeric(ty) else {
-        let integer =
-            if code.is_shader() { code.word_type(2) } else { code.unsigned_type(pointer_bytes * 8, 1) };
+        let integer = code.address_type(pointer_bytes);
         let address = unpack(code, integer, words, start, pointer_bytes);
         return code.pointer_at(ty, address);
     };

@@ -153,18 +153,17 @@ impl Widener<'_> {
             if let Some(value) = self.widen_instruction(&mut self.style.at(module, at, id), &inst)? {
                 if self.narrow_types.contains(id) {
                     self.wide.insert(id, value);
-                    self.replaced.push((id, value));
-                } else {
-                    module.replace(id, value);
                 }
+                self.replaced.push((id, value));
             }
         }
         for phi in phis {
             let args: Args = phi.args.iter().map(|&arg| self.bits_of(module, arg)).collect();
             module.set_args(phi.id, &args);
         }
-        // Only debug information still names them.
-        self.replaced.drain(..).for_each(|(old, new)| module.replace(old, new));
+        // Not sooner, or a user would take a word for the narrow value that was retyped into it. And backwards,
+        // since what replaces one may be an earlier one.
+        self.replaced.drain(..).rev().for_each(|(old, new)| module.replace(old, new));
         Ok(())
     }
 

@@ -14,5 +14,5 @@ void main() {
     bytes[at + 2u] = a + b;
     bytes[at] = d;
     bytes[at + 3u] = c ^ a;
-    bytes[at + 1u] = b;
+    bytes[at + 1u] = ~b;
 }

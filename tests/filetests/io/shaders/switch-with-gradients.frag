@@ -14,4 +14,4 @@ layout(binding = 0) uniform sampler2D images[2];
 layout(location = 0) in vec3 at;
 layout(location = 1) flat in int index;
 layout(location = 0) out vec4 colour;
-void main() { colour = textureProj(images[nonuniformEXT(index)], at, 1.5); }
+void main() { colour = textureProj(images[nonuniformEXT(index)], at, at.x); }
