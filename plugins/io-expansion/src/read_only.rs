@@ -6,10 +6,9 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};
 use crate::support::pointers::{Tree, class_of};
-use crate::support::walk;
 
-pub fn mark_buffers(module: &mut Module) {
-    let mut buffers = walk::global_variables(module);
+pub fn mark_buffers(module: &mut Module, variables: &[Id]) {
+    let mut buffers = variables.to_vec();
     buffers.retain(|&variable| is_storage_buffer(module, variable));
     let written = buffers.iter().filter(|&&buffer| may_be_written(module, buffer, &IdSet::default()));
     // Variables that share a binding are one buffer.

@@ -75,7 +75,7 @@ impl Switcher<'_> {
         let inst = module.inst(id);
         let is_handle = || self.types.holds(module, inst.ty) & holds::HANDLE != 0;
         match inst.op {
-            Op::Load => is_handle(),
+            Op::Load => is_handle() && class_of(module, inst.args[0]) == Some(StorageClass::UniformConstant),
             Op::CopyObject => is_handle() || module.op(inst.ty) == Op::TypePointer,
             op => is_step(op),
         }

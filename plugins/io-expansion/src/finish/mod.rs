@@ -28,9 +28,7 @@ pub fn finish(module: &mut Module, family: &Family, types: &Types, first_new: u3
     for function in module.children(section::FUNCTIONS) {
         survey.sweep_function(module, types, function, first_new);
     }
-    if module.id_bound() > first_new {
-        order::put_definitions_first(module);
-    }
+    order::put_definitions_first(module);
     survey.sweep_globals(module, types, family);
     for variable in walk::global_variables(module) {
         features::check_type(

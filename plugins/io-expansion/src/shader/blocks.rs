@@ -70,11 +70,12 @@ impl<'a> Blocks<'a> {
         module: &Module,
         family: &'a Family,
         types: &Types,
+        variables: &[Id],
         may_widen: bool,
     ) -> Result<()> {
         // With explicit layout the variables overlay each other, so their bytes must stay where they are.
         let is_explicit = module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR);
-        for variable in walk::global_variables(module) {
+        for &variable in variables {
             let narrow = types.target(module, variable).holds & holds::NARROW;
             if class_of(module, variable) != Some(StorageClass::Workgroup) || narrow == 0 {
                 continue;

@@ -8,7 +8,6 @@ use crate::family::{Family, NarrowStore, Space};
 use crate::limits;
 use crate::support::pointers::{self, class_of, pointee_of};
 use crate::support::types::{Types, holds, peel_arrays};
-use crate::support::walk;
 
 /// Far above any device's push constants. A run-time index costs a load for each word.
 const MAX_PUSH_BYTES: u64 = 4096;
@@ -52,8 +51,8 @@ fn space_of<'a>(module: &Module, family: &'a Family, variable: Id) -> Option<&'a
     }
 }
 
-pub fn check_limits(module: &Module, family: &Family, types: &Types) -> Result<()> {
-    for variable in walk::global_variables(module) {
+pub fn check_limits(module: &Module, family: &Family, types: &Types, variables: &[Id]) -> Result<()> {
+    for &variable in variables {
         if let Some(space) = space_of(module, family, variable) {
             let size = types.facts(module, block_of(module, variable)).size;
             limits::check_variable(module, family, space, variable, size)?;
@@ -62,9 +61,15 @@ pub fn check_limits(module: &Module, family: &Family, types: &Types) -> Result<(
     Ok(())
 }
 
-pub fn plan<'a>(module: &Module, family: &'a Family, types: &Types, blocks: &mut Blocks<'a>) -> Result<()> {
+pub fn plan<'a>(
+    module: &Module,
+    family: &'a Family,
+    types: &Types,
+    variables: &[Id],
+    blocks: &mut Blocks<'a>,
+) -> Result<()> {
     let mut reported = Vec::new();
-    for variable in walk::global_variables(module) {
+    for &variable in variables {
         let (Some(space), Some(class)) = (space_of(module, family, variable), class_of(module, variable))
         else {
             continue;

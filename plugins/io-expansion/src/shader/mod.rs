@@ -25,9 +25,9 @@ const SHARED: &[StorageClass] = &[StorageClass::Workgroup];
 const PRIVATE: &[StorageClass] = &[StorageClass::Function, StorageClass::Private];
 
 pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
-    let usage = Usage::of(module);
+    let (usage, variables) = (Usage::of(module), walk::global_variables(module));
     usage.check_images(module, family, types)?;
-    buffers::check_limits(module, family, types)?;
+    buffers::check_limits(module, family, types, &variables)?;
     let widened = Types::once_widened(module, family.widened);
     usage.check_total(module, family, &widened, &family.private, PRIVATE)?;
     if let Some(variable) = usage.first_in(module, PRIVATE).filter(|_| family.private.mode != Mode::Hardware)
@@ -36,11 +36,11 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
         return Err(family.refusal(pointers::first_user(module, variable), "private.mode", cause));
     }
     if family.marks_read_only {
-        read_only::mark_buffers(module);
+        read_only::mark_buffers(module, &variables);
     }
 
     let mut blocks = Blocks::default();
-    buffers::plan(module, family, types, &mut blocks)?;
+    buffers::plan(module, family, types, &variables, &mut blocks)?;
     let fits = |types| usage.check_total(module, family, types, &family.local, SHARED);
     let mut scratch = None;
     if let Some(variable) = usage.first_in(module, SHARED) {
@@ -53,7 +53,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
     } else {
         fits(types)?;
         let is_widening_allowed = family.local.narrow_load != NarrowLoad::Extract && fits(&widened).is_ok();
-        blocks.plan_shared(module, family, types, is_widening_allowed)?;
+        blocks.plan_shared(module, family, types, &variables, is_widening_allowed)?;
     }
 
     let declares_narrow = module.insts(section::GLOBALS).any(|inst| {
@@ -64,7 +64,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
         chains::lower(module, family, types, &blocks, scratch.as_ref())?;
         blocks.retype(module, types);
         by_parts::split_native_accesses(module, family, types)?;
-        stage::widen_interface(module, family, types)?;
+        stage::widen_interface(module, family, types, &variables)?;
     }
     if family.global.narrow_load != NarrowLoad::Native {
         buffer_blocks::use_before_version_1_3(module);

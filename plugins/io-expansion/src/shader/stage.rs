@@ -10,9 +10,9 @@ use crate::support::types::{Types, holds, peel_arrays};
 use crate::support::walk;
 use crate::widen;
 
-pub fn widen_interface(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
+pub fn widen_interface(module: &mut Module, family: &Family, types: &Types, variables: &[Id]) -> Result<()> {
     let mut map = TypeMap::new(Form::Interface, holds::NARROW, |_| true);
-    for variable in walk::global_variables(module) {
+    for &variable in variables {
         let (Some(class), held) = (class_of(module, variable), types.target(module, variable).holds) else {
             continue;
         };
