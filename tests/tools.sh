@@ -72,7 +72,9 @@ install_test_tools() {
     # PoCL needs an older spirv-tools, so the two cannot share a folder.
     conda_install "$SPV_OPENCL" pocl-cpu=7.1 || return
     # Each clang brings its libLLVM, which the importer opens.
-    hash clang-15 clang-19 llvm-spirv-15 2>/dev/null || debian_install clang-15 clang-19 llvm-spirv-15
+    hash clang-15 clang-19 llvm-spirv-15 2>/dev/null || debian_install clang-15 clang-19 llvm-spirv-15 || return
+    hash c++ make cmake ninja dot jsonschema git script 2>/dev/null ||
+        debian_install g++ make cmake ninja-build graphviz python3-jsonschema git bsdutils
 }
 
 SPV_TOOLS=$(realpath -m "${SPV_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spvforge-tools}")

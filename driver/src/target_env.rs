@@ -75,9 +75,22 @@ impl TargetEnv {
             Accepts::Kernels if module.has_capability(Capability::Shader) => {
                 format!("the module has the Shader capability, and {self} takes only kernels")
             }
-            _ => return Ok(()),
+            _ => match self.lacks().iter().find(|&&capability| module.has_capability(capability)) {
+                Some(capability) => format!("the module has the {capability} capability, which {self} lacks"),
+                None => return Ok(()),
+            },
         };
         Err(ModuleError::new(None, cause))
+    }
+
+    /// What no extension or feature of the API offers. Anything else depends on the device.
+    fn lacks(self) -> &'static [Capability] {
+        use Capability as C;
+        match self.name.trim_end_matches("embedded") {
+            "opencl1.2" => &[C::GenericPointer, C::DeviceEnqueue, C::Pipes, C::Groups],
+            name if name.starts_with("vulkan") => &[C::Addresses, C::Linkage],
+            _ => &[],
+        }
     }
 }
 

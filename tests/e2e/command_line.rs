@@ -124,6 +124,9 @@ fn the_environment_takes_shaders_or_kernels() {
     sandbox.run("--target-env vulkan1.1 kernel -o -").fails(1, &["Kernel", "vulkan1.1"]);
     sandbox.run("--target-env opengl4.5 kernel -o -").fails(1, &["Kernel", "opengl4.5"]);
     sandbox.run("--target-env opencl2.2 shader -o -").fails(1, &["Shader", "opencl2.2"]);
+    sandbox.write("generic", format!("OpCapability GenericPointer\n{kernel}"));
+    sandbox.run("--target-env opencl1.2 generic -o -").fails(1, &["GenericPointer", "opencl1.2 lacks"]);
+    sandbox.run("--target-env opencl2.0 generic -o out.spv").succeeds();
     sandbox.run("--target-env spv1.0 shader kernel --out-dir out").succeeds();
 }
 

@@ -28,11 +28,12 @@ const TWINS: &str = "OpCapability Kernel
     OpReturnValue %sum
     OpFunctionEnd";
 
+/// A linker may replace a function of any linkage that we do not know, such as a weak one.
 #[test]
 fn a_weak_functions_body_says_nothing_about_its_calls() {
     let sandbox = Sandbox::new();
     for pass in ["merge-functions", "propagate-arguments"] {
-        for (linkage, stays) in [("WeakAMD", true), ("Export", false)] {
+        for (linkage, stays) in [("!3", true), ("Export", false)] {
             sandbox.write("in", TWINS.replace("LINKAGE", linkage));
             let output = |flags: &str| sandbox.run(&format!("{flags} in -o -")).succeeds();
             assert_eq!(output(&format!("--pass opt-levels/{pass}")) == output(""), stays, "{pass} {linkage}");
@@ -46,6 +47,6 @@ fn an_unknown_function_control_is_kept() {
     sandbox
         .write("in", TWINS.replace("LINKAGE", "Export").replace("None %signature", "!0x40000000 %signature"));
     let text = sandbox.run("-O4 -S in -o -").prints();
-    assert_contains(&text, &["!1073741824"]);
+    assert_contains(&text, &["!0x40000000"]);
     assert!(!text.contains("OpIAdd"), "{text}");
 }
