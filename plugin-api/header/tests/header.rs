@@ -75,7 +75,7 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
             }
         }
         if matches!(layout.data(), TLData::Struct { .. })
-            && !["Slice", "Id", "ModuleRef"].contains(&layout.name())
+            && !["Slice", "Id", "ModuleRef", "c_void"].contains(&layout.name())
         {
             structs.push(layout);
         }

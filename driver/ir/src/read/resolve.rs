@@ -20,6 +20,7 @@ impl Reader<'_> {
         self.attach_notes()?;
         if !self.opaque.is_empty() {
             self.pin_possible_uses();
+            self.freeze_users_of_unknowns();
         }
         if self.has_continuations {
             let frozen: Vec<Id> =
@@ -115,6 +116,19 @@ impl Reader<'_> {
             }
         }
         Ok(())
+    }
+
+    /// No typing rule can be checked of an unknown type or value, so no pass may count on one there.
+    fn freeze_users_of_unknowns(&mut self) {
+        let module = &mut self.module;
+        for id in (section::LOCATIONS.0 + 1..module.id_bound()).map(Id) {
+            let is_unknown = |&used: &Id| module.has(used, flag::OPAQUE) || module.has(module.ty(used), flag::OPAQUE);
+            if (is_unknown(&id) || module.args(id).iter().any(is_unknown))
+                && let Some(function) = module.function_of(id)
+            {
+                module.node_mut(function).flags |= flag::FROZEN as u16;
+            }
+        }
     }
 
     /// Any word of an opaque instruction might be an id. What it might name becomes an argument, and a

@@ -29,7 +29,11 @@ table! {
         Ok(refill(&mut work.scratch.uses, work.module.uses(id, weak)))
     };
     fn use_count(work, id: Id) -> u32, or 0 => known(&work.module, id).map(|id| work.module.use_count(id));
-    fn location(work, id: Id) -> Location, or Location::default() => Ok(work.module.location(id));
+    fn location(work, id: Id) -> Location, or Location::default() => {
+        let Location { line, debug_line, scope } = work.module.location(id);
+        let [line, debug_line, scope] = [line, debug_line, scope].map(|part| if work.module.is_live(part) { part } else { Id::NONE });
+        Ok(Location { line, debug_line, scope })
+    };
     fn version(work) -> u32, or 0 => Ok(work.module.version());
     fn has_capability(work, capability: u32) -> bool, or false => Ok(work.module.has_capability(Capability(capability)));
     fn uses_decoration(work, decoration: u32) -> bool, or false => Ok(work.module.uses_decoration(Decoration(decoration)));
