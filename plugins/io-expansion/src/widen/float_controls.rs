@@ -1,9 +1,10 @@
 //! The execution modes for halves. The lowered code honours them itself, so they go.
 
-use spvforge_plugin_api::grammar::{ExecutionMode, FPRoundingMode};
+use spvforge_plugin_api::grammar::{ExecutionMode, FPFastMathMode, FPRoundingMode, OpClass};
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
+use crate::support::walk;
 
 #[derive(Clone, Copy)]
 pub struct HalfControls {
@@ -23,15 +24,16 @@ impl HalfControls {
             .filter(|_| has_halves)
             .map(|inst| inst.to_owned())
             .collect();
+        if modes.iter().any(|mode| mode.literals[0] == M::FPFastMathDefault.0) {
+            forbid_fast_math(module);
+        }
         let mut stated = Vec::new();
         for inst in &modes {
-            let refusal = |cause| Err(family.refusal(inst.id, "arithmetic.float16", cause));
             let mode = ExecutionMode(inst.literals[0]);
             let opposite = match mode {
                 M::FPFastMathDefault if module.literals(inst.args[1]) == [16] => {
-                    return refusal(
-                        "halves cannot keep fast-math defaults of their own once they are floats",
-                    );
+                    module.remove(inst.id);
+                    continue;
                 }
                 _ if inst.literals.get(1) != Some(&16) => continue,
                 M::RoundingModeRTE => M::RoundingModeRTZ,
@@ -42,7 +44,11 @@ impl HalfControls {
                 _ => continue,
             };
             if opposite != mode && stated.contains(&opposite) {
-                return refusal("the entry points disagree on how halves behave");
+                return Err(family.refusal(
+                    inst.id,
+                    "arithmetic.float16",
+                    "the entry points disagree on how halves behave",
+                ));
             }
             stated.push(mode);
             controls.is_exact = true;
@@ -60,5 +66,25 @@ impl HalfControls {
             }
         }
         Ok(controls)
+    }
+}
+
+/// What the entry point allows for floats must not come to hold for the halves that they stand for.
+fn forbid_fast_math(module: &mut Module) {
+    let is_half = |ty| {
+        let column = if module.op(ty) == Op::TypeMatrix { module.args(ty)[0] } else { ty };
+        module.numeric(column).is_some_and(|shape| (shape.kind, shape.width) == (Kind::Float, 16))
+    };
+    let computes = |inst: &Inst<'_>| {
+        let is_operation = matches!(
+            inst.op.class(),
+            OpClass::Arithmetic | OpClass::RelationalAndLogical | OpClass::Derivative
+        );
+        (is_operation && inst.op != Op::Select || inst.op == Op::ExtInst && !inst.has(flag::DEBUG))
+            && inst.args.iter().any(|&arg| is_half(module.ty(arg)))
+            && !module.has_decoration(inst.id, Decoration::FPFastMathMode)
+    };
+    for id in walk::chosen(module, computes) {
+        module.decorate(id, Decoration::FPFastMathMode, &[FPFastMathMode::None.0]);
     }
 }

@@ -2,7 +2,7 @@
 //! precision, so sums, products, quotients and roots come out as if they had been rounded once.
 
 use spvforge_plugin_api::Numeric;
-use spvforge_plugin_api::grammar::{FPRoundingMode, OpClass};
+use spvforge_plugin_api::grammar::{FPFastMathMode, FPRoundingMode, OpClass};
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;
@@ -162,11 +162,14 @@ impl Widener<'_> {
 
 /// A sum that a second rounding cannot tell from the exact one. Knuth's two-sum finds what was lost.
 fn sum_to_odd(code: &mut Code<'_>, a: Id, b: Id) -> Id {
-    let is_pinned = code.is_shader() && !code.has_capability(Capability::FloatControls2);
+    let (is_shader, has_modes) = (code.is_shader(), code.has_capability(Capability::FloatControls2));
     let mut exactly = |op, x, y| {
         let result = code.binary(op, x, y);
-        if is_pinned && !code.is_global(result) {
-            code.inherit_decorations(result, flag::NO_CONTRACTION);
+        match () {
+            () if code.is_global(result) => {}
+            () if has_modes => code.decorate(result, Decoration::FPFastMathMode, &[FPFastMathMode::None.0]),
+            () if is_shader => code.decorate(result, Decoration::NoContraction, &[]),
+            () => {}
         }
         result
     };
