@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spvforge_grammar::{ExtSet, Op, OpClass};
 
 use super::matching::Match;
-use super::{Head, Rule, Term, split_first_tree};
+use super::{Head, Rule, Term, subtrees};
 use crate::{Args, Builder, Id, Kind, Module, Numeric, flag};
 
 /// A type, which may not be in the module yet.
@@ -45,20 +45,12 @@ fn link(head: Head, position: usize) -> Link {
         )
         | Head::Math(_) => Link::Same,
         Head::Core(_) => Link::Like,
+        Head::Compare { .. } => Link::Peers,
     }
 }
 
 fn is_comparison(op: Op) -> bool {
     (Op::IEqual..=Op::FUnordGreaterThanEqual).contains(&op) || (Op::IsNan..=Op::Unordered).contains(&op)
-}
-
-fn subtrees(tree: &[Term]) -> impl Iterator<Item = &[Term]> {
-    let mut rest = &tree[1..];
-    std::iter::from_fn(move || {
-        let first;
-        (first, rest) = (!rest.is_empty()).then(|| split_first_tree(rest))?;
-        Some(first)
-    })
 }
 
 struct Typer<'a> {
@@ -117,6 +109,7 @@ impl Typer<'_> {
             Head::Core(Op::UDiv | Op::UMod | Op::UConvert | Op::ConvertFToU) => !numeric?.is_signed,
             Head::Core(op) if is_comparison(op) => self.are_alike(self.natural(tree)?, ty),
             Head::Core(_) => true,
+            Head::Compare { .. } => false,
         };
         let computes = numeric.is_none_or(|numeric| self.module.can_compute_with(&numeric));
         if !is_possible || !computes || self.shape(ty).is_none() && head != Head::Core(Op::Select) {
@@ -231,8 +224,11 @@ fn build_term(
                 Head::Math(function) => {
                     b.call_math(function, ty, &operands).expect("the matcher checked the set")
                 }
+                Head::Compare { .. } => unreachable!("the matcher checked the heads"),
             }
         }
-        Term::Any => unreachable!("the macro allows no `_` in a result"),
+        Term::Any | Term::Scalar(_) | Term::ScalarConstant(_) => {
+            unreachable!("the macro allows these only in a pattern")
+        }
     }
 }
