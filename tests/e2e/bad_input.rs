@@ -101,3 +101,12 @@ fn the_readers_warning_names_the_file() {
     assert_contains(&sandbox.run("new.spv -o out.spv").logs(), &["warning: new.spv: "]);
     sandbox.run("-q new.spv -o out.spv").succeeds();
 }
+
+#[test]
+fn the_length_of_something_that_is_no_runtime_array() {
+    let text = include_str!("../../docs/examples/collatz.spvasm");
+    assert_refused(
+        text.replacen("OpReturn\n", "%length = OpArrayLength %uint %data 41\nOpReturn\n", 1),
+        &["no runtime array"],
+    );
+}

@@ -9,12 +9,15 @@ use crate::support::walk;
 
 pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
     let mut declared = 0;
-    for inst in module.insts(section::GLOBALS).chain(module.insts(section::FUNCTIONS)) {
+    for inst in (section::CAPABILITIES.0..=section::TRAILER.0).flat_map(|section| module.insts(Id(section))) {
         if inst.has(flag::OPAQUE | flag::FROZEN) {
             return Err(Error::at(
                 inst.id,
                 "an instruction that the grammar lacks may access memory in any way",
             ));
+        }
+        if matches!(inst.op, Op::TypeInt | Op::TypeFloat) && !matches!(inst.literals[0], 8 | 16 | 32 | 64) {
+            return Err(Error::at(inst.id, "only numbers of 8, 16, 32 and 64 bits can be lowered"));
         }
         if inst.op == Op::TypeUntypedPointerKHR {
             return Err(Error::at(inst.id, "accesses through untyped pointers cannot be lowered"));

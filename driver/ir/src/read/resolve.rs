@@ -122,7 +122,8 @@ impl Reader<'_> {
     fn freeze_users_of_unknowns(&mut self) {
         let module = &mut self.module;
         for id in (section::LOCATIONS.0 + 1..module.id_bound()).map(Id) {
-            let is_unknown = |&used: &Id| module.has(used, flag::OPAQUE) || module.has(module.ty(used), flag::OPAQUE);
+            let is_unknown =
+                |&used: &Id| module.has(used, flag::OPAQUE) || module.has(module.ty(used), flag::OPAQUE);
             if (is_unknown(&id) || module.args(id).iter().any(is_unknown))
                 && let Some(function) = module.function_of(id)
             {

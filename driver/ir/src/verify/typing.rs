@@ -268,7 +268,10 @@ fn check_memory(module: &Module, inst: Inst<'_>) -> Check {
         Op::ArrayLength => {
             let member = part_type(module, held(0)?, inst.literals[0].into());
             let is_runtime_array = member.is_some_and(|member| module.op(member) == Op::TypeRuntimeArray);
-            require(module.op(held(0)?) == Op::TypeStruct && is_runtime_array, "it names no runtime array of a struct")?;
+            require(
+                module.op(held(0)?) == Op::TypeStruct && is_runtime_array,
+                "it names no runtime array of a struct",
+            )?;
             require(module.op(inst.ty) == Op::TypeInt, "its type is no integer")
         }
         Op::CopyMemory => require(held(0)? == held(1)?, "its pointers point to different types"),

@@ -68,7 +68,9 @@ fn find_kept(cfg: &Cfg, structure: &Structure, kept: &mut BlockMap<Option<Option
             |header: Block, inside: Block| cfg.continue_target(header).is_some_and(|target| target <= inside);
         must_go_on[header] = around.is_some_and(|around| must_go_on[around] || is_continuing(around, header));
         // One that a loop which can run continues at is kept for that loop.
-        if !cfg.is_reachable(merge) && structure.continue_of(merge).is_none_or(|owner| !cfg.is_reachable(owner)) {
+        if !cfg.is_reachable(merge)
+            && structure.continue_of(merge).is_none_or(|owner| !cfg.is_reachable(owner))
+        {
             // No path in a continue construct may end, not even one that only merge instructions make.
             kept[merge] = Some(if must_go_on[header] { cfg.merge(around?) } else { None });
         }
