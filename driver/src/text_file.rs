@@ -15,6 +15,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, u32> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     match text.find(if is_malformed { char::REPLACEMENT_CHARACTER } else { '\0' }) {
         Some(offset) => Err(u32::try_from(text[..offset].matches('\n').count() + 1).unwrap_or(u32::MAX)),
+        // Otherwise the first comment of a file with old Mac line endings would swallow the rest.
+        None if !text.contains('\n') => Ok(text.replace('\r', "\n").into()),
         None => Ok(text),
     }
 }

@@ -28,7 +28,8 @@ fn run(sandbox: &Sandbox, folder: &str, changed: usize, save: fn(&str) -> Vec<u8
 fn the_usual_forms_give_the_same_bytes() {
     let sandbox = Sandbox::new();
     let expected = run(&sandbox, "plain", 0, |text| text.into()).succeeds();
-    let forms: [fn(&str) -> Vec<u8>; 6] = [
+    let forms: [fn(&str) -> Vec<u8>; 7] = [
+        |text| text.replace('\n', "\r").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.trim_end().into(),
@@ -60,5 +61,13 @@ fn another_encoding_is_named_as_the_cause() {
         for (changed, name) in FILES.iter().enumerate() {
             run(&sandbox, "old", changed, save).fails(if changed == 3 { 1 } else { 2 }, &[name, "UTF-8"]);
         }
+    }
+}
+
+#[test]
+fn an_emptied_file_is_refused() {
+    let sandbox = Sandbox::new();
+    for (changed, status, cause) in [(1, 2, "neither `steps`"), (2, 2, "is empty"), (3, 1, "is empty")] {
+        run(&sandbox, "lost", changed, |_| Vec::new()).fails(status, &[FILES[changed], cause]);
     }
 }

@@ -24,6 +24,9 @@ fn apply_last(parts: &mut Parts<'_>, chain: &[&Source]) -> Result<(), ConfigErro
     let source = chain[chain.len() - 1];
     parts.note_read(source);
     let mut document = source.document(FORMAT_VERSION)?;
+    if document.is_empty() {
+        return Err(ConfigError::new(format!("family {} is empty; the least is `version = 1`", source.name)));
+    }
     let [_, inherits, name] = OWN_KEYS.map(|key| document.remove(key));
     if let Some(inherits) = inherits {
         let parent = FAMILIES.find(parts.plugins, Path::new(source.string(&inherits, "`inherits`")?), chain);

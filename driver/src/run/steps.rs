@@ -40,6 +40,10 @@ impl Run<'_> {
                 Stop::Untraced(error)
             })?;
         }
+        if changed {
+            let respelled = self.workpiece.module.respell_negative_indices();
+            respelled.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
+        }
         Ok((self.workpiece.module, changed))
     }
 

@@ -97,7 +97,7 @@ impl Module {
     }
 
     #[inline]
-    fn is_frozen(&self, id: Id) -> bool {
+    pub(super) fn is_frozen(&self, id: Id) -> bool {
         self.kept_id_bound.is_some()
             && (self.has(id, flag::OPAQUE) || self.function_of(id).is_some_and(|f| self.has(f, flag::FROZEN)))
     }

@@ -6,6 +6,7 @@
 mod describe;
 mod duplicate;
 mod edit;
+mod indices;
 mod intern;
 mod notes;
 mod records;
