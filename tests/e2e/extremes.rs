@@ -2,9 +2,10 @@
 //!
 //! The caps only stop a runaway; `tests/benchmark` measures growth.
 
-use spvforge_tests::{shapes, tools};
+use spvforge_tests::tools;
 
 use crate::sandbox::{Outcome, Sandbox, binary, shader};
+use crate::shapes;
 
 fn run_capped(sandbox: &Sandbox, arguments: &str) -> Outcome {
     sandbox.shell(&format!("ulimit -d 1048576 -t 100; exec spvforge {arguments}"))

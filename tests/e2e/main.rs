@@ -24,6 +24,8 @@ mod saved_forms;
 mod schema;
 mod search_order;
 mod shaders;
+#[path = "../bench/src/shapes.rs"]
+mod shapes;
 mod shell;
 mod specialization;
 mod spirv_opt_flags;

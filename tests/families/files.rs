@@ -52,7 +52,7 @@ fn a_file_that_says_nothing_lowers_nothing() -> Result<()> {
         void main() {{ small += uint8_t(3); half_size *= half_size; large += 1.0; }}"
     );
     Scratch::with("families/empty-file", |scratch| {
-        let listing = Lowered::new(scratch, "s.comp", &source, "-O0", "")?.listing;
+        let listing = Lowered::new(scratch, "s.comp", &source, "-O0", "version = 1")?.listing;
         for kept in ["OpIAdd %uchar", "OpFMul %half", "OpFAdd %double", "StorageBuffer8BitAccess"] {
             assert!(listing.contains(kept), "{kept} is not in\n{listing}");
         }

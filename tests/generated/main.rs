@@ -117,8 +117,8 @@ impl Case {
 
     fn run(&self, scratch: &Scratch) -> Result<()> {
         let input = self.input(scratch)?;
-        let launches = Launch::all(&input, self.seed)?;
-        let launch = launches.first().context("the program has no entry point")?;
+        let mut launch = Launch::all(&input, self.seed)?.pop().context("the program has no entry point")?;
+        launch.is_unoptimised = true;
         let before = launch.run(&input)?;
         ensure!(before.wrote_something(), "the program wrote nothing");
 

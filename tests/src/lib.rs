@@ -10,7 +10,6 @@ pub mod generator;
 mod listing;
 mod optimiser;
 pub mod process;
-pub mod shapes;
 mod suite;
 mod target;
 pub mod tools;

@@ -41,8 +41,9 @@ impl Run<'_> {
             })?;
         }
         if changed {
-            let respelled = self.workpiece.module.respell_negative_indices();
-            respelled.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
+            let module = &mut self.workpiece.module;
+            let mended = module.respell_negative_indices().and_then(|()| module.remove_empty_copies());
+            mended.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
         }
         Ok((self.workpiece.module, changed))
     }

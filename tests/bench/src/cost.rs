@@ -1,6 +1,9 @@
 //! What running a program costs.
 
+use std::env;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +12,16 @@ use nix::sys::time::TimeValLike;
 
 /// Each figure is the least of this many runs.
 const RUNS: usize = 3;
+
+/// The pinned one, whatever else is on the path.
+pub static SPIRV_OPT: LazyLock<PathBuf> = LazyLock::new(|| {
+    PathBuf::from(env::var_os("SPV_TOOLS").expect("tests/benchmark sets it")).join("bin/spirv-opt")
+});
+
+/// The one that was built with this program.
+pub fn spvforge() -> Command {
+    Command::new(env::current_exe().expect("a running program has a path").with_file_name("spvforge"))
+}
 
 #[derive(Clone, Copy)]
 pub struct Seconds {

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use spvforge_tests::shapes::SHAPES;
-use spvforge_tests::spvforge;
 
-use crate::cost;
+use crate::cost::{self, spvforge};
+use crate::shapes::SHAPES;
 
 pub fn measure(flags: &str, scratch: &Path) -> Result<()> {
     println!("| Shape | Size | ms | at ten times | Growth of time | of memory |\n|---|--:|--:|--:|--:|--:|");

@@ -3,6 +3,7 @@
 mod chart;
 mod cost;
 mod growth;
+mod shapes;
 mod speed;
 
 use std::path::PathBuf;

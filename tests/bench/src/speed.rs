@@ -8,9 +8,8 @@ use anyhow::{Result, ensure};
 use nix::sys::resource::UsageWho;
 use spvforge::ir::grammar::Op;
 use spvforge::{PipelinePart, Plugins, Settings, Specializer, Tuning, ir};
-use spvforge_tests::{spvforge, tools};
 
-use crate::cost;
+use crate::cost::{self, SPIRV_OPT, spvforge};
 
 const FREEZE_AND_FOLD: [&str; 2] = ["--freeze-spec-const", "--fold-spec-const-op-composite"];
 
@@ -102,12 +101,11 @@ fn measure(path: PathBuf, output: &Path, specializer: &Specializer) -> Result<Op
         command.args(flags).arg(&path).arg("-o").arg(output);
         command
     };
-    let peers = |first: &[&str]| -> Result<[Command; 2]> {
-        let peer =
-            |last: &[&str]| anyhow::Ok(on_module(tools::khronos("spirv-opt")?, &[first, last].concat()));
-        Ok([peer(&["-O"])?, peer(&["-O", "--skip-validation"])?])
+    let peers = |first: &[&str]| {
+        [&["-O"][..], &["-O", "--skip-validation"]]
+            .map(|last| on_module(Command::new(&*SPIRV_OPT), &[first, last].concat()))
     };
-    let (mut ours, [mut theirs, mut unchecked]) = (on_module(spvforge(), &["-O2"]), peers(&[])?);
+    let (mut ours, [mut theirs, mut unchecked]) = (on_module(spvforge(), &["-O2"]), peers(&[]));
     let Ok(their_time) = cost::seconds(&mut theirs) else { return Ok(None) };
     let seconds = [cost::seconds(&mut ours)?.cpu, their_time.cpu, cost::seconds(&mut unchecked)?.cpu];
     let memory =
@@ -118,7 +116,7 @@ fn measure(path: PathBuf, output: &Path, specializer: &Specializer) -> Result<Op
     let has_constants = module.children(ir::section::GLOBALS).any(|id| module.op(id) == Op::SpecConstant);
     let mut specialising = None;
     if has_constants
-        && let [Ok(theirs), Ok(unchecked)] = peers(&FREEZE_AND_FOLD)?.each_mut().map(cost::seconds)
+        && let [Ok(theirs), Ok(unchecked)] = peers(&FREEZE_AND_FOLD).each_mut().map(cost::seconds)
     {
         let specialise =
             || Ok(ir::write(&mut specializer.run(&module, &[], &Settings::default())?).map(drop)?);

@@ -107,6 +107,8 @@ pub struct Launch {
     pub rounds: Vec<Memory>,
     /// How many threads lavapipe spreads the work-groups over. With none they run in order.
     pub threads: u32,
+    /// Whether PoCL compiles without its optimiser, which gets a few large kernels wrong.
+    pub is_unoptimised: bool,
 }
 
 impl Launch {
@@ -141,6 +143,7 @@ impl Launch {
         let job = Job { module: module.into(), launch: self.clone() };
         let mut command = Command::new(target_folder().join("execute-spirv"));
         command.env("LP_NUM_THREADS", self.threads.to_string());
+        command.envs(self.is_unoptimised.then_some(("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")));
         // One thread keeps work-groups in order. Without its handler PoCL shows a division by zero.
         command.envs([("POCL_DEVICES", "basic"), ("POCL_SIGFPE_HANDLER", "0")]);
         let cache = tempfile::tempdir()?;

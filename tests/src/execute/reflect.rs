@@ -44,6 +44,7 @@ pub fn launches(module: &Path, seed: u64) -> Result<Vec<Launch>> {
             entry_point: name.trim_matches('"').into(),
             groups: 1,
             threads: 0,
+            is_unoptimised: false,
             resources: described.into_iter().map(|one| one.resource).collect(),
             rounds: rounds.into(),
         });

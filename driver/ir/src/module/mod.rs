@@ -3,6 +3,7 @@
 //! Everything is an instruction with a handle. Sections, functions and blocks hold their children in a
 //! linked list, and names and decorations hang from their target in another.
 
+mod copies;
 mod describe;
 mod duplicate;
 mod edit;

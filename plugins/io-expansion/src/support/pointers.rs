@@ -1,6 +1,7 @@
 //! Where pointers come from, and what is done with them.
 
 use spvforge_plugin_api::grammar::MemoryAccess;
+use spvforge_plugin_api::grammar::OpenCl;
 use spvforge_plugin_api::prelude::*;
 
 pub fn is_chain(op: Op) -> bool {
@@ -58,7 +59,7 @@ impl Tree {
 pub fn is_register(module: &Module, variable: Id) -> bool {
     module.uses(variable).into_iter().all(|found| match module.op(found.user) {
         Op::Load | Op::Store | Op::LifetimeStart | Op::LifetimeStop => found.index == 0,
-        Op::ExtInst => true,
+        Op::ExtInst => module.literals(found.user)[0] != OpenCl::printf.0,
         _ => false,
     })
 }

@@ -4,6 +4,7 @@ use spvforge_plugin_api::Numeric;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;
+use super::values::confine;
 use crate::support::code::Code;
 use crate::support::packing;
 
@@ -27,7 +28,13 @@ impl Widener<'_> {
         match self.notes.words.get(bits) {
             Some((noted, words)) if *noted == width => words.clone(),
             _ => {
-                let lanes = code.scatter(bits);
+                let lanes: Args = if code.op(bits) == Op::CompositeConstruct {
+                    let lanes = code.scatter(bits);
+                    lanes.into_iter().map(|lane| confine(code, lane, width)).collect()
+                } else {
+                    let bits = confine(code, bits, width);
+                    code.scatter(bits)
+                };
                 packing::join_fields(code, &lanes, width)
             }
         }

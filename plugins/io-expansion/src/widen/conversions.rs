@@ -5,7 +5,7 @@ use spvforge_plugin_api::prelude::*;
 
 use super::Widener;
 use super::integers::saturate;
-use super::values::Extension;
+use super::values::{Extension, confine};
 use crate::support::code::Code;
 
 impl Widener<'_> {
@@ -49,6 +49,9 @@ impl Widener<'_> {
             .map(|ty| code.numeric(ty).map_or(32, |shape| shape.width));
         let extension = Extension::of(is_signed && (from < to || saturates));
         let mut value = self.number(code, inst.args[0], extension);
+        if !is_signed && from < to && self.narrow_types.contains(inst.args[0]) {
+            value = confine(code, value, from);
+        }
         if saturates {
             if code.shape(value).width < 32 {
                 value = code.as_word(value, is_signed);

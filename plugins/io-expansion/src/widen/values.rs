@@ -136,6 +136,13 @@ impl Widener<'_> {
     }
 }
 
+/// Bits that are about to share a word with others. An undefined value may have any of its 32 set.
+pub fn confine(code: &mut Code<'_>, bits: Id, width: u32) -> Id {
+    // The one is made at a border, and the other is `PackHalf2x16` of a half and zero.
+    let is_confined = code.op(bits) == Op::UConvert || code.op(bits) == Op::ExtInst && code.is_shader();
+    if is_confined { bits } else { code.mask(bits, width) }
+}
+
 /// An instruction with those decorations of `model` that still hold in 32 bits.
 pub fn emit_like(
     code: &mut Code<'_>,
@@ -148,7 +155,9 @@ pub fn emit_like(
     use Decoration as D;
     let converts_to_integer = matches!(op, Op::ConvertFToS | Op::ConvertFToU);
     let is_kept = |&(decoration, _): &(Decoration, &[u32])| match decoration {
-        D::FPRoundingMode | D::SaturatedConversion => converts_to_integer,
+        // A result that is not widened is not rounded again.
+        D::FPRoundingMode => converts_to_integer || ty == model.ty,
+        D::SaturatedConversion => converts_to_integer,
         _ => matches!(decoration, D::NoContraction | D::FPFastMathMode),
     };
     let kept: Vec<_> =

@@ -289,7 +289,9 @@ impl<'a> Inference<'a> {
                 self.note(parameter, Evidence::Declaration, pointee);
             }
             let class = self.class(parameter);
-            self.classes[class].handle = self.classes[class].handle.or(argument_handle(type_name, access));
+            // A struct that is passed by value may have any name.
+            let handle = argument_handle(type_name, access).filter(|_| copied.is_none());
+            self.classes[class].handle = self.classes[class].handle.or(handle);
         }
     }
 }

@@ -5,7 +5,7 @@ use spvforge_plugin_api::prelude::*;
 
 use super::{debug_scopes, single_return};
 use crate::simplify_cfg;
-use crate::support::pointers;
+use crate::support::{layout, pointers};
 
 #[derive(Clone, Copy)]
 pub(super) struct Site {
@@ -186,8 +186,52 @@ fn pass(module: &mut Module, caller: Id, call: Id, parameter: Id, argument: Id) 
     if let Some(alignment) = module.decoration(parameter, Decoration::Alignment).map(Literals::from_slice) {
         module.decorate(copy, Decoration::Alignment, &alignment);
     }
-    module.insert(At::Before(call), call, Op::CopyMemory, Id::NONE, &[copy, argument], &[]);
+    match size_with_padding(module, call, parameter, copy) {
+        Some(size) => {
+            module.insert(At::Before(call), call, Op::CopyMemorySized, Id::NONE, &[copy, argument, size], &[])
+        }
+        None => module.insert(At::Before(call), call, Op::CopyMemory, Id::NONE, &[copy, argument], &[]),
+    };
     copy
+}
+
+/// The bytes to copy, if padding may hold data as in a union. An `OpCopyMemory` becomes a load and a store,
+/// which drop it.
+fn size_with_padding(module: &mut Module, call: Id, parameter: Id, copy: Id) -> Option<Id> {
+    let ty = module.ty(parameter);
+    let known = layout::of(module, module.pointee(ty)?);
+    if !module.has_physical_addressing()
+        || known.is_some_and(|known| known.is_dense)
+        || is_used_only_as_declared(module, parameter)
+    {
+        return None;
+    }
+    if let Some(size) = known.and_then(|known| u32::try_from(known.size).ok()) {
+        return Some(module.uint(size));
+    }
+    // The driver knows the size of any type.
+    let (uint, one) = (module.int_type(32, false), module.uint(1));
+    let end = module.insert(At::Before(call), call, Op::PtrAccessChain, ty, &[copy, one], &[]);
+    let addresses = [end, copy]
+        .map(|pointer| module.insert(At::Before(call), call, Op::ConvertPtrToU, uint, &[pointer], &[]));
+    Some(module.insert(At::Before(call), call, Op::ISub, uint, &addresses, &[]))
+}
+
+fn is_used_only_as_declared(module: &Module, parameter: Id) -> bool {
+    let mut pending = vec![parameter];
+    while let Some(pointer) = pending.pop() {
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            match user.op {
+                Op::CopyMemory => {}
+                Op::Load | Op::Store if found.index == 0 => {}
+                Op::PtrCastToGeneric => pending.push(user.id),
+                _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
+                _ => return false,
+            }
+        }
+    }
+    true
 }
 
 /// An initializer runs at each call, so it becomes a store.

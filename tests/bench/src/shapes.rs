@@ -1,4 +1,5 @@
 //! Compute shaders that are extreme in one way each, as assembly text of any size.
+#![allow(dead_code, reason = "the end-to-end tests include this file too, and each side uses a part")]
 
 use std::fmt::Write;
 

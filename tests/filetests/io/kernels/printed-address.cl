@@ -1,0 +1,8 @@
+// A narrow variable whose address is printed needs memory.
+// flags: --family evergreen
+// run: no
+// check: printf
+kernel void k(global int *data) {
+    char small = data[0];
+    printf("%p", &small);
+}
