@@ -99,7 +99,10 @@ fn the_readme_and_the_guide_work_as_written() {
 
 #[test]
 fn cargo_installs_from_git() {
-    let install = r#"cargo install --locked --root . --git "file://$SPVFORGE" spvforge"#;
+    // For one address cargo would reuse what it built of an earlier commit.
+    let install = r#"address=$SPVFORGE-$(git -C "$SPVFORGE" rev-parse --short HEAD)
+        ln -sfn "$SPVFORGE" "$address"
+        cargo install --locked --root . --git "file://$address" spvforge"#;
     assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 5);
 }
 
