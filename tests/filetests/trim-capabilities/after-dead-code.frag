@@ -4,6 +4,7 @@
 // keep: OpCapability InterpolationFunction
 // keep: OpCapability ImageGatherExtended
 // keep: OpCapability StorageImageWriteWithoutFormat
+// keep: OpCapability ShaderNonUniform
 // keep: OpCapability SampledImageArrayNonUniformIndexing
 // keep: OpExtension "SPV_EXT_descriptor_indexing"
 #version 450

@@ -57,10 +57,9 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
         |capability: &C| LISTED_BY_GRAMMAR.contains(capability) || requirements::covers(capability);
     let mut declared: Vec<(Id, Capability)> =
         module.insts(section::CAPABILITIES).map(|inst| (inst.id, Capability(inst.literals[0]))).collect();
-    // The unwanted go first, so that none of them stays to stand in for one that it implies.
-    let mut candidates: Vec<(Id, Capability)> =
-        declared.iter().copied().filter(|found| is_checked(&found.1)).collect();
-    candidates.sort_by_key(|(_, capability)| wanted.contains(capability));
+    // One that is wanted stays even if another implies it: programs look for it by name.
+    let candidates: Vec<(Id, Capability)> =
+        declared.iter().copied().filter(|found| is_checked(&found.1) && !wanted.contains(&found.1)).collect();
     for (id, capability) in candidates {
         let others = with_implied(declared.iter().filter(|other| other.0 != id).map(|other| other.1));
         if with_implied([capability])
