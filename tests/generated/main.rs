@@ -117,8 +117,7 @@ impl Case {
 
     fn run(&self, scratch: &Scratch) -> Result<()> {
         let input = self.input(scratch)?;
-        let mut launch = Launch::all(&input, self.seed)?.pop().context("the program has no entry point")?;
-        launch.is_unoptimised = true;
+        let launch = Launch::all(&input, self.seed)?.pop().context("the program has no entry point")?;
         let before = launch.run(&input)?;
         ensure!(before.wrote_something(), "the program wrote nothing");
 
@@ -129,7 +128,12 @@ impl Case {
                 optimise(flags, &input, &output)?.success()?;
                 if seen.insert(std::fs::read(&output)?) {
                     tools::validate(&output, self.env, &[])?;
-                    launch.run(&output)?.expect_same_as(&before)?;
+                    launch.run(&output)?.expect_same_as(&before).or_else(|difference| {
+                        ensure!(self.language == Language::OpenCl, difference);
+                        // What the kernel means does not depend on PoCL's optimiser.
+                        let plain = Launch { is_unoptimised: true, ..launch.clone() };
+                        plain.run(&output)?.expect_same_as(&before).context(difference)
+                    })?;
                 }
                 anyhow::Ok(())
             };
