@@ -118,29 +118,38 @@ impl Case {
     fn run(&self, scratch: &Scratch) -> Result<()> {
         let input = self.input(scratch)?;
         let launch = Launch::all(&input, self.seed)?.pop().context("the program has no entry point")?;
-        let before = launch.run(&input)?;
-        ensure!(before.wrote_something(), "the program wrote nothing");
+        let mut failures = Vec::new();
+        let mut note = |index: usize, error: anyhow::Error| {
+            let flags = self.pipelines[index].join(" ");
+            failures.push(format!("\nspvforge {flags} in.spv -o out-{index}.spv\n{error:#}\n"));
+        };
 
-        let (mut failures, mut seen) = (Vec::new(), HashSet::new());
+        let (mut modules, mut pipelines, mut seen) = (vec![input.clone()], Vec::new(), HashSet::new());
         for (index, flags) in self.pipelines.iter().enumerate() {
             let output = scratch.path(format!("out-{index}.spv"));
-            let mut try_pipeline = || {
+            let try_pipeline = || {
                 optimise(flags, &input, &output)?.success()?;
                 if seen.insert(std::fs::read(&output)?) {
                     tools::validate(&output, self.env, &[])?;
-                    launch.run(&output)?.expect_same_as(&before).or_else(|difference| {
-                        ensure!(self.language == Language::OpenCl, difference);
-                        // What the kernel means does not depend on PoCL's optimiser.
-                        let plain = Launch { is_unoptimised: true, ..launch.clone() };
-                        plain.run(&output)?.expect_same_as(&before).context(difference)
-                    })?;
+                    modules.push(output);
+                    pipelines.push(index);
                 }
                 anyhow::Ok(())
             };
-            if let Err(error) = try_pipeline() {
-                failures
-                    .push(format!("\nspvforge {} in.spv -o out-{index}.spv\n{error:#}\n", flags.join(" ")));
-            }
+            try_pipeline().unwrap_or_else(|error| note(index, error));
+        }
+
+        let outcomes = launch.run_each(&modules)?;
+        let before = &outcomes[0];
+        ensure!(before.wrote_something(), "the program wrote nothing");
+        for ((output, after), index) in modules.iter().zip(&outcomes).skip(1).zip(pipelines) {
+            let verdict = after.expect_same_as(before).or_else(|difference| {
+                ensure!(self.language == Language::OpenCl, difference);
+                // What the kernel means does not depend on PoCL's optimiser.
+                let plain = Launch { is_unoptimised: true, ..launch.clone() };
+                plain.run(output)?.expect_same_as(before).context(difference)
+            });
+            verdict.unwrap_or_else(|error| note(index, error));
         }
         ensure!(failures.is_empty(), "{}", failures.concat());
         Ok(())

@@ -139,8 +139,13 @@ impl Launch {
 
     /// Runs `module`, which may lack resources of the module that this launch was made for.
     pub fn run(&self, module: &Path) -> Result<Outcome<'_>> {
+        Ok(self.run_each(&[module.into()])?.remove(0))
+    }
+
+    /// Runs the modules in one process, which spares starting the driver for each.
+    pub fn run_each(&self, modules: &[PathBuf]) -> Result<Vec<Outcome<'_>>> {
         ensure!(self.api == Api::Vulkan || self.specialization.is_empty(), "only shaders can be specialised");
-        let job = Job { module: module.into(), launch: self.clone() };
+        let job = Job { modules: modules.into(), launch: self.clone() };
         let mut command = Command::new(target_folder().join("execute-spirv"));
         command.env("LP_NUM_THREADS", self.threads.to_string());
         command.envs(self.is_unoptimised.then_some(("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")));
@@ -153,8 +158,9 @@ impl Launch {
         }
         let results = process::run_with_input(&mut command, &serde_json::to_vec(&job)?)
             .and_then(process::Finished::success)
-            .with_context(|| format!("cannot execute {}", module.display()))?;
-        Ok(Outcome { launch: self, rounds: serde_json::from_str(&results)? })
+            .with_context(|| format!("cannot execute {modules:?}"))?;
+        let results: Vec<Vec<Memory>> = serde_json::from_str(&results)?;
+        Ok(results.into_iter().map(|rounds| Outcome { launch: self, rounds }).collect())
     }
 
     fn index(&self, slot: Slot) -> Result<usize> {
@@ -213,17 +219,22 @@ impl Outcome<'_> {
 /// What `execute-spirv` is asked to do.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
-    module: PathBuf,
+    modules: Vec<PathBuf>,
     launch: Launch,
 }
 
 impl Job {
     /// Tests call [`Launch::run`] instead, which survives a crash.
-    pub fn run_in_this_process(&self) -> Result<Vec<Memory>> {
-        let code = ash::util::read_spv(&mut File::open(&self.module)?)?;
+    pub fn run_in_this_process(&self) -> Result<Vec<Vec<Memory>>> {
+        let modules = self.modules.iter().map(|module| ash::util::read_spv(&mut File::open(module)?));
         match self.launch.api {
-            Api::Vulkan => vulkan::run(&code, &self.launch),
-            Api::OpenCl { group_size } => opencl::run(&code, &self.launch, group_size),
+            Api::Vulkan => {
+                let gpu = vulkan::Gpu::open()?;
+                modules.map(|code| vulkan::run(&gpu, &code?, &self.launch)).collect()
+            }
+            Api::OpenCl { group_size } => {
+                modules.map(|code| opencl::run(&code?, &self.launch, group_size)).collect()
+            }
         }
     }
 }

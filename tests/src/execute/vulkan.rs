@@ -1,6 +1,6 @@
 //! Runs a compute shader through Vulkan.
 //!
-//! It serves one launch in a process that then exits, so no object is destroyed and every handle
+//! It serves one job in a process that then exits, so no object is destroyed and every handle
 //! stays valid. The driver trusts the module, which callers have put through spirv-val.
 
 use std::ffi::CString;
@@ -42,7 +42,7 @@ impl ShaderResource {
     pub const ADDRESSED_SET: u32 = 99;
 }
 
-struct Gpu {
+pub struct Gpu {
     device: Device,
     memory_types: vk::PhysicalDeviceMemoryProperties,
 }
@@ -69,8 +69,7 @@ struct Pipeline {
     sets: Vec<vk::DescriptorSet>,
 }
 
-pub fn run(code: &[u32], launch: &Launch) -> Result<Vec<Memory>> {
-    let gpu = Gpu::open().with_context(|| format!("cannot open lavapipe: {USE_TESTS_RUN}"))?;
+pub fn run(gpu: &Gpu, code: &[u32], launch: &Launch) -> Result<Vec<Memory>> {
     let (mut buffers, mut push_constants) = (Vec::<Bound>::new(), None);
     for (index, resource) in launch.resources.iter().enumerate() {
         let words = launch.rounds[0][index].len();
@@ -115,7 +114,11 @@ fn with_addresses(mut push_constants: Vec<u8>, resources: &[Bound]) -> Vec<u8> {
 }
 
 impl Gpu {
-    fn open() -> Result<Self> {
+    pub fn open() -> Result<Self> {
+        Self::first().with_context(|| format!("cannot open lavapipe: {USE_TESTS_RUN}"))
+    }
+
+    fn first() -> Result<Self> {
         let loader = tools::installed("SPV_TOOLS", "lib/libvulkan.so.1")?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         // SAFETY: the library is Khronos' loader and is never unloaded; the infos outlive the calls.
