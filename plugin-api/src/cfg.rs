@@ -92,13 +92,15 @@ impl Cfg {
     /// `None` for anything but a label that the function had then.
     #[inline]
     pub fn find(&self, label: Id) -> Option<Block> {
-        if self.len() <= 8 {
-            return self.blocks().find(|&block| self.label(block) == label);
+        if self.len() <= 16 {
+            return self.blocks.iter().position(|block| block.label == label).map(|at| Block(at as u32));
         }
-        self.by_label
-            .get_or_init(|| self.blocks().map(|block| (self.label(block), block)).collect())
-            .get(&label)
-            .copied()
+        self.by_label.get_or_init(|| self.index_labels()).get(&label).copied()
+    }
+
+    #[inline(never)]
+    fn index_labels(&self) -> FxHashMap<Id, Block> {
+        self.blocks.iter().zip(0..).map(|(block, number)| (block.label, Block(number))).collect()
     }
 
     /// # Panics

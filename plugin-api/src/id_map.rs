@@ -60,11 +60,17 @@ impl<T> IdMap<T> {
     #[inline]
     fn push(&mut self, id: Id, value: T) -> usize {
         if id.index() >= self.places.len() {
-            self.places.resize((id.index() + 1).next_multiple_of(256), 0);
+            self.grow(id);
         }
         self.entries.push((id, value));
         self.places[id.index()] = self.entries.len() as u32;
         self.entries.len() - 1
+    }
+
+    #[cold]
+    fn grow(&mut self, id: Id) {
+        self.places.resize((id.index() + 1).next_multiple_of(256), 0);
+        self.entries.reserve(32);
     }
 
     pub fn len(&self) -> usize {

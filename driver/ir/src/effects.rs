@@ -26,6 +26,7 @@ pub(crate) fn is_terminator(op: Op) -> bool {
     )
 }
 
+#[inline]
 pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
     let plain_accesses = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0;
     let is_plain_access = || literals.first().is_none_or(|mask| mask & !plain_accesses == 0);
@@ -41,7 +42,6 @@ pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
         }
         Op::IsHelperInvocationEXT => READS | GUARDED,
 
-        _ if is_terminator(op) => WORST | TERMINATOR,
         Op::EntryPoint => WORST | WEAK,
 
         // Undefined behaviour, not just an undefined value, for some operands.
@@ -54,14 +54,6 @@ pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
         | Op::ConvertFToU
         | Op::VectorExtractDynamic
         | Op::VectorInsertDynamic
-        | Op::AccessChain
-        | Op::InBoundsAccessChain
-        | Op::PtrAccessChain
-        | Op::InBoundsPtrAccessChain
-        | Op::UntypedAccessChainKHR
-        | Op::UntypedInBoundsAccessChainKHR
-        | Op::UntypedPtrAccessChainKHR
-        | Op::UntypedInBoundsPtrAccessChainKHR
         | Op::GenericCastToPtr
         | Op::ImageTexelPointer
         | Op::ArrayLength
@@ -127,6 +119,8 @@ pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
             OpClass::Derivative => CONVERGENT | GUARDED,
             // The active set can shrink inside a block, at a demote.
             OpClass::NonUniform => READS | CONVERGENT | GUARDED,
+            _ if op.is_access_chain() || op.is_untyped_access_chain() => GUARDED,
+            _ if is_terminator(op) => WORST | TERMINATOR,
             _ => WORST,
         },
     }

@@ -1,7 +1,7 @@
 //! Puts an instruction's ids and literals back into the order that the grammar gives them.
 
 use spvforge_abi::Id;
-use spvforge_grammar::{Op, OperandCursor, OperandKind, Rest, string_words};
+use spvforge_grammar::{MemoryAccess, Op, OperandCursor, OperandKind, Rest, string_words};
 
 use crate::{Inst, Module};
 
@@ -10,27 +10,42 @@ pub(crate) enum Operands<'a> {
     Literals(&'a [u32]),
 }
 
+/// True only if so many ids and then the literals fit the opcode. It spares nearly every instruction the grammar.
+#[inline(always)]
+pub(crate) fn is_plain(op: Op, ids: usize, literals: &[u32]) -> bool {
+    const ALIGNED: u32 = MemoryAccess::Aligned.0;
+    let Some(shape) = op.fixed_shape() else { return false };
+    let (fixed_ids, fixed_literals) = (usize::from(shape.ids), usize::from(shape.literals));
+    match shape.rest {
+        Rest::None => ids == fixed_ids && literals.len() == fixed_literals,
+        Rest::Literals => ids == fixed_ids && literals.len() >= fixed_literals,
+        Rest::Ids => {
+            literals.len() == fixed_literals && (ids == fixed_ids || ids > fixed_ids && fixed_literals == 0)
+        }
+        Rest::Grammar => match op {
+            Op::Load | Op::Store => ids == fixed_ids && matches!(literals, [] | [ALIGNED, _]),
+            Op::Phi => ids.is_multiple_of(2) && literals.is_empty(),
+            // The first two bits of either control take no parameter.
+            Op::SelectionMerge | Op::LoopMerge => ids == fixed_ids && matches!(literals, [0..=3]),
+            _ => false,
+        },
+    }
+}
+
 /// Gives `emit` the operands in order, or says why they do not fit the opcode.
-#[inline]
 pub(crate) fn interleave(
     module: &Module,
     inst: Inst<'_>,
     cursor: &mut OperandCursor,
     mut emit: impl FnMut(Operands<'_>),
 ) -> Result<(), &'static str> {
-    let shape = inst.op.fixed_shape().ok_or("its opcode is unknown")?;
-    let extra_ids = inst.args.len().checked_sub(shape.ids.into());
-    let extra_literals = inst.literals.len().checked_sub(shape.literals.into());
-    let is_plain = match (shape.rest, extra_ids, extra_literals) {
-        (Rest::Ids, Some(_), Some(0)) => shape.literals == 0,
-        (Rest::Literals, Some(0), Some(_)) | (Rest::None, Some(0), Some(0)) => true,
-        (Rest::Grammar, Some(0), Some(0)) => matches!(inst.op, Op::Load | Op::Store),
-        _ => false,
-    };
-    if is_plain {
+    if is_plain(inst.op, inst.args.len(), inst.literals) {
         emit(Operands::Ids(inst.args));
         emit(Operands::Literals(inst.literals));
         return Ok(());
+    }
+    if !inst.op.is_known() {
+        return Err("its opcode is unknown");
     }
 
     let Inst { op, mut args, mut literals, .. } = inst;

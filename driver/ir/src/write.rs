@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use spvforge_abi::{Id, Location, flag, section};
 use spvforge_grammar::{DebugOp, MAGIC, Op, OperandCursor};
 
-use crate::encode::{Operands, interleave};
+use crate::encode::{Operands, interleave, is_plain};
 use crate::{Error, Inst, Module, Result, canonical_ids};
 
 /// How ids are chosen, unless an unknown instruction pins the input's.
@@ -62,17 +62,33 @@ fn encode_module(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> 
     notes.iter().filter(|&&note| !is_name(note)).try_for_each(|&note| writer.note(note))?;
     writer.words[notes_at..].rotate_left(body_end - notes_at);
 
-    let bound = u32::try_from(writer.next_id).map_err(|_| Error::whole("the module has run out of ids"))?;
+    let bound = u32::try_from(writer.ids.next).map_err(|_| Error::whole("the module has run out of ids"))?;
     writer.words[3] = bound;
     Ok(writer.words)
+}
+
+struct Ids {
+    /// 0 until first mentioned.
+    by_handle: Vec<u32>,
+    next: u64,
+}
+
+impl Ids {
+    #[inline(always)]
+    fn number(&mut self, id: Id) -> u32 {
+        let number = &mut self.by_handle[id.index()];
+        if *number == 0 {
+            *number = self.next as u32;
+            self.next += 1;
+        }
+        *number
+    }
 }
 
 struct Writer<'a> {
     module: &'a Module,
     words: Vec<u32>,
-    /// By handle; 0 until first mentioned.
-    ids: Vec<u32>,
-    next_id: u64,
+    ids: Ids,
     notes: Vec<Id>,
     /// What the line and scope instructions written so far still say.
     location: Location,
@@ -96,8 +112,7 @@ impl<'a> Writer<'a> {
         Self {
             module,
             words,
-            ids,
-            next_id: next_id.into(),
+            ids: Ids { by_handle: ids, next: next_id.into() },
             notes: Vec::new(),
             location: Location::default(),
             cursor: Default::default(),
@@ -115,8 +130,8 @@ impl<'a> Writer<'a> {
             // Extended instructions cannot come before a phi or a variable, nor anything after a merge.
             let mut is_past_head = false;
             for id in module.children(block) {
-                is_past_head |= !matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR);
                 if !module.locations.is_empty() && !is_merge(module.op(module.previous(id))) {
+                    is_past_head |= !matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR);
                     let speaker = if is_merge(module.op(id)) { module.next(id) } else { id };
                     let wanted = Some(module.location(speaker)).filter(|own| *own != Location::default());
                     self.move_to(
@@ -167,7 +182,7 @@ impl<'a> Writer<'a> {
         }
         // Each time that it is written it needs an id of its own.
         let model = new.some().unwrap_or(old);
-        self.ids[model.index()] = 0;
+        self.ids.by_handle[model.index()] = 0;
         let (inst, literals) = (self.module.inst(model), [ender.0]);
         self.encode(
             model,
@@ -175,7 +190,6 @@ impl<'a> Writer<'a> {
         )
     }
 
-    #[inline]
     fn instruction(&mut self, id: Id) -> Result<()> {
         let module = self.module;
         if !module.node(id).last_note.is_none() {
@@ -183,11 +197,34 @@ impl<'a> Writer<'a> {
             self.notes.extend(module.notes_newest_first(id));
             self.notes[start..].reverse();
         }
-        if module.has(id, flag::OPAQUE) {
-            self.words.extend_from_slice(module.literals(id));
-            return Ok(());
+        let inst = module.inst(id);
+        let length = 3 + inst.args.len() + inst.literals.len();
+        if length <= u16::MAX.into() && is_plain(inst.op, inst.args.len(), inst.literals) {
+            self.encode_plainly(id, inst);
+            Ok(())
+        } else if module.has(id, flag::OPAQUE) {
+            self.words.extend_from_slice(inst.literals);
+            Ok(())
+        } else {
+            self.encode(id, inst)
         }
-        self.encode(id, module.inst(id))
+    }
+
+    #[inline(always)]
+    fn encode_plainly(&mut self, id: Id, inst: Inst<'_>) {
+        let Self { words, ids, .. } = self;
+        let (has_type, has_result) = (inst.op.has_type(), inst.op.has_result());
+        let length =
+            1 + usize::from(has_type) + usize::from(has_result) + inst.args.len() + inst.literals.len();
+        words.push((length as u32) << 16 | u32::from(inst.op.0));
+        if has_type {
+            words.push(ids.number(inst.ty));
+        }
+        if has_result {
+            words.push(ids.number(id));
+        }
+        inst.args.iter().for_each(|&arg| words.push(ids.number(arg)));
+        inst.literals.iter().for_each(|&word| words.push(word));
     }
 
     fn note(&mut self, note: Id) -> Result<()> {
@@ -196,27 +233,19 @@ impl<'a> Writer<'a> {
         self.encode(note, Inst { args: &args, ..inst })
     }
 
-    #[inline]
+    #[inline(never)]
     fn encode(&mut self, id: Id, inst: Inst<'_>) -> Result<()> {
-        let Self { module, words, ids, next_id, cursor, .. } = self;
-        let mut number = |id: Id| {
-            let number = &mut ids[id.index()];
-            if *number == 0 {
-                *number = *next_id as u32;
-                *next_id += 1;
-            }
-            *number
-        };
+        let Self { module, words, ids, cursor, .. } = self;
         let start = words.len();
         words.push(inst.op.0.into());
         if inst.op.has_type() {
-            words.push(number(inst.ty));
+            words.push(ids.number(inst.ty));
         }
         if inst.op.has_result() {
-            words.push(number(id));
+            words.push(ids.number(id));
         }
         interleave(module, inst, cursor, |operands| match operands {
-            Operands::Ids(args) => words.extend(args.iter().map(|&arg| number(arg))),
+            Operands::Ids(args) => args.iter().for_each(|&arg| words.push(ids.number(arg))),
             Operands::Literals(literals) => words.extend_from_slice(literals),
         })
         .map_err(|cause| module.error_at(id, cause))?;

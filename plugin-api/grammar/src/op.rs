@@ -35,36 +35,47 @@ pub enum Rest {
 
 const OPCODE_LIMIT: usize = OP_FACTS[OP_FACTS.len() - 1].opcode as usize + 1;
 
-/// Each opcode's row in `OP_FACTS` and `ENTRIES`; out of range for an unknown one.
-static ROWS: [u16; OPCODE_LIMIT] = {
-    let mut rows = [u16::MAX; OPCODE_LIMIT];
+/// An opcode's facts, with its row in `ENTRIES`.
+#[derive(Clone, Copy)]
+struct Slot {
+    row: u16,
+    class: OpClass,
+    flags: u8,
+    shape: Shape,
+}
+
+const UNKNOWN: Slot = Slot {
+    row: u16::MAX,
+    class: OpClass::Unknown,
+    flags: 0,
+    shape: Shape { ids: 0, literals: 0, rest: Rest::None },
+};
+
+static BY_OPCODE: [Slot; OPCODE_LIMIT] = {
+    let mut slots = [UNKNOWN; OPCODE_LIMIT];
     let mut row = 0;
     while row < OP_FACTS.len() {
-        rows[OP_FACTS[row].opcode as usize] = row as u16;
+        let OpFacts { opcode, class, flags, shape } = OP_FACTS[row];
+        slots[opcode as usize] = Slot { row: row as u16, class, flags, shape };
         row += 1;
     }
-    rows
+    slots
 };
 
 impl Op {
     #[inline]
-    fn row(self) -> Option<usize> {
-        ROWS.get(usize::from(self.0)).map(|&row| usize::from(row))
-    }
-
-    #[inline]
-    fn facts(self) -> Option<&'static OpFacts> {
-        OP_FACTS.get(self.row()?)
+    fn slot(self) -> &'static Slot {
+        BY_OPCODE.get(usize::from(self.0)).unwrap_or(&UNKNOWN)
     }
 
     #[inline]
     fn entry(self) -> Option<&'static Entry> {
-        ENTRIES.get(self.row()?)
+        ENTRIES.get(usize::from(self.slot().row))
     }
 
     #[inline]
     fn has_flag(self, flag: u8) -> bool {
-        self.facts().is_some_and(|facts| facts.flags & flag != 0)
+        self.slot().flags & flag != 0
     }
 
     /// Every known opcode, in numeric order.
@@ -84,7 +95,7 @@ impl Op {
 
     #[inline]
     pub fn is_known(self) -> bool {
-        self.facts().is_some()
+        self.slot().row != UNKNOWN.row
     }
 
     #[inline]
@@ -103,6 +114,29 @@ impl Op {
         self.has_flag(OpFacts::IS_TYPE)
     }
 
+    /// Whether it is one of the four access chains on typed pointers.
+    #[inline]
+    pub fn is_access_chain(self) -> bool {
+        matches!(self, Op::AccessChain | Op::InBoundsAccessChain) || self.has_element_index()
+    }
+
+    /// Whether it is such a chain whose first index steps over whole objects.
+    #[inline]
+    pub fn has_element_index(self) -> bool {
+        matches!(self, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
+    }
+
+    #[inline]
+    pub fn is_untyped_access_chain(self) -> bool {
+        matches!(
+            self,
+            Op::UntypedAccessChainKHR
+                | Op::UntypedInBoundsAccessChainKHR
+                | Op::UntypedPtrAccessChainKHR
+                | Op::UntypedInBoundsPtrAccessChainKHR
+        )
+    }
+
     /// The operands after the result type and the result id.
     #[inline]
     pub fn operands(self) -> &'static [OperandSpec] {
@@ -111,7 +145,7 @@ impl Op {
 
     #[inline]
     pub fn class(self) -> OpClass {
-        self.facts().map_or(OpClass::Unknown, |facts| facts.class)
+        self.slot().class
     }
 
     /// The first core version that has the opcode, as a header word.
@@ -129,7 +163,7 @@ impl Op {
     /// `None` only for an unknown opcode.
     #[inline]
     pub fn fixed_shape(self) -> Option<Shape> {
-        self.facts().map(|facts| facts.shape)
+        self.is_known().then_some(self.slot().shape)
     }
 }
 

@@ -52,6 +52,10 @@ impl Aliasing {
         })
     }
 
+    pub fn pointer_count(&self) -> usize {
+        self.pointers.len()
+    }
+
     pub fn region_count(&self) -> usize {
         self.regions.len()
     }

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 use std::slice::from_raw_parts;
 
+use smallvec::SmallVec;
 use spvforge_abi::{
     CfgTable, Id, IdPair, InstData, InstView, IrTable, Location, ModuleRef, RecordsTable, RecordsView, Slice,
     Str, Use,
@@ -23,7 +24,8 @@ pub struct Module {
     /// Without it `arenas` stays empty, and each read is a call.
     records: Option<&'static RecordsTable>,
     arenas: RecordsView,
-    pub(crate) memo: Memo,
+    /// Boxed, so that a `&Module` is known not to change and reads of `arenas` can be hoisted.
+    pub(crate) memo: Box<Memo>,
 }
 
 /// The host has recorded the reason, so this only leaves the pass.
@@ -81,7 +83,7 @@ impl Module {
     /// `raw` must stay valid, and be used by nothing else, while the result exists.
     pub(super) unsafe fn new(raw: ModuleRef) -> Option<Self> {
         let (ir, cfg, records) = (host_table()?, host_table()?, host_table());
-        let mut module = Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, memo: Memo::default() };
+        let mut module = Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, memo: Box::default() };
         module.follow_edit();
         Some(module)
     }
@@ -158,12 +160,18 @@ impl Module {
     /// Appends what a section, function or block holds.
     #[inline]
     pub fn children_into(&self, container: Id, out: &mut Vec<Id>) {
-        out.extend(self.insts(container).map(|inst| inst.id));
+        self.insts(container).for_each(|inst| out.push(inst.id));
     }
 
     /// The names and decorations of `id`. Their operands leave the target out.
     pub fn notes(&self, id: Id) -> Vec<Id> {
         let mut notes = Vec::new();
+        call!(into notes, self.ir.notes(id));
+        notes
+    }
+
+    pub(crate) fn notes_inline(&self, id: Id) -> SmallVec<[Id; 8]> {
+        let mut notes = SmallVec::new();
         call!(into notes, self.ir.notes(id));
         notes
     }

@@ -42,7 +42,11 @@ pub(super) fn take_over() {
 pub(super) fn follow_level() {
     // SAFETY: it takes no arguments.
     let level = host_table::<LogTable>().map_or(0, |table| unsafe { (table.max_level)() });
-    log::set_max_level(LevelFilter::iter().nth(level as usize).unwrap_or(LevelFilter::Trace));
+    let level = LevelFilter::iter().nth(level as usize).unwrap_or(LevelFilter::Trace);
+    // A needless store would take the cache line from the other threads.
+    if level != log::max_level() {
+        log::set_max_level(level);
+    }
 }
 
 pub(super) fn describe_panic(payload: &(dyn Any + Send)) -> String {

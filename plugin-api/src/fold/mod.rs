@@ -45,6 +45,9 @@ impl Module {
     #[inline]
     pub fn fold_with(&mut self, inst: Id, args: &[Id]) -> Option<Id> {
         let Inst { op, ty, flags, literals, .. } = self.inst(inst);
+        if !args.iter().skip((op == Op::ExtInst).into()).all(|&arg| self.is_constant(arg)) {
+            return None;
+        }
         // It may have a rounding mode, or saturate.
         if flags & flag::OTHER_DECORATION != 0
             && (op.class() == OpClass::Conversion

@@ -57,7 +57,14 @@ impl Module {
 
     /// The value that every lane of a constant has.
     pub fn uniform_lane(&self, id: Id) -> Option<Scalar> {
-        self.lanes(id).and_then(|lanes| lanes.iter().all(|lane| *lane == lanes[0]).then_some(lanes[0]))
+        let inst = Some(self.inst(id)).filter(|inst| inst.has(flag::CONSTANT))?;
+        let numeric = self.numeric(inst.ty)?;
+        let lane = |id: Id| bits_of(&self.inst(id)).map(|bits| numeric.lane(bits));
+        match inst.args {
+            [] => lane(id),
+            &[first, ref rest @ ..] => lane(first)
+                .filter(|&value| rest.iter().all(|&other| other == first || lane(other) == Some(value))),
+        }
     }
 
     /// True if it is a constant integer with no zero lane.
@@ -71,6 +78,9 @@ impl Module {
     /// If the type is not [`numeric`](Self::numeric).
     pub fn constant(&mut self, ty: Id, bits: &[u64]) -> Id {
         let numeric = self.numeric(ty).expect("a constant from bits needs a scalar or vector type");
+        if let (1, &[bits]) = (numeric.lanes, bits) {
+            return self.lane_constant(&numeric, bits);
+        }
         let mut lanes: Args = bits.iter().map(|&bits| self.lane_constant(&numeric, bits)).collect();
         if numeric.lanes == 1 {
             return lanes[0];

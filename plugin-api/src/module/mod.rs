@@ -70,7 +70,7 @@ impl Module {
 
     /// What a section, function or block holds now.
     pub fn children(&self, container: Id) -> Vec<Id> {
-        let mut children = Vec::new();
+        let mut children = Vec::with_capacity(64);
         self.children_into(container, &mut children);
         children
     }

@@ -14,7 +14,7 @@ const DECORATED: u32 =
 
 impl Module {
     fn decoration_notes(&self, id: Id) -> impl Iterator<Item = Inst<'_>> {
-        let notes = if self.has(id, DECORATED) { self.notes(id) } else { Vec::new() };
+        let notes = if self.has(id, DECORATED) { self.notes_inline(id) } else { Default::default() };
         notes.into_iter().map(|note| self.inst(note))
     }
 

@@ -130,13 +130,7 @@ impl Module {
             }
             match inst.op {
                 Op::Variable => return false,
-                Op::AccessChain
-                | Op::InBoundsAccessChain
-                | Op::PtrAccessChain
-                | Op::InBoundsPtrAccessChain
-                | Op::CopyObject => {
-                    pointer = inst.args[0];
-                }
+                op if op.is_access_chain() || op == Op::CopyObject => pointer = inst.args[0],
                 _ => return self.storage_class(inst.ty) != Some(StorageClass::Function),
             }
         }

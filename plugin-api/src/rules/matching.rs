@@ -1,47 +1,70 @@
 //! Finds the first rule whose pattern, guard and types fit an instruction.
 
+use smallvec::SmallVec;
 use spvforge_grammar::{Capability, Op};
 
 use super::glance::Glance;
-use super::{Head, MAX_VARIABLES, Rule, Term, apply, split_first_tree};
+use super::{Head, MAX_VARIABLES, Rule, Term, apply, subtrees};
 use crate::permissions::Permissions;
 use crate::{Id, Inst, Kind, Lanes, Module, Scalar, flag};
 
-/// What an operand must be, at a glance: an opcode, or one of these.
-type Look = u16;
-const ANYTHING: Look = 0xFFFE;
-const CONSTANT: Look = 0xFFFD;
+/// What an operand is at a glance: an opcode, or one of these.
+const CONSTANT: u64 = 1 << 16;
+/// Beside `CONSTANT`: all lanes have no bit set, or are 1 or true.
+const ZERO: u64 = 1 << 17;
+const ONE: u64 = 1 << 18;
+const OPCODE: u64 = 0xFFFF;
+const BITS_FOR_EACH_OPERAND: usize = 20;
+/// The first two operands are one value.
+const TWINS: u64 = 1 << 62;
+/// No instruction has it, so it rules out the inexact rules.
+const INEXACT: u64 = 1 << 63;
 
 pub(super) struct Candidate {
     pub rule: &'static Rule,
     pub pattern: &'static [Term],
-    looks: [Look; 3],
-    /// The first two operands must be one value.
-    has_twins: bool,
+    /// The bits of an instruction's looks that matter, and what they must be.
+    mask: u64,
+    looks: u64,
     /// The same for the matcher of inexact rules.
     pub glance: Glance,
 }
 
 impl Candidate {
     pub fn new(rule: &'static Rule, pattern: &'static [Term]) -> Self {
-        let (mut looks, mut rest) = ([ANYTHING; 3], &pattern[1..]);
-        for look in &mut looks {
-            *look = match rest.first() {
-                None => break,
-                Some(Term::Apply { head: Head::Core(op), .. }) => op.0,
-                Some(Term::Apply { head: Head::Math(_), .. }) => Op::ExtInst.0,
-                Some(Term::Apply { .. } | Term::Any | Term::Variable(_) | Term::Scalar(_)) => ANYTHING,
-                Some(_) => CONSTANT,
-            };
-            rest = split_first_tree(rest).1;
-        }
         let has_twins = matches!(pattern[1..], [Term::Variable(a), Term::Variable(b), ..] if a == b);
-        Self { rule, pattern, looks, has_twins, glance: Glance::of_pattern(pattern) }
+        let mut looks =
+            if has_twins { TWINS } else { 0 } | if rule.needs == Permissions::NONE { 0 } else { INEXACT };
+        let mut mask = looks;
+        for (at, operand) in subtrees(pattern).take(3).enumerate() {
+            let look = match operand[0] {
+                Term::Apply { head: Head::Core(op), .. } => op.0.into(),
+                Term::Apply { head: Head::Math(_), .. } => Op::ExtInst.0.into(),
+                Term::Apply { .. } | Term::Any | Term::Variable(_) | Term::Scalar(_) => continue,
+                Term::Int(0) | Term::Bool(false) => CONSTANT | ZERO,
+                Term::Float(value) if value.to_bits() == 0 => CONSTANT | ZERO,
+                Term::Int(1) | Term::Bool(true) | Term::Float(1.0) => CONSTANT | ONE,
+                _ => CONSTANT,
+            };
+            looks |= look << (at * BITS_FOR_EACH_OPERAND);
+            mask |= if look & CONSTANT == 0 { OPCODE } else { look } << (at * BITS_FOR_EACH_OPERAND);
+        }
+        Self { rule, pattern, mask, looks, glance: Glance::of_pattern(pattern) }
     }
+}
 
-    #[inline]
-    fn looks_like(&self, looks: [Look; 3]) -> bool {
-        self.looks.iter().zip(looks).all(|(&wanted, look)| wanted == ANYTHING || wanted == look)
+#[inline]
+fn look_of(module: &Module, value: Id) -> u64 {
+    let inst = module.inst(value);
+    if !inst.has(flag::CONSTANT) {
+        return inst.op.0.into();
+    }
+    match module.uniform_lane(value) {
+        Some(Scalar { bits: 0, .. }) => CONSTANT | ZERO,
+        Some(lane) if if lane.kind == Kind::Float { lane.float() == 1.0 } else { lane.bits == 1 } => {
+            CONSTANT | ONE
+        }
+        _ => CONSTANT,
     }
 }
 
@@ -64,7 +87,7 @@ impl Match {
             };
             module.lanes(value).unwrap_or_else(|| Lanes::from_elem(blank(), 1))
         };
-        let variables: Vec<Lanes> = self.values[..rule.variables].iter().map(read).collect();
+        let variables: SmallVec<[Lanes; 3]> = self.values[..rule.variables].iter().map(read).collect();
         let count = variables.iter().map(Lanes::len).max().unwrap_or(1);
         (0..count).map(move |at| variables.iter().map(|lanes| lanes[at.min(lanes.len() - 1)]).collect())
     }
@@ -93,25 +116,27 @@ pub(super) fn first_match(
     inst: &Inst<'_>,
     candidates: &[Candidate],
 ) -> Option<(&'static Rule, Match)> {
-    let (mut looks, operands) = ([ANYTHING; 3], operands(inst));
-    for (look, &operand) in looks.iter_mut().zip(operands) {
-        let operand = module.inst(operand);
-        *look = if operand.has(flag::CONSTANT) { CONSTANT } else { operand.op.0 };
+    let operands = operands(inst);
+    let mut looks = if matches!(operands, [a, b, ..] if a == b) { TWINS } else { 0 };
+    for (at, &operand) in operands.iter().take(3).enumerate() {
+        looks |= look_of(module, operand) << (at * BITS_FOR_EACH_OPERAND);
     }
-    let has_twins = matches!(operands, [a, b, ..] if a == b);
-    let is_promising = |candidate: &&Candidate| {
-        (has_twins || !candidate.has_twins)
-            && candidate.looks_like(looks)
-            && candidate.rule.needs == Permissions::NONE
-    };
-    candidates.iter().filter(is_promising).find_map(|&Candidate { rule, pattern, .. }| {
-        let mut found = Match { common_flags: u32::MAX, ..Match::default() };
-        let fits = match_tree(module, &mut &*pattern, inst.id, &mut found)
-            && rule.guard.is_none_or(|guard| found.lanes(module, rule).all(|lanes| guard(&lanes)))
-            && rule.condition.is_none_or(|condition| condition(module, inst.id, &found.values))
-            && is_allowed(module, inst, rule, &found);
-        fits.then_some((rule, found))
-    })
+    let mut promising = candidates.iter().filter(|candidate| looks & candidate.mask == candidate.looks);
+    promising.find_map(|candidate| Some((candidate.rule, full_match(module, inst, candidate)?)))
+}
+
+#[inline(never)]
+fn full_match(
+    module: &Module,
+    inst: &Inst<'_>,
+    &Candidate { rule, pattern, .. }: &Candidate,
+) -> Option<Match> {
+    let mut found = Match { common_flags: u32::MAX, ..Match::default() };
+    let fits = match_tree(module, &mut &*pattern, inst.id, &mut found)
+        && rule.guard.is_none_or(|guard| found.lanes(module, rule).all(|lanes| guard(&lanes)))
+        && rule.condition.is_none_or(|condition| condition(module, inst.id, &found.values))
+        && is_allowed(module, inst, rule, &found);
+    fits.then_some(found)
 }
 
 /// Under float controls even `x * 1` flushes or rounds, so no float rule is exact there.

@@ -77,9 +77,12 @@ mod matching;
 mod operation;
 mod permitted;
 
+use std::sync::OnceLock;
+
 pub use draft::{Cost, Draft, Part};
+use matching::Candidate;
 pub use operation::Operation;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_grammar::Op;
 
 use crate::permissions::{FunctionPolicy, Permissions};
@@ -218,25 +221,66 @@ fn subtrees(tree: &[Term]) -> impl Iterator<Item = &[Term]> {
 
 /// Rules, indexed by the instruction that they start with. Earlier ones are tried first.
 pub struct RuleSet {
-    by_head: FxHashMap<Head, Vec<matching::Candidate>>,
+    by_head: FxHashMap<Head, Group>,
+}
+
+#[derive(Default)]
+struct Group {
+    rules: Vec<&'static Rule>,
+    /// Made when first needed, since a small module has few kinds of instruction.
+    candidates: OnceLock<Vec<Candidate>>,
+}
+
+/// Calls `visit` with each head that the pattern can start at.
+fn for_each_head(pattern: &[Term], mut visit: impl FnMut(Head)) {
+    match pattern[0] {
+        Term::Apply { head: Head::Compare { .. }, .. } => float_comparisons().map(Head::Core).for_each(visit),
+        Term::Apply { head: head @ Head::Math(Math::Powr), .. } => {
+            [head, Head::Math(Math::Pow)].into_iter().for_each(visit)
+        }
+        Term::Apply { head, .. } => visit(head),
+        _ => {}
+    }
+}
+
+impl Group {
+    #[cold]
+    fn list_candidates(&self, wanted: Head) -> Vec<Candidate> {
+        let mut candidates = Vec::with_capacity(2 * self.rules.len());
+        for &rule in &self.rules {
+            for pattern in rule.patterns {
+                for_each_head(pattern, |head| {
+                    candidates.extend((head == wanted).then(|| Candidate::new(rule, pattern)))
+                });
+            }
+        }
+        candidates
+    }
 }
 
 impl RuleSet {
     pub fn new(rules: impl IntoIterator<Item = &'static Rule>) -> Self {
-        let mut by_head: FxHashMap<Head, Vec<_>> = FxHashMap::default();
+        let mut by_head = FxHashMap::<Head, Group>::with_capacity_and_hasher(100, FxBuildHasher);
         for rule in rules {
+            let mut last = None;
             for pattern in rule.patterns {
-                let Term::Apply { head, .. } = pattern[0] else { continue };
-                let mut add =
-                    |head| by_head.entry(head).or_default().push(matching::Candidate::new(rule, pattern));
-                match head {
-                    Head::Compare { .. } => float_comparisons().map(Head::Core).for_each(add),
-                    Head::Math(Math::Powr) => [head, Head::Math(Math::Pow)].into_iter().for_each(add),
-                    _ => add(head),
-                }
+                for_each_head(pattern, |head| {
+                    if last.replace(head) != Some(head) {
+                        let rules = &mut by_head.entry(head).or_default().rules;
+                        if !rules.last().is_some_and(|&last| std::ptr::eq(last, rule)) {
+                            rules.push(rule);
+                        }
+                    }
+                });
             }
         }
         Self { by_head }
+    }
+
+    #[inline]
+    fn candidates(&self, head: Head) -> Option<&[Candidate]> {
+        let group = self.by_head.get(&head)?;
+        Some(group.candidates.get_or_init(|| group.list_candidates(head)))
     }
 
     /// Applies the first exact rule that fits: builds its result before `inst`, and returns the value that should
@@ -244,7 +288,7 @@ impl RuleSet {
     #[inline]
     pub fn apply(&self, module: &mut Module, inst: Id) -> Option<(&'static Rule, Id)> {
         let view = module.inst(inst);
-        let candidates = self.by_head.get(&matching::head_of(module, &view)?)?;
+        let candidates = self.candidates(matching::head_of(module, &view)?)?;
         let (rule, found) = matching::first_match(module, &view, candidates)?;
         log::trace!("rule {} applies", rule.name);
         Some((rule, apply::build(module, inst, rule, &found)))
@@ -261,7 +305,7 @@ impl RuleSet {
         is_wanted: impl Fn(&Rule) -> bool,
     ) -> Option<(&'static Rule, Id)> {
         let root = module.operation(inst).filter(|root| root.id == inst)?;
-        permitted::apply(module, &root, self.by_head.get(&root.head)?, policy, is_wanted)
+        permitted::apply(module, &root, self.candidates(root.head)?, policy, is_wanted)
     }
 }
 

@@ -12,6 +12,7 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
     let is_shader = module.is_shader();
     let mut marker = Marker::default();
     for function in module.changed_functions() {
+        marker.is_unmarked.resize(module.id_bound() as usize, false);
         let cfg = module.cfg(function);
         let has_constructs = is_shader && cfg.blocks().any(|block| cfg.merge(block).is_some());
         let mut control =
@@ -24,9 +25,10 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
 
 #[derive(Default)]
 struct Marker {
-    /// The function's instructions, but for debug information.
-    insts: Vec<Id>,
-    live: IdSet,
+    /// Those of the function's instructions that are needed only if something needs them.
+    doubtful: Vec<Id>,
+    /// By handle. Only the function's own instructions ever are, and never debug information.
+    is_unmarked: Vec<bool>,
     pending: Vec<Id>,
     /// By local variable: the writes that matter only if it does.
     writes: IdMap<Args>,
@@ -69,20 +71,19 @@ impl Control {
 }
 
 impl Marker {
-    #[inline]
+    #[inline(always)]
     fn mark(&mut self, id: Id) {
-        if self.live.insert(id) {
+        if self.is_unmarked[id.index()] {
+            self.is_unmarked[id.index()] = false;
             self.pending.push(id);
         }
     }
 
     fn mark_all(&mut self, module: &Module, cfg: &Cfg, mut control: Option<&mut Control>) {
-        self.insts.clear();
-        self.live.clear();
+        self.doubtful.clear();
         self.writes.clear();
         for block in cfg.blocks() {
             for inst in module.insts(cfg.label(block)).filter(|inst| !inst.has(flag::DEBUG)) {
-                self.insts.push(inst.id);
                 let is_root = match inst.op {
                     Op::Branch | Op::BranchConditional | Op::Switch | Op::SelectionMerge | Op::LoopMerge => {
                         // A construct that is never left cannot be skipped.
@@ -91,16 +92,14 @@ impl Marker {
                     Op::Unreachable => control.is_none() || cfg.is_reachable(block),
                     _ => !module.is_removable(&inst) && !self.defer(module, &inst),
                 };
-                if is_root {
-                    self.mark(inst.id);
-                }
+                self.is_unmarked[inst.id.index()] = !is_root;
+                if is_root { &mut self.pending } else { &mut self.doubtful }.push(inst.id);
             }
         }
+        // The block of the last instruction that was no branch, whose construct is thus needed.
+        let mut settled = Id::NONE;
         while let Some(id) = self.pending.pop() {
             let inst = module.inst(id);
-            if inst.parent <= section::LOCATIONS || matches!(inst.op, Op::Label | Op::FunctionParameter) {
-                continue;
-            }
             inst.args.iter().for_each(|&arg| self.mark(arg));
             if inst.op == Op::Variable {
                 self.writes
@@ -110,7 +109,10 @@ impl Marker {
                     .flatten()
                     .for_each(|write| self.mark(write));
             }
-            if let Some(control) = &mut control {
+            let steers = inst.has(flag::TERMINATOR) || matches!(inst.op, Op::Phi | Op::SelectionMerge);
+            if let Some(control) = &mut control
+                && (steers || std::mem::replace(&mut settled, inst.parent) != inst.parent)
+            {
                 self.mark_control(module, cfg, control, &inst);
             }
         }
@@ -160,7 +162,7 @@ impl Marker {
 }
 
 fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Control>) {
-    for &id in marker.insts.iter().rev().filter(|&&id| !marker.live.contains(id)) {
+    for &id in marker.doubtful.iter().rev().filter(|id| marker.is_unmarked[id.index()]) {
         let inst = module.inst(id);
         if !inst.has(flag::TERMINATOR | flag::REMOVED)
             && !matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
@@ -185,6 +187,6 @@ fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Contr
 /// The target of a conditional branch that steers nothing, since it has only one. Its condition may be gone.
 fn idle_choice(module: &Module, marker: &Marker, block: Id) -> Option<Id> {
     let terminator = module.terminator(block);
-    (terminator.op == Op::BranchConditional && !marker.live.contains(terminator.id))
+    (terminator.op == Op::BranchConditional && marker.is_unmarked[terminator.id.index()])
         .then(|| terminator.args[1])
 }

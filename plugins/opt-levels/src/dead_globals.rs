@@ -1,7 +1,10 @@
 //! Removes the functions, variables, types and constants that nothing needs.
 
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use spvforge_plugin_api::grammar::{BuiltIn, DebugOp, LinkageType, OpClass};
 use spvforge_plugin_api::prelude::*;
+
+use crate::support::digest::digest;
 
 /// Removes unused functions, variables, types, constants and imports, and shares equal constants.
 #[pass(preserves = ControlFlow)]
@@ -18,31 +21,29 @@ pub fn dead_globals(
         return Ok(());
     }
     share_constants(module);
-    let mut marker = Marker { module, live: IdSet::default(), pending: Vec::new(), has_lines: false };
-    marker.has_lines = !module.inst(section::LOCATIONS).first_child.is_none();
+    let mut marker = Marker::new(module);
     marker.mark_roots(&Kept {
         bindings: keep_bindings,
         interface: keep_interface,
         spec_constants: keep_spec_constants,
     });
     marker.propagate();
-    let live = marker.live;
+    let is_unmarked = marker.is_unmarked;
 
-    // The host adds debug information of its own as it repairs what named the dead.
-    let bound = module.id_bound();
+    let mut dead = Vec::new();
     for section in
-        [section::FUNCTIONS, section::LOCATIONS, section::GLOBALS, section::SOURCES, section::IMPORTS]
+        [section::IMPORTS, section::SOURCES, section::GLOBALS, section::LOCATIONS, section::FUNCTIONS]
     {
-        for id in module.children(section).into_iter().rev() {
-            let inst = module.inst(id);
-            let stays = if inst.op == Op::TypeForwardPointer {
-                live.contains(inst.args[0])
-            } else {
-                live.contains(id)
-            };
-            if !stays && id.0 < bound && !inst.has(flag::REMOVED) {
-                module.remove(id);
-            }
+        let subject =
+            |inst: &Inst<'_>| if inst.op == Op::TypeForwardPointer { inst.args[0] } else { inst.id };
+        dead.extend(
+            module.insts(section).filter(|inst| is_unmarked[subject(inst).index()]).map(|inst| inst.id),
+        );
+    }
+    for id in dead.into_iter().rev() {
+        // Debug information may have gone with what it named.
+        if !module.is_removed(id) {
+            module.remove(id);
         }
     }
     Ok(())
@@ -50,11 +51,16 @@ pub fn dead_globals(
 
 /// Front ends repeat constants, and passes compare them by handle.
 fn share_constants(module: &mut Module) {
-    for id in module.children(section::GLOBALS) {
-        let inst = module.inst(id);
-        if inst.has(flag::CONSTANT)
+    let is_shareable = |inst: &Inst<'_>| {
+        inst.has(flag::CONSTANT)
             && !inst.has(flag::OTHER_DECORATION | flag::RELAXED_PRECISION | flag::NON_UNIFORM)
-        {
+    };
+    let constants: Vec<Id> =
+        module.insts(section::GLOBALS).filter(is_shareable).map(|inst| inst.id).collect();
+    let mut seen = FxHashSet::with_capacity_and_hasher(constants.len(), FxBuildHasher);
+    for id in constants {
+        let inst = module.inst(id);
+        if !seen.insert(digest(&inst)) {
             let inst = inst.to_owned();
             let first = module.intern(inst.op, inst.ty, &inst.args, &inst.literals);
             // One that was made later may be placed too late for this one's users.
@@ -79,15 +85,26 @@ struct Kept {
 
 struct Marker<'a> {
     module: &'a Module,
-    live: IdSet,
+    /// By handle. Only what lies directly in a section ever is.
+    is_unmarked: Vec<bool>,
     pending: Vec<Id>,
     has_lines: bool,
 }
 
-impl Marker<'_> {
-    #[inline]
+impl<'a> Marker<'a> {
+    fn new(module: &'a Module) -> Self {
+        let mut is_unmarked = vec![false; module.id_bound() as usize];
+        for section in (section::CAPABILITIES.0..=section::LOCATIONS.0).map(Id) {
+            module.insts(section).for_each(|inst| is_unmarked[inst.id.index()] = true);
+        }
+        let has_lines = !module.inst(section::LOCATIONS).first_child.is_none();
+        Self { module, is_unmarked, pending: Vec::with_capacity(256), has_lines }
+    }
+
+    #[inline(always)]
     fn mark(&mut self, id: Id) {
-        if !id.is_none() && self.live.insert(id) {
+        if self.is_unmarked[id.index()] {
+            self.is_unmarked[id.index()] = false;
             self.pending.push(id);
         }
     }
@@ -117,21 +134,25 @@ impl Marker<'_> {
             let inst = module.inst(id);
             self.mark_operands(&inst);
             for child in module.insts(if inst.op == Op::Function { id } else { Id::NONE }) {
-                self.live.insert(child.id);
                 self.mark_operands(&child);
-                for inst in module.insts(child.id) {
-                    // Locals are marked as they are passed, so few of them are ever queued.
-                    self.live.insert(inst.id);
-                    self.mark_operands(&inst);
-                }
+                module.insts(child.id).for_each(|inst| self.mark_operands(&inst));
             }
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mark_operands(&mut self, inst: &Inst<'_>) {
-        let module = self.module;
         self.mark(inst.ty);
+        if inst.has(flag::DEBUG | flag::OTHER_DECORATION) || self.has_lines {
+            self.mark_annotated(inst.id);
+        } else {
+            inst.args.iter().for_each(|&arg| self.mark(arg));
+        }
+    }
+
+    #[inline(never)]
+    fn mark_annotated(&mut self, id: Id) {
+        let (module, inst) = (self.module, self.module.inst(id));
         for &arg in inst.args {
             // Debug information keeps no code or variable alive.
             if !inst.has(flag::DEBUG) || !matches!(module.op(arg), Op::Function | Op::Variable) {
@@ -139,14 +160,10 @@ impl Marker<'_> {
             }
         }
         if inst.has(flag::OTHER_DECORATION) {
-            module
-                .notes(inst.id)
-                .into_iter()
-                .flat_map(|note| module.args(note))
-                .for_each(|&arg| self.mark(arg));
+            module.notes(id).into_iter().flat_map(|note| module.args(note)).for_each(|&arg| self.mark(arg));
         }
         if self.has_lines {
-            let location = module.location(inst.id);
+            let location = module.location(id);
             [location.line, location.debug_line, location.scope].into_iter().for_each(|part| self.mark(part));
         }
     }

@@ -15,19 +15,14 @@ pub fn dead_lanes(module: &mut Module) -> Result<()> {
     }
     let mut demand = Demand::default();
     for function in module.changed_functions() {
-        let insts = module.blocks(function).into_iter().flat_map(|block| module.insts(block));
-        let is_assembly = |inst: &Inst<'_>| {
-            matches!(inst.op, Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
-                && lane_count(module, inst.ty).is_some()
-        };
-        let assemblies: Vec<Id> = insts.filter(is_assembly).map(|inst| inst.id).collect();
-        if assemblies.is_empty() {
+        demand.survey(module, function);
+        if demand.assemblies.is_empty() {
             continue;
         }
-        demand.compute(module, function);
-        for id in assemblies {
-            if let Some(&wanted) = demand.masks.get(id) {
-                trim(module, id, wanted);
+        demand.compute(module);
+        for &id in &demand.assemblies {
+            if demand.masks[id.index()] != 0 {
+                trim(module, id, demand.masks[id.index()]);
             }
         }
     }
@@ -41,39 +36,56 @@ fn lane_count(module: &Module, ty: Id) -> Option<u32> {
 
 #[derive(Default)]
 struct Demand {
-    /// The lanes that are read, of each value that has any. For a scalar only whether there are any matters.
-    masks: IdMap<Mask>,
+    /// By handle: the lanes that are read. For a scalar only whether there are any matters. Functions share no
+    /// local value, so it is never cleared.
+    masks: Vec<Mask>,
     pending: Vec<Id>,
+    roots: Vec<Id>,
+    /// The instructions that put vectors together.
+    assemblies: Vec<Id>,
 }
 
 impl Demand {
-    #[inline]
+    #[inline(always)]
     fn want(&mut self, value: Id, lanes: Mask) {
-        if lanes != 0 {
-            let mask = self.masks.get_or_insert_with(value, || 0);
-            if lanes & !*mask != 0 {
-                *mask |= lanes;
-                self.pending.push(value);
+        let mask = &mut self.masks[value.index()];
+        if lanes & !*mask != 0 {
+            *mask |= lanes;
+            self.pending.push(value);
+        }
+    }
+
+    fn survey(&mut self, module: &Module, function: Id) {
+        self.roots.clear();
+        self.assemblies.clear();
+        for block in module.insts(function) {
+            for inst in module.insts(block.id) {
+                // Dead code is still run until it is removed, so what may trap keeps all its operands.
+                if !inst.has(flag::DEBUG) && inst.op != Op::Phi && !inst.is_speculatable() {
+                    self.roots.push(inst.id);
+                }
+                if matches!(inst.op, Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
+                    && lane_count(module, inst.ty).is_some()
+                {
+                    self.assemblies.push(inst.id);
+                }
             }
         }
     }
 
-    fn compute(&mut self, module: &Module, function: Id) {
-        self.masks.clear();
-        for inst in module.blocks(function).into_iter().flat_map(|block| module.insts(block)) {
-            // Dead code is still run until it is removed, so what may trap keeps all its operands.
-            if !inst.has(flag::DEBUG) && inst.op != Op::Phi && !inst.is_speculatable() {
-                self.want(inst.id, ALL);
-            }
-        }
+    fn compute(&mut self, module: &Module) {
+        self.masks.resize(module.id_bound() as usize, 0);
+        self.roots.iter().for_each(|root| self.masks[root.index()] = ALL);
+        std::mem::swap(&mut self.roots, &mut self.pending);
         while let Some(id) = self.pending.pop() {
-            let (inst, wanted) = (module.inst(id), self.masks.get(id).copied().unwrap_or(ALL));
+            let inst = module.inst(id);
             if inst.parent > section::LOCATIONS {
-                self.pass_on(module, &inst, wanted);
+                self.pass_on(module, &inst, self.masks[id.index()]);
             }
         }
     }
 
+    #[inline]
     fn pass_on(&mut self, module: &Module, inst: &Inst<'_>, wanted: Mask) {
         let lanes_of = |value: Id| lane_count(module, module.ty(value));
         match (inst.op, inst.args, inst.literals) {
@@ -123,6 +135,9 @@ fn shuffle_sources(lanes: &[u32], first_count: u32, wanted: Mask) -> (Mask, Mask
 }
 
 fn trim(module: &mut Module, id: Id, wanted: Mask) {
+    if wanted == ALL && module.op(id) == Op::CompositeConstruct {
+        return;
+    }
     let inst = module.inst(id).to_owned();
     if !module.is_plain_data(inst.ty) {
         return;

@@ -7,7 +7,6 @@ use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{DebugInfo, Location};
 
 use crate::dead_globals::is_exported;
-use crate::support::pointers;
 
 /// Turns a private variable that only entry points use into a local variable of each.
 ///
@@ -85,7 +84,7 @@ fn localise(module: &mut Module, debug: &DebugInfo, variable: Id, chains: Vec<Id
     }
     for chain in chains {
         let inst = module.inst(chain).to_owned();
-        debug_assert!(pointers::is_chain(inst.op));
+        debug_assert!(inst.op.is_access_chain());
         let pointer =
             module.pointer_type(StorageClass::Function, module.pointee(inst.ty).unwrap_or_default());
         module.update(chain, inst.op, pointer, &inst.args, &inst.literals);

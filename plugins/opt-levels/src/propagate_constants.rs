@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg::taken_target;
@@ -14,30 +14,28 @@ const MAX_EAGER_INCOMING: usize = 8;
 /// Finds the values that are constant on every path that can run, through phis and around loops.
 #[pass(preserves = ControlFlow)]
 pub fn propagate_constants(module: &mut Module) -> Result<()> {
-    let mut facts = IdMap::default();
+    let mut facts = Facts::default();
     for function in module.changed_functions() {
         // Without a phi that might be constant, plain folding finds as much.
-        let blocks = module.blocks(function).into_iter();
-        if !blocks
-            .flat_map(|block| module.phis(block))
-            .any(|phi| module.args(phi).iter().any(|&arg| module.is_constant(arg)))
-        {
+        let has_known_value =
+            |phi: Id| module.inst(phi).incoming().any(|(value, _)| module.is_constant(value));
+        if !module.insts(function).any(|block| module.phis(block.id).into_iter().any(has_known_value)) {
             continue;
         }
         let cfg = module.cfg(function);
-        facts.clear();
+        facts.by_handle.resize(module.id_bound() as usize, None);
         let mut solver = Solver {
             module,
             cfg: &cfg,
             facts: &mut facts,
-            taken: FxHashSet::default(),
+            taken: FxHashSet::with_capacity_and_hasher(3 * cfg.len() / 2, FxBuildHasher),
             state: cfg.map(BlockState::default()),
             blocks: BinaryHeap::new(),
             changed: Vec::new(),
         };
         solver.solve();
-        for (id, &fact) in facts.iter() {
-            if let Fact::Constant(constant) = fact {
+        for id in facts.once_constant.drain(..) {
+            if let Some(Fact::Constant(constant)) = facts.by_handle[id.index()] {
                 module.replace(id, constant);
             }
         }
@@ -53,6 +51,21 @@ enum Fact {
     Varying,
 }
 
+/// Functions share no instruction, so the table is never cleared.
+#[derive(Default)]
+struct Facts {
+    /// For each instruction visited.
+    by_handle: Vec<Option<Fact>>,
+    once_constant: Vec<Id>,
+}
+
+impl Facts {
+    #[inline]
+    fn get(&self, id: Id) -> Option<Fact> {
+        *self.by_handle.get(id.index())?
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct BlockState {
     is_visited: bool,
@@ -62,8 +75,7 @@ struct BlockState {
 struct Solver<'a> {
     module: &'a mut Module,
     cfg: &'a Cfg,
-    /// For each instruction visited.
-    facts: &'a mut IdMap<Fact>,
+    facts: &'a mut Facts,
     taken: FxHashSet<(Id, Id)>,
     state: BlockMap<BlockState>,
     /// Earliest first, so that a join is seldom visited before its predecessors.
@@ -75,7 +87,7 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve(&mut self) {
         self.queue(Block::ENTRY);
-        let (mut insts, mut uses) = (Vec::new(), Vec::new());
+        let (mut insts, mut uses) = (Vec::with_capacity(64), Vec::new());
         loop {
             while let Some(value) = self.changed.pop() {
                 uses.clear();
@@ -108,9 +120,10 @@ impl Solver<'_> {
         }
     }
 
+    #[inline]
     fn fact(&self, value: Id) -> Fact {
         match self.facts.get(value) {
-            Some(&fact) => fact,
+            Some(fact) => fact,
             None if self.module.is_constant(value) => Fact::Constant(value),
             None => Fact::Varying,
         }
@@ -128,18 +141,22 @@ impl Solver<'_> {
             }
             _ => self.evaluate(id),
         };
-        let old = self.facts.get(id).copied();
+        let old = self.facts.get(id);
         // Facts only ever get worse, which is what ends the search.
         let fact = match old {
             Some(old) if old != Fact::Unseen && old != fact => Fact::Varying,
             _ => fact,
         };
-        self.facts.insert(id, fact);
+        self.facts.by_handle[id.index()] = Some(fact);
+        if old.is_none() && matches!(fact, Fact::Constant(_)) {
+            self.facts.once_constant.push(id);
+        }
         if old.is_some_and(|old| old != fact) {
             self.changed.push(id);
         }
     }
 
+    #[inline(never)]
     fn meet(&self, phi: &Inst<'_>) -> Fact {
         let mut result = Fact::Unseen;
         for (value, from) in phi.incoming() {
@@ -165,17 +182,16 @@ impl Solver<'_> {
             return self.fact(inst.args[if lane.bits != 0 { 1 } else { 2 }]);
         }
         let set = usize::from(inst.op == Op::ExtInst);
-        let mut args = Args::from_slice(&inst.args[..set]);
-        for &arg in &inst.args[set..] {
-            match self.fact(arg) {
-                Fact::Constant(constant) => args.push(constant),
-                _ => return Fact::Varying,
-            }
+        if !inst.args.iter().skip(set).all(|&arg| matches!(self.fact(arg), Fact::Constant(_))) {
+            return Fact::Varying;
         }
+        let known = |&arg: &Id| if let Fact::Constant(constant) = self.fact(arg) { constant } else { arg };
+        let args: Args = inst.args.iter().map(known).collect();
         self.module.fold_with(id, &args).map_or(Fact::Varying, Fact::Constant)
     }
 
     /// Takes the terminator's edges that can run. It counts as unseen while more may follow.
+    #[inline(never)]
     fn follow(&mut self, id: Id) -> Fact {
         let inst = self.module.inst(id);
         let only = match inst.args.first().map(|&selector| self.fact(selector)) {

@@ -1,21 +1,25 @@
 //! What both arms of a branch do is done once, before or after it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::ValueNumbers;
 use spvforge_plugin_api::prelude::*;
 
+use crate::number_values::are_equal;
+use crate::support::digest::digest;
 use crate::support::edges::code;
 use crate::support::pointers;
 
 /// Hoists what both arms of a branch compute, sinks a store that both end with, and shares constant access chains.
 #[pass(preserves = ControlFlow)]
 pub fn share_across_branches(module: &mut Module) -> Result<()> {
+    let mut digests = Vec::new();
     for function in module.changed_functions() {
         let cfg = module.cfg(function);
         if cfg.len() < 3 {
             continue;
         }
-        let (numbers, tree) = (module.value_numbers(function), module.dominators(function));
+        // Few branches have anything to share, so most functions need no numbers.
+        let mut numbers = None;
         // Inner ones first, so that what they share can move on outwards.
         for block in cfg.reachable().rev() {
             if let [left, right] = cfg
@@ -24,7 +28,11 @@ pub fn share_across_branches(module: &mut Module) -> Result<()> {
                 .collect::<smallvec::SmallVec<[Block; 2]>>()[..]
                 && cfg.successors(block).len() == 2
             {
-                hoist(module, &numbers, cfg.label(block), [cfg.label(left), cfg.label(right)]);
+                let arms = [cfg.label(left), cfg.label(right)];
+                if may_have_twins(module, arms, &mut digests) {
+                    let numbers = numbers.get_or_insert_with(|| module.value_numbers(function));
+                    hoist(module, numbers, cfg.label(block), arms);
+                }
             }
         }
         for block in cfg.reachable() {
@@ -36,7 +44,7 @@ pub fn share_across_branches(module: &mut Module) -> Result<()> {
                 while sink_store(module, cfg.label(block), &arms).is_some() {}
             }
         }
-        share_chains(module, &cfg, &tree, &numbers);
+        share_chains(module, function, &cfg);
     }
     Ok(())
 }
@@ -48,6 +56,27 @@ fn surely_run(module: &Module, arm: Id) -> impl Iterator<Item = Inst<'_>> {
     };
     let run = code(module, arm).take_while(|inst| inst.op != Op::FunctionCall);
     run.filter(move |inst| !inst.ty.is_none() && (inst.is_pure() || inst.op == Op::Load) && !is_handle(inst))
+}
+
+/// Whether the arms may do the same with values from before the branch. Anything else that they share follows
+/// from such a pair.
+fn may_have_twins(module: &Module, [left, right]: [Id; 2], digests: &mut Vec<u64>) -> bool {
+    use StorageClass as C;
+    let may_be_constant = |pointer: Id| {
+        let class = module.storage_class(module.ty(pointer));
+        matches!(class, Some(C::Input | C::UniformConstant | C::PushConstant | C::Uniform))
+    };
+    let leaders = |arm: Id| {
+        let is_leader = move |inst: &Inst<'_>| {
+            inst.args.iter().all(|&arg| module.parent(arg) != arm)
+                && (inst.op != Op::Load || may_be_constant(inst.args[0]))
+        };
+        surely_run(module, arm).filter(is_leader).map(|inst| digest(&inst))
+    };
+    digests.clear();
+    digests.extend(leaders(right));
+    digests.sort_unstable();
+    !digests.is_empty() && leaders(left).any(|digest| digests.binary_search(&digest).is_ok())
 }
 
 fn hoist(module: &mut Module, numbers: &ValueNumbers, header: Id, [left, right]: [Id; 2]) {
@@ -101,23 +130,25 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
 }
 
 /// A constant address costs nothing to compute early, and takes no register.
-fn share_chains(module: &mut Module, cfg: &Cfg, tree: &Dominators, numbers: &ValueNumbers) {
-    let mut shared: FxHashMap<Id, (Id, Block)> = FxHashMap::default();
+fn share_chains(module: &mut Module, function: Id, cfg: &Cfg) {
+    let mut chains = Vec::new();
     for block in cfg.reachable() {
-        let chains: Args = module
-            .insts(cfg.label(block))
-            .filter(|inst| pointers::is_constant_chain(module, inst))
-            .map(|inst| inst.id)
-            .collect();
-        for chain in chains {
-            let (first, home) = shared.entry(numbers.number(chain)).or_insert((chain, block));
-            if *first != chain {
-                if !tree.dominates(*home, block) {
-                    *home = Block::ENTRY;
-                    module.move_to(*first, module.before_exit(cfg.label(Block::ENTRY)));
-                }
-                module.replace(chain, *first);
+        let is_wanted =
+            |inst: &Inst<'_>| inst.op.is_access_chain() && pointers::is_constant_chain(module, inst);
+        module.insts(cfg.label(block)).filter(is_wanted).for_each(|inst| chains.push((inst.id, block)));
+    }
+    let mut shared = FxHashMap::with_capacity_and_hasher(chains.len(), FxBuildHasher);
+    let mut tree = None;
+    for (chain, block) in chains {
+        let inst = module.inst(chain);
+        let key = (digest(&inst), inst.has(flag::RELAXED_PRECISION), inst.has(flag::NON_UNIFORM));
+        let (first, home) = shared.entry(key).or_insert((chain, block));
+        if *first != chain && are_equal(module, &module.inst(*first), &inst) {
+            if !tree.get_or_insert_with(|| module.dominators(function)).dominates(*home, block) {
+                *home = Block::ENTRY;
+                module.move_to(*first, module.before_exit(cfg.label(Block::ENTRY)));
             }
+            module.replace(chain, *first);
         }
     }
 }

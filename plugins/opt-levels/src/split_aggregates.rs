@@ -114,7 +114,7 @@ impl Plan {
         }
         for (chain, part) in self.chains {
             let inst = module.inst(chain).to_owned();
-            let selector = if pointers::has_element(inst.op) { 2 } else { 1 };
+            let selector = if inst.op.has_element_index() { 2 } else { 1 };
             if inst.args.len() == selector + 1 {
                 module.replace(chain, self.parts[&part]);
             } else {

@@ -1,5 +1,7 @@
 //! A function's blocks in order, with their edges.
 
+use std::ops::Range;
+
 use spvforge_abi::{CfgBlock, Id, NO_BLOCK, flag};
 use spvforge_grammar::{Capability, Op};
 
@@ -36,76 +38,55 @@ impl Cfg {
     /// and is the verifier's to report.
     pub(super) fn build(module: &mut Module, function: Id) -> Self {
         let is_structured = module.has_capability(Capability::Shader);
-        let layout: Vec<Id> = module.blocks(function).collect();
-        layout.iter().for_each(|&block| module.node_mut(block).slot = UNSEEN);
-        let mut order = match layout.first() {
-            Some(&entry) => post_order(module, function, entry, is_structured, layout.len()),
-            None => Vec::new(),
-        };
-        order.reverse();
-        let ordered = order.len() as u32;
-        order.extend(layout.iter().filter(|&&block| module.node(block).slot == UNSEEN));
-        order.iter().zip(0..).for_each(|(&block, number)| module.node_mut(block).slot = number);
-
-        let mut cfg = Self { ordered, is_structured, ..Self::default() };
-        cfg.connect(module, function, &order);
-        cfg.mark_reachable();
+        let mut scratch = std::mem::take(&mut module.cfg_scratch);
+        scratch.list_blocks(module, function);
+        scratch.list_targets(module, function);
+        let mut cfg = Self { ordered: scratch.sort(is_structured), is_structured, ..Self::default() };
+        scratch.blocks.iter().for_each(|block| module.node_mut(block.label).slot = block.number);
+        cfg.connect(&scratch);
+        cfg.mark_reachable(&mut scratch.order);
+        module.cfg_scratch = scratch;
         cfg
     }
 
-    fn connect(&mut self, module: &Module, function: Id, order: &[Id]) {
-        let number =
-            |block: Id| if is_block_of(module, block, function) { module.node(block).slot } else { NO_BLOCK };
-        // For each block: the last block found to lead to it, and how many do.
-        let mut incoming = vec![(NO_BLOCK, 0u32); order.len()];
-        let mut pairs = Vec::with_capacity(order.len() * 2);
-        self.blocks.reserve_exact(order.len());
-        for (&label, from) in order.iter().zip(0..) {
-            let before = pairs.len();
-            for to in module.targets(module.last_child(label)).iter().map(|&target| number(target)) {
-                if let Some((last, count)) = incoming.get_mut(to as usize).filter(|(last, _)| *last != from) {
-                    (*last, *count) = (from, *count + 1);
-                    pairs.push((from, to));
-                }
-            }
-            let named = module.merge_inst(label).map_or(&[][..], |merge| module.args(merge));
-            let named = |at: usize| named.get(at).map_or(NO_BLOCK, |&block| number(block));
-            let outgoing = (pairs.len() - before) as u32;
-            let (merge, continue_target) = (named(0), named(1));
-            let reachable = false;
-            self.blocks.push(CfgBlock {
+    fn connect(&mut self, CfgScratch { blocks, targets, order, .. }: &CfgScratch) {
+        let number = |place: u32| blocks.get(place as usize).map_or(NO_BLOCK, |block| block.number);
+        let mut start = 0;
+        self.blocks.extend(order.iter().map(|&place| {
+            let Listed { label, named, outgoing, incoming, .. } = blocks[place as usize];
+            let (successors, predecessors) = (start, start + outgoing);
+            start = predecessors + incoming;
+            let (merge, continue_target) = (number(named[0]), number(named[1]));
+            CfgBlock {
                 label,
-                successors: 0,
-                predecessors: outgoing,
-                end: 0,
+                successors,
+                predecessors,
+                end: predecessors,
                 merge,
                 continue_target,
-                reachable,
-            });
-        }
-
-        let mut start = 0;
-        for (block, (filled, count)) in self.blocks.iter_mut().zip(&mut incoming) {
-            (block.successors, *filled) = (start, start);
-            block.predecessors += start;
-            block.end = block.predecessors;
-            start = block.predecessors + *count;
-        }
-        self.edges = vec![0; start as usize];
-        for (from, to) in pairs {
-            let (filled, end) = (&mut incoming[from as usize].0, &mut self.blocks[to as usize].end);
-            self.edges[*filled as usize] = to;
-            self.edges[*end as usize] = from;
-            *filled += 1;
-            *end += 1;
+                reachable: false,
+            }
+        }));
+        self.edges.resize(start as usize, 0);
+        for (&place, from) in order.iter().zip(0..) {
+            let mut at = self.blocks[from as usize].successors as usize;
+            for to in targets[blocks[place as usize].targets.clone()].iter().map(|&target| number(target)) {
+                let CfgBlock { predecessors, end, .. } = &mut self.blocks[to as usize];
+                let is_repeat = end > predecessors && self.edges[*end as usize - 1] == from;
+                if !is_repeat {
+                    (self.edges[at], self.edges[*end as usize]) = (to, from);
+                    (at, *end) = (at + 1, *end + 1);
+                }
+            }
         }
     }
 
-    fn mark_reachable(&mut self) {
-        let mut pending = if self.blocks.is_empty() { Vec::new() } else { vec![0] };
+    fn mark_reachable(&mut self, pending: &mut Vec<u32>) {
+        pending.clear();
+        pending.extend(self.blocks.first().map(|_| 0));
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut self.blocks[block as usize].reachable, true) {
-                pending.extend_from_slice(self.successors(block));
+                self.successors(block).iter().for_each(|&successor| pending.push(successor));
             }
         }
     }
@@ -127,34 +108,111 @@ impl Cfg {
     }
 }
 
-#[inline]
-fn is_block_of(module: &Module, block: Id, function: Id) -> bool {
-    module.op(block) == Op::Label && module.parent(block) == function
+/// The blocks as they lie in the function, naming each other by their places there. Passes ask for a CFG
+/// thousands of times, so the module keeps the room.
+#[derive(Clone, Default)]
+pub(crate) struct CfgScratch {
+    blocks: Vec<Listed>,
+    targets: Vec<u32>,
+    /// Places, in the CFG's order.
+    order: Vec<u32>,
+    stack: Vec<(u32, bool)>,
 }
 
-/// Visits a header's merge block first and its continue target next, so that in reverse they follow the
-/// construct; and a terminator's targets last to first, so that in reverse they keep their order.
-fn post_order(module: &mut Module, function: Id, entry: Id, follows_merges: bool, count: usize) -> Vec<Id> {
-    let (mut order, mut stack) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
-    stack.push((entry, false));
-    while let Some((block, is_done)) = stack.pop() {
-        if is_done {
-            order.push(block);
-        } else if module.node(block).slot == UNSEEN {
-            module.node_mut(block).slot = SEEN;
-            stack.push((block, true));
-            let named = module
-                .merge_inst(block)
-                .filter(|_| follows_merges)
-                .map_or(&[][..], |merge| module.args(merge));
-            let targets = module.targets(module.last_child(block));
-            // A switch lists its default first, but people read it last.
-            let (default, cases) = targets
-                .split_at(usize::from(module.op(module.last_child(block)) == Op::Switch).min(targets.len()));
-            let next = cases.iter().chain(default).chain(named.iter().rev());
-            stack
-                .extend(next.filter(|&&next| is_block_of(module, next, function)).map(|&next| (next, false)));
+#[derive(Clone)]
+struct Listed {
+    label: Id,
+    number: u32,
+    /// In [`CfgScratch::targets`], repeats included.
+    targets: Range<usize>,
+    has_default: bool,
+    /// The merge block and continue target.
+    named: [u32; 2],
+    outgoing: u32,
+    incoming: u32,
+    /// The last block found to lead here.
+    last_source: u32,
+}
+
+impl CfgScratch {
+    fn list_blocks(&mut self, module: &mut Module, function: Id) {
+        self.blocks.clear();
+        let mut label = module.first_child(function);
+        while !label.is_none() {
+            let node = module.node_mut(label);
+            if node.op == Op::Label {
+                node.slot = self.blocks.len() as u32;
+                self.blocks.push(Listed {
+                    label,
+                    number: UNSEEN,
+                    targets: 0..0,
+                    has_default: false,
+                    named: [NO_BLOCK; 2],
+                    outgoing: 0,
+                    incoming: 0,
+                    last_source: NO_BLOCK,
+                });
+            }
+            label = node.next;
         }
     }
-    order
+
+    fn list_targets(&mut self, module: &Module, function: Id) {
+        self.targets.clear();
+        let place = |&block: &Id| {
+            let node = module.node(block);
+            if node.op == Op::Label && node.parent == function { node.slot } else { NO_BLOCK }
+        };
+        for from in 0..self.blocks.len() {
+            let (label, start, mut outgoing) = (self.blocks[from].label, self.targets.len(), 0);
+            let terminator = module.last_child(label);
+            for to in module.targets(terminator).iter().map(place) {
+                let Some(target) = self.blocks.get_mut(to as usize) else { continue };
+                if std::mem::replace(&mut target.last_source, from as u32) != from as u32 {
+                    (target.incoming, outgoing) = (target.incoming + 1, outgoing + 1);
+                }
+                self.targets.push(to);
+            }
+            let block = &mut self.blocks[from];
+            (block.targets, block.outgoing) = (start..self.targets.len(), outgoing);
+            block.has_default = module.op(terminator) == Op::Switch && outgoing > 0;
+            if let Some(merge) = module.merge_inst(label) {
+                block.named.iter_mut().zip(module.args(merge)).for_each(|(named, arg)| *named = place(arg));
+            }
+        }
+    }
+
+    /// Numbers the blocks in reverse post-order, then the rest. Returns how many were reached.
+    ///
+    /// It visits a header's merge block first and its continue target next, so that in reverse they follow the
+    /// construct; and a terminator's targets last to first, so that in reverse they keep their order.
+    fn sort(&mut self, follows_merges: bool) -> u32 {
+        let Self { blocks, targets, order, stack } = self;
+        order.clear();
+        stack.push((0, false));
+        while let Some((place, is_done)) = stack.pop() {
+            if is_done {
+                order.push(place);
+            } else if let Some(block) = blocks.get_mut(place as usize).filter(|block| block.number == UNSEEN)
+            {
+                block.number = SEEN;
+                stack.push((place, true));
+                // A switch lists its default first, but people read it last.
+                let (default, cases) = targets[block.targets.clone()].split_at(block.has_default.into());
+                cases.iter().chain(default).for_each(|&next| stack.push((next, false)));
+                if follows_merges && block.named != [NO_BLOCK; 2] {
+                    stack.extend([(block.named[1], false), (block.named[0], false)]);
+                }
+            }
+        }
+        order.reverse();
+        let ordered = order.len();
+        if ordered < blocks.len() {
+            order.extend(
+                (0..).zip(&*blocks).filter(|(_, block)| block.number == UNSEEN).map(|(place, _)| place),
+            );
+        }
+        order.iter().zip(0..).for_each(|(&place, number)| blocks[place as usize].number = number);
+        ordered as u32
+    }
 }

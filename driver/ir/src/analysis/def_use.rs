@@ -33,6 +33,7 @@ pub(crate) struct DefUse {
 }
 
 impl DefUse {
+    #[cold]
     fn build(module: &Module) -> Self {
         // The room that the arenas have, so that the first edits copy nothing.
         let (mut heads, mut links) =
@@ -118,13 +119,17 @@ impl Module {
     pub fn uses(&mut self, id: Id, weak: bool) -> impl Iterator<Item = Use> + '_ {
         let head = self.def_use().heads[id.index()];
         let (module, count) = (&*self, if weak { head.weak } else { head.strong });
-        let all = module
-            .def_use
-            .iter()
-            .flat_map(move |def_use| def_use.slots(id).map(|slot| (slot, def_use.user(slot))));
-        all.filter(move |&(_, user)| module.has(user, flag::WEAK) == weak)
-            .map(|(slot, user)| Use { user, index: slot - module.node(user).args_start })
-            .take(count as usize)
+        let (links, mut slot) =
+            (module.def_use.as_ref().map_or(&[][..], |def_use| &def_use.links), head.first);
+        (0..count).map(move |_| {
+            loop {
+                let Link { next, user, .. } = links[slot as usize];
+                let (at, node) = (std::mem::replace(&mut slot, next), module.node(user));
+                if node.has(flag::WEAK) == weak {
+                    break Use { user, index: at - node.args_start };
+                }
+            }
+        })
     }
 
     /// The number of uses that are not weak.
@@ -144,7 +149,7 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn forget_uses(&mut self, user: Id) {
         let Some(def_use) = &mut self.def_use else { return };
         let node = &self.nodes[user.index()];

@@ -1,5 +1,6 @@
 //! The dominator tree, by Lengauer and Tarjan's algorithm with simple path compression.
 
+use smallvec::{SmallVec, smallvec};
 use spvforge_abi::{Dominance, NO_BLOCK};
 
 use super::Cfg;
@@ -52,6 +53,10 @@ pub(super) fn build(graph: &impl Graph) -> Vec<Dominance> {
     if tree.is_empty() {
         return tree;
     }
+    if let [only] = &mut tree[..] {
+        *only = Dominance { immediate: NO_BLOCK, first: 0, end: 1 };
+        return tree;
+    }
     let (mut vertices, numbers) = depth_first(graph);
     find_dominators(graph, &mut vertices, &numbers);
 
@@ -66,11 +71,9 @@ pub(super) fn build(graph: &impl Graph) -> Vec<Dominance> {
     // Each block's offset among its siblings, in block order; then the offsets are added up from the root.
     let mut taken = numbers;
     taken.fill(1);
-    for (block, &Dominance { immediate, end: size, .. }) in tree.clone().iter().enumerate() {
-        if immediate != NO_BLOCK {
-            tree[block].first = taken[immediate as usize];
-            taken[immediate as usize] += size;
-        }
+    for node in tree.iter_mut().filter(|node| node.immediate != NO_BLOCK) {
+        node.first = taken[node.immediate as usize];
+        taken[node.immediate as usize] += node.end;
     }
     tree[0].first = 0;
     for vertex in &vertices[1..] {
@@ -85,7 +88,7 @@ pub(super) fn build(graph: &impl Graph) -> Vec<Dominance> {
 fn depth_first(graph: &impl Graph) -> (Vec<Vertex>, Vec<u32>) {
     let mut numbers = vec![NO_BLOCK; graph.node_count()];
     let mut vertices = Vec::with_capacity(graph.node_count());
-    let mut stack = vec![(0, 0)];
+    let mut stack: SmallVec<[(u32, u32); 32]> = smallvec![(0, 0)];
     while let Some((block, parent)) = stack.pop() {
         if numbers[block as usize] == NO_BLOCK {
             let number = vertices.len() as u32;
@@ -100,7 +103,7 @@ fn depth_first(graph: &impl Graph) -> (Vec<Vertex>, Vec<u32>) {
                 bucket: NO_BLOCK,
                 next_in_bucket: NO_BLOCK,
             });
-            stack.extend(graph.successors(block).iter().map(|&successor| (successor, number)));
+            graph.successors(block).iter().for_each(|&successor| stack.push((successor, number)));
         }
     }
     (vertices, numbers)
@@ -135,6 +138,7 @@ fn find_dominators(graph: &impl Graph, vertices: &mut [Vertex], numbers: &[u32])
 }
 
 /// The vertex with the least semi-dominator between `v` and the root of its tree in the forest.
+#[inline]
 fn evaluate(vertices: &mut [Vertex], v: u32, path: &mut Vec<u32>) -> u32 {
     let mut at = v;
     while vertices[at as usize].ancestor != NO_BLOCK

@@ -38,6 +38,7 @@ pub use aliasing::Aliasing;
 use built_ins::BuiltIns;
 pub use calls::CallGraph;
 pub use cfg::Cfg;
+pub(crate) use cfg::CfgScratch;
 pub use debug_info::DebugInfo;
 pub(crate) use def_use::DefUse;
 pub use dominators::dominates;
@@ -82,8 +83,13 @@ impl FunctionAnalyses {
     #[inline]
     pub fn drop_control_flow(&mut self) {
         if self.cfg.is_some() {
-            *self = Self { changed_at: self.changed_at, ..Self::default() };
+            self.drop_all();
         }
+    }
+
+    #[cold]
+    fn drop_all(&mut self) {
+        *self = Self { changed_at: self.changed_at, ..Self::default() };
     }
 }
 
@@ -104,16 +110,19 @@ impl Module {
 
     /// One entry for each block of the CFG, in `O(edges * log(blocks))`.
     pub fn dominators(&mut self, function: Id) -> Arc<[Dominance]> {
-        let cfg = self.cfg(function);
-        self.analyses(function).dominators.get_or_insert_with(|| dominators::build(&*cfg).into()).clone()
+        if let Some(dominators) = &self.analyses(function).dominators {
+            return dominators.clone();
+        }
+        let dominators = dominators::build(&*self.cfg(function)).into();
+        self.analyses(function).dominators.insert(dominators).clone()
     }
 
     /// One entry for each block of the CFG, in linear time.
     pub fn structure(&mut self, function: Id) -> Arc<[Nesting]> {
-        let cfg = self.cfg(function);
         if let Some(structure) = &self.analyses(function).structure {
             return structure.clone();
         }
+        let cfg = self.cfg(function);
         let structure = structure::build(self, &cfg).into();
         self.analyses(function).structure.insert(structure).clone()
     }

@@ -91,8 +91,8 @@ impl Module {
             literal_count: old.literal_count,
             ..Node::EMPTY
         };
-        self.args.extend_from_within(old.arg_range());
-        self.literals.extend_from_within(old.literal_range());
+        old.arg_range().for_each(|at| self.args.push(self.args[at]));
+        old.literal_range().for_each(|at| self.literals.push(self.literals[at]));
         self.push_node(node)
     }
 }

@@ -154,7 +154,7 @@ impl Module {
     pub(super) fn edited(&mut self, id: Id) {
         self.clock += 1;
         let Node { op, flags, parent, .. } = *self.node(id);
-        if let Some(function) = self.function_of(id) {
+        if let Some(function) = self.function_of(if op == Op::Function { id } else { parent }) {
             let slot = self.node(function).slot as usize;
             let analyses = &mut self.functions[slot];
             analyses.changed_at = self.clock;
@@ -322,20 +322,26 @@ impl Module {
         self.unlink(id);
         let mut orphaned = Vec::new();
         self.destroy(id, &mut orphaned);
-        self.repair_weak_users(orphaned);
+        if !orphaned.is_empty() {
+            self.repair_weak_users(orphaned);
+        }
         Ok(())
     }
 
     /// Containers nest two deep at most. `orphaned` gets what still has weak users.
     pub(super) fn destroy(&mut self, id: Id, orphaned: &mut Vec<Id>) {
-        let mut child = self.last_child(id);
+        let Node { last_child: mut child, parent, last_note, .. } = *self.node(id);
         while !child.is_none() {
             let previous = self.previous(child);
             self.destroy(child, orphaned);
             child = previous;
         }
-        self.forget_interned(id);
-        self.destroy_notes(id);
+        if is_section(parent) {
+            self.forget_interned(id);
+        }
+        if !last_note.is_none() {
+            self.destroy_notes(id);
+        }
         self.forget_uses(id);
         *self.node_mut(id) = Node { flags: flag::REMOVED as u16, ..Node::EMPTY };
         if self.def_use().has_weak_users(id) {

@@ -16,7 +16,8 @@ impl Module {
         let negative: Vec<Id> = self.children(section::GLOBALS).filter(|&id| self.is_negative(id)).collect();
         for constant in negative {
             for Use { user, index } in self.uses(constant, false).collect::<Vec<_>>() {
-                if is_chain(self.op(user)) && !self.is_frozen(user) {
+                let op = self.op(user);
+                if (op.is_access_chain() || op.is_untyped_access_chain()) && !self.is_frozen(user) {
                     let unsigned = self.unsigned_twin(constant)?;
                     self.set_arg(user, index, unsigned)?;
                 }
@@ -38,18 +39,4 @@ impl Module {
         let ty = self.intern(Inst { op: Op::TypeInt, ty: Id::NONE, args: &[], literals: &[width, 0] })?;
         self.intern(Inst { op: Op::Constant, ty, args: &[], literals: &words })
     }
-}
-
-fn is_chain(op: Op) -> bool {
-    matches!(
-        op,
-        Op::AccessChain
-            | Op::InBoundsAccessChain
-            | Op::PtrAccessChain
-            | Op::InBoundsPtrAccessChain
-            | Op::UntypedAccessChainKHR
-            | Op::UntypedInBoundsAccessChainKHR
-            | Op::UntypedPtrAccessChainKHR
-            | Op::UntypedInBoundsPtrAccessChainKHR
-    )
 }

@@ -1,9 +1,9 @@
 //! Types, constants and their like, found by their contents. The table is built on first use.
 
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 use spvforge_abi::{Id, flag, section};
 use spvforge_grammar::{DebugOp, ExtSet, Op};
 
@@ -19,8 +19,13 @@ const SECTIONS: [Id; 6] = [
     section::LOCATIONS,
 ];
 
+#[inline]
 fn hash(inst: Inst<'_>) -> u64 {
-    FxBuildHasher.hash_one(inst)
+    let mut hasher = FxHasher::default();
+    hasher.write_u64(u64::from(inst.op.0) << 32 | u64::from(inst.ty.0));
+    inst.args.iter().for_each(|arg| hasher.write_u32(arg.0));
+    inst.literals.iter().for_each(|&word| hasher.write_u32(word));
+    hasher.finish()
 }
 
 impl Module {
@@ -100,7 +105,7 @@ impl Module {
     /// Finds the undecorated instruction with these contents, or adds it to its section.
     pub fn intern(&mut self, inst: Inst<'_>) -> Edit<Id> {
         if self.interned.is_none() {
-            let mut table = HashTable::with_capacity(128);
+            let mut table = HashTable::with_capacity(self.children(section::GLOBALS).count() + 16);
             for id in SECTIONS.into_iter().flat_map(|section| self.children(section)) {
                 if self.is_shareable(id) {
                     self.add_to(&mut table, id);

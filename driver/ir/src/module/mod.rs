@@ -16,7 +16,7 @@ mod weak;
 use spvforge_abi::{Id, InstView, Location, Slice, flag, section};
 use spvforge_grammar::{ExtSet, Op};
 
-use crate::analysis::{DefUse, Features, FunctionAnalyses, ModuleAnalyses};
+use crate::analysis::{CfgScratch, DefUse, Features, FunctionAnalyses, ModuleAnalyses};
 use crate::effects;
 pub use edit::EditError;
 
@@ -120,6 +120,7 @@ pub struct Module {
     pub(crate) control_flow_clock: u64,
     /// By handle, for any one edit or analysis; all none in between.
     pub(crate) scratch: Vec<Id>,
+    pub(crate) cfg_scratch: CfgScratch,
     pub(crate) debug_none: Id,
 }
 
@@ -146,6 +147,7 @@ impl Module {
             globals_clock: 0,
             control_flow_clock: 0,
             scratch: Vec::new(),
+            cfg_scratch: CfgScratch::default(),
             debug_none: Id::NONE,
         }
     }
@@ -284,10 +286,11 @@ impl Module {
     #[inline]
     pub fn function_of(&self, mut id: Id) -> Option<Id> {
         while !is_section(id) {
-            if self.op(id) == Op::Function {
+            let node = self.node(id);
+            if node.op == Op::Function {
                 return Some(id);
             }
-            id = self.parent(id);
+            id = node.parent;
         }
         None
     }
@@ -340,38 +343,44 @@ impl Module {
         self.push_node(node)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_node(&mut self, mut node: Node) -> Id {
-        match node.op {
-            Op::Function => {
-                node.slot = self.functions.len() as u32;
-                self.functions.push(FunctionAnalyses::default());
-            }
-            Op::ExtInstImport => {
-                node.slot = self.import_sets.len() as u32;
-                let name = literal_text(&self.literals[node.literal_range()]);
-                self.import_sets.push(ExtSet::from_import_name(&name));
-            }
-            _ => {}
+        if matches!(node.op, Op::Function | Op::ExtInstImport) {
+            node.slot = self.new_slot(node.op, node.literal_range());
         }
         self.nodes.push(node);
         Id(self.nodes.len() as u32 - 1)
     }
 
-    /// Sets the flags that follow from the opcode and operands.
-    #[inline]
-    pub(crate) fn classify(&mut self, id: Id) {
-        let Inst { op, args, literals, .. } = self.inst(id);
-        let flags = match (op, args.first(), literals.first()) {
-            (Op::ExtInst | Op::ExtInstWithForwardRefsKHR, Some(&set), Some(&number)) => {
-                effects::of_extended(self.import_set(set), number)
-            }
-            (Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull, ..) => flag::CONSTANT,
-            (Op::ConstantComposite, ..) if args.iter().all(|&part| self.has(part, flag::CONSTANT)) => {
+    #[cold]
+    fn new_slot(&mut self, op: Op, literals: std::ops::Range<usize>) -> u32 {
+        if op == Op::Function {
+            self.functions.push(FunctionAnalyses::default());
+            return self.functions.len() as u32 - 1;
+        }
+        self.import_sets.push(ExtSet::from_import_name(&literal_text(&self.literals[literals])));
+        self.import_sets.len() as u32 - 1
+    }
+
+    /// The flags that follow from the opcode and operands.
+    #[inline(always)]
+    pub(crate) fn class_of(&self, node: &Node) -> u32 {
+        let (args, literals) = (|| &self.args[node.arg_range()], &self.literals[node.literal_range()]);
+        match node.op {
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match (args().first(), literals.first()) {
+                (Some(&set), Some(&number)) => effects::of_extended(self.import_set(set), number),
+                _ => effects::WORST,
+            },
+            Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => flag::CONSTANT,
+            Op::ConstantComposite if args().iter().all(|&part| self.has(part, flag::CONSTANT)) => {
                 flag::CONSTANT
             }
-            _ => effects::of_core(op, literals),
-        };
+            op => effects::of_core(op, literals),
+        }
+    }
+
+    pub(crate) fn classify(&mut self, id: Id) {
+        let flags = self.class_of(self.node(id));
         let node = self.node_mut(id);
         node.flags = node.flags & !(effects::MASK | flag::CONSTANT) as u16 | flags as u16;
     }
@@ -393,7 +402,13 @@ impl Module {
 
     #[inline]
     pub(crate) fn append(&mut self, id: Id, parent: Id) {
-        self.link(id, parent, self.last_child(parent));
+        let previous = std::mem::replace(&mut self.node_mut(parent).last_child, id);
+        match previous.some() {
+            Some(previous) => self.node_mut(previous).next = id,
+            None => self.node_mut(parent).first_child = id,
+        }
+        let node = self.node_mut(id);
+        (node.parent, node.previous, node.next) = (parent, previous, Id::NONE);
     }
 
     pub(crate) fn unlink(&mut self, id: Id) {

@@ -104,7 +104,7 @@ impl Module {
         self.edited_contents(target);
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn destroy_notes(&mut self, target: Id) {
         let mut note = std::mem::take(&mut self.node_mut(target).last_note);
         while !note.is_none() {

@@ -6,6 +6,7 @@ use spvforge_grammar::{DebugOp, Op};
 use super::{Inst, Module};
 
 impl Module {
+    #[cold]
     pub(super) fn repair_weak_users(&mut self, mut orphaned: Vec<Id>) {
         while let Some(removed) = orphaned.pop() {
             let users: Vec<Id> = self.uses(removed, true).map(|found| found.user).collect();

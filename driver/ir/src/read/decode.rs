@@ -4,6 +4,7 @@ use spvforge_abi::Id;
 use spvforge_grammar::{Category, Op, OperandKind, Rest, string_words};
 
 use super::Reader;
+use crate::encode::is_plain;
 use crate::module::{Node, OPAQUE_OP, Origin};
 
 pub(super) type Outcome<T> = Result<T, String>;
@@ -16,7 +17,7 @@ enum Knowledge {
 
 impl Reader<'_> {
     /// Makes a node that is in no container.
-    #[inline]
+    #[inline(always)]
     pub(super) fn decode(&mut self, op: Op, words: &[u32], at: usize) -> Outcome<Id> {
         let (has_type, has_result) = (usize::from(op.has_type()), usize::from(op.has_result()));
         let Some(operands) = words.get(1 + has_type + has_result..) else {
@@ -56,23 +57,21 @@ impl Reader<'_> {
         Ok(handle)
     }
 
-    #[inline]
+    #[inline(always)]
     fn split(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
         let Some(shape) = op.fixed_shape() else { return Ok(Knowledge::Partial) };
-        let (ids, fixed) = (usize::from(shape.ids), usize::from(shape.ids + shape.literals));
-        let ids = match shape.rest {
-            Rest::Ids if shape.literals == 0 && operands.len() >= fixed => operands.len(),
-            Rest::Literals if operands.len() >= fixed => ids,
-            Rest::None if operands.len() == fixed => ids,
-            // Without memory operands, as most are.
-            Rest::Grammar if operands.len() == fixed && matches!(op, Op::Load | Op::Store) => ids,
-            _ => return self.split_by_grammar(op, ty, operands),
+        let has_only_ids = shape.rest == Rest::Ids && shape.literals == 0 || op == Op::Phi;
+        let split = operands.split_at_checked(if has_only_ids { operands.len() } else { shape.ids.into() });
+        let Some((ids, literals)) = split.filter(|(ids, literals)| is_plain(op, ids.len(), literals)) else {
+            return self.split_by_grammar(op, ty, operands);
         };
-        self.module.args.extend(operands[..ids].iter().map(|&id| Id(id)));
-        self.module.literals.extend_from_slice(&operands[ids..]);
+        // Too short for a call to `memcpy` to pay.
+        ids.iter().for_each(|&id| self.module.args.push(Id(id)));
+        literals.iter().for_each(|&word| self.module.literals.push(word));
         Ok(Knowledge::Whole)
     }
 
+    #[inline(never)]
     fn split_by_grammar(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
         self.cursor.start(op);
         let mut rest = operands;

@@ -27,6 +27,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
+    #[inline(never)]
     fn intern_location(&mut self, op: Op, words: &[u32], key: &'a [u32], at: usize) -> Outcome<Id> {
         if let Some(&id) = self.known_locations.get(&(op, key)) {
             return Ok(id);

@@ -67,24 +67,25 @@ impl Reader<'_> {
 
     fn resolve_ids(&mut self) -> Result<()> {
         let module = &mut self.module;
-        for id in (section::LOCATIONS.0 + 1..module.id_bound()).map(Id) {
-            let Node { op, ty, .. } = *module.node(id);
-            let at = module.origins[id.index()].word_offset as usize;
+        for (node, origin) in module.nodes.iter_mut().zip(&module.origins) {
+            let op = node.op;
             let resolve = |raw: Id| {
-                self.ids
-                    .get(raw.0)
-                    .ok_or_else(|| Error::at(at, format!("{op} uses %{}, which is never defined", raw.0)))
+                let cause = || format!("{op} uses %{}, which is never defined", raw.0);
+                self.ids.get(raw.0).ok_or_else(|| Error::at(origin.word_offset as usize, cause()))
             };
-            if !ty.is_none() {
-                module.node_mut(id).ty = resolve(ty)?;
+            if !node.ty.is_none() {
+                node.ty = resolve(node.ty)?;
             }
-            for slot in module.node(id).arg_range() {
-                module.args[slot] = resolve(module.args[slot])?;
+            for arg in &mut module.args[node.arg_range()] {
+                *arg = resolve(*arg)?;
             }
-            if op == OPAQUE_OP {
-                module.node_mut(id).flags |= (effects::WORST | flag::OPAQUE) as u16;
-            } else if !module.has(id, flag::REMOVED) {
-                module.classify(id);
+        }
+        for id in (section::LOCATIONS.0 + 1..module.id_bound()).map(Id) {
+            let node = module.node(id);
+            if !node.has(flag::REMOVED) {
+                let flags =
+                    if node.op == OPAQUE_OP { effects::WORST | flag::OPAQUE } else { module.class_of(node) };
+                module.node_mut(id).flags |= flags as u16;
             }
         }
         Ok(())

@@ -1,5 +1,7 @@
 //! A function's blocks, phis and dominance.
 
+use std::borrow::Cow;
+
 use spvforge_abi::{Dominance, Id, flag};
 use spvforge_grammar::{Op, OpClass, StorageClass};
 
@@ -10,7 +12,8 @@ use crate::{Module, Result};
 pub(super) fn check(module: &mut Module, function: Id, state: &mut State) -> Result<()> {
     check_parameters(module, function, state).map_err(|cause| module.error_at(function, cause))?;
     for block in module.blocks(function) {
-        for id in std::iter::once(block).chain(module.children(block)) {
+        state.check_form(module, block).map_err(|cause| module.error_at(block, cause))?;
+        for id in module.children(block) {
             state.check_form(module, id).map_err(|cause| module.error_at(id, cause))?;
         }
         if !module.has(function, flag::FROZEN) {
@@ -92,24 +95,31 @@ impl Walk<'_> {
         let module = self.module;
         let mut is_in_head = true;
         for id in module.children(block) {
-            self.check_place(id, block, is_in_head)
-                .and_then(|()| {
-                    if module.op(id) == Op::Phi {
-                        self.check_phi(id, block)
-                    } else {
-                        self.check_uses(id, block)
-                    }
-                })
-                .and_then(|()| typing::check(module, self.function, module.inst(id), self.state.is_lenient))
-                .map_err(|cause| module.error_at(id, cause))?;
-            is_in_head &= matches!(module.op(id), Op::Phi | Op::Variable | Op::UntypedVariableKHR)
-                || module.has(id, flag::DEBUG);
+            let node = module.node(id);
+            if let Err(cause) = self.check_instruction(id, block, is_in_head) {
+                return Err(module.error_at(id, cause));
+            }
+            is_in_head = is_in_head
+                && (matches!(node.op, Op::Phi | Op::Variable | Op::UntypedVariableKHR)
+                    || node.has(flag::DEBUG));
             self.state.is_defined[id.index()] = true;
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
+    fn check_instruction(&mut self, id: Id, block: Id, is_in_head: bool) -> Check {
+        let inst = self.module.inst(id);
+        self.check_place(id, block, is_in_head)?;
+        if inst.op == Op::Phi {
+            self.check_phi(id, block)?;
+        } else {
+            self.check_uses(id, block)?;
+        }
+        typing::check(self.module, self.function, inst, self.state.is_lenient)
+    }
+
+    #[inline(always)]
     fn check_place(&self, id: Id, block: Id, is_in_head: bool) -> Check {
         let module = self.module;
         let is_last = |id: Id| module.next(id).is_none();
@@ -144,22 +154,30 @@ impl Walk<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_uses(&self, id: Id, block: Id) -> Check {
         let module = self.module;
-        let may_name_blocks =
-            module.has(id, flag::TERMINATOR) || matches!(module.op(id), Op::SelectionMerge | Op::LoopMerge);
         for &arg in module.args(id) {
-            if module.op(arg) == Op::Label {
+            let used = module.node(arg);
+            if used.op == Op::Label {
+                let may_name_blocks = module.has(id, flag::TERMINATOR)
+                    || matches!(module.op(id), Op::SelectionMerge | Op::LoopMerge);
                 require(may_name_blocks, "an operand is a block")?;
             } else if !is_global(module, arg) {
-                self.check_available(arg, block)?;
+                if used.parent != block {
+                    self.check_available(arg, block)?;
+                }
                 if !self.state.is_defined[arg.index()] {
-                    return Err(format!("it uses {} before its definition", module.spell(arg)).into());
+                    return Err(self.misuse(arg, " before its definition"));
                 }
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn misuse(&self, value: Id, how: &str) -> Cow<'static, str> {
+        format!("it uses {}{how}", self.module.spell(value)).into()
     }
 
     /// Whether the local value is there by the end of `block`.
@@ -170,21 +188,16 @@ impl Walk<'_> {
             return Ok(());
         }
         if self.module.parent(home) != self.function {
-            return Err(
-                format!("it uses {}, which belongs to another function", self.module.spell(value)).into()
-            );
+            return Err(self.misuse(value, ", which belongs to another function"));
         }
         let user = self.number(block);
         if self.cfg.blocks[user as usize].reachable && !dominates(self.tree, self.number(home), user) {
-            return Err(format!(
-                "it uses {}, whose definition does not dominate it",
-                self.module.spell(value)
-            )
-            .into());
+            return Err(self.misuse(value, ", whose definition does not dominate it"));
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn check_phi(&mut self, phi: Id, block: Id) -> Check {
         let (module, predecessors) = (self.module, self.cfg.predecessors(self.number(block)));
         let pairs = module.args(phi).as_chunks().0;

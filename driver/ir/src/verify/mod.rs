@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use spvforge_abi::{Id, flag, section};
 use spvforge_grammar::{Op, OperandCursor};
 
-use crate::encode::interleave;
+use crate::encode::{interleave, is_plain};
 use crate::{Inst, Module, Result};
 
 /// Why an instruction is wrong.
@@ -50,8 +50,29 @@ struct State {
 
 impl State {
     /// What holds for any instruction: its operands exist and fit its opcode, and so do its notes'.
-    #[inline]
+    #[inline(always)]
     fn check_form(&mut self, module: &Module, id: Id) -> Check {
+        let node = module.node(id);
+        let args = &module.args[node.arg_range()];
+        // What was removed looks like an `OpNop`.
+        let is_surely_right =
+            (if node.op.has_type() { module.op(node.ty).is_type() } else { node.ty.is_none() })
+                && args.iter().all(|&arg| module.op(arg).has_result())
+                && (module.clock() == 0
+                    || is_plain(node.op, args.len(), &module.literals[node.literal_range()]));
+        if !is_surely_right {
+            self.check_operands(module, id)?;
+        }
+        if node.last_note.is_none() || node.has(flag::OPAQUE) { Ok(()) } else { self.check_notes(module, id) }
+    }
+
+    #[inline(never)]
+    fn check_notes(&mut self, module: &Module, id: Id) -> Check {
+        module.notes_newest_first(id).try_for_each(|note| self.check_note(module, id, note))
+    }
+
+    #[inline(never)]
+    fn check_operands(&mut self, module: &Module, id: Id) -> Check {
         let inst = module.inst(id);
         if let Some(removed) =
             inst.args.iter().chain(&[inst.ty]).find(|&&used| module.has(used, flag::REMOVED))
@@ -70,8 +91,7 @@ impl State {
             require(inst.args.iter().all(|&arg| defines_id(module, arg)), "an operand has no result")?;
             interleave(module, inst, &mut self.cursor, |_| {})?;
         }
-        require(inst.ty.is_none() || types::is_type(module, inst.ty), "its result type is no type")?;
-        module.notes_newest_first(id).try_for_each(|note| self.check_note(module, id, note))
+        require(inst.ty.is_none() || types::is_type(module, inst.ty), "its result type is no type")
     }
 
     fn check_note(&mut self, module: &Module, target: Id, note: Id) -> Check {
@@ -84,7 +104,8 @@ impl State {
             inst.args.iter().all(|&arg| is_global(module, arg)),
             "a decoration of it uses a local value",
         )?;
-        if module.clock() != 0 {
+        // No edit changes the form of a note that was read.
+        if note.index() >= module.origins.len() {
             let args: SmallVec<[Id; 4]> = [target].iter().chain(inst.args).copied().collect();
             interleave(module, Inst { args: &args, ..inst }, &mut self.cursor, |_| {})
                 .map_err(|cause| format!("its {}: {cause}", inst.op))?;

@@ -9,6 +9,7 @@ use crate::{Inst, Module};
 
 const MISMATCH: &str = "the types of its operands and its result do not fit together";
 
+#[cold]
 fn has_exotic_type(module: &Module, inst: Inst<'_>) -> bool {
     let is_odd = |&arg: &Id| module.has(arg, flag::OPAQUE) || is_exotic(module, module.ty(arg));
     is_exotic(module, inst.ty) || inst.args.iter().any(is_odd) || module.has(section::GLOBALS, flag::FROZEN)
@@ -80,7 +81,7 @@ fn is_value(module: &Module, id: Id) -> bool {
 fn fits_operation(module: &Module, inst: Inst<'_>) -> bool {
     let result = numeric(module, inst.ty);
     let type_of = |at: usize| module.ty(inst.args[at]);
-    let operand = |at: usize| numeric(module, type_of(at));
+    let operand = |at: usize| if type_of(at) == inst.ty { result } else { numeric(module, type_of(at)) };
     let is = |n: Option<Numeric>, kind: Op| n.is_some_and(|n| n.kind == kind);
     let lanes = |n: Option<Numeric>| n.map(|n| n.lanes);
     let all_same_type = || inst.args.iter().all(|&arg| module.ty(arg) == inst.ty);
@@ -122,7 +123,7 @@ fn fits_operation(module: &Module, inst: Inst<'_>) -> bool {
         | Op::BitwiseAnd
         | Op::UDiv
         | Op::UMod
-        | Op::BitReverse => is(result, Op::TypeInt) && all_same_shape(),
+        | Op::BitReverse => is(result, Op::TypeInt) && (all_same_type() || all_same_shape()),
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod | Op::QuantizeToF16 => {
             is(result, Op::TypeFloat) && all_same_type()
         }

@@ -103,8 +103,11 @@ fn refill<T>(buffer: &mut Vec<T>, items: impl Iterator<Item = T>) -> Slice<T> {
 unsafe fn copy_in<'a>(scratch: &'a mut Scratch, data: &InstData) -> Inst<'a> {
     // SAFETY: the caller vouches for the arrays.
     let (args, literals) = unsafe { (data.args.get(), data.literals.get()) };
-    args.clone_into(&mut scratch.args);
-    literals.clone_into(&mut scratch.literals);
+    scratch.args.clear();
+    scratch.literals.clear();
+    // Too short for a call to `memcpy` to pay.
+    args.iter().for_each(|&arg| scratch.args.push(arg));
+    literals.iter().for_each(|&word| scratch.literals.push(word));
     let op = u16::try_from(data.op).map_or(spvforge_ir::OPAQUE_OP, Op);
     Inst { op, ty: data.ty, args: &scratch.args, literals: &scratch.literals }
 }

@@ -138,7 +138,7 @@ impl<'a> Finder<'a> {
         if !indices.is_empty() && types.holds(module, ty) & (holds::UNSIZED | holds::HANDLE) != 0 {
             return bases.root(step.id, 1);
         }
-        if pointers::is_stepping_chain(step.op) {
+        if step.op.has_element_index() {
             spot = bases.step(module, spot, indices[0], types.stride(module, ty));
             indices = &indices[1..];
         }

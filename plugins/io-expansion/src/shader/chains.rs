@@ -9,7 +9,7 @@ use super::scratch::Scratch;
 use crate::access::place::{self, Home, InBlock, Memory, Place, Shape};
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::Family;
-use crate::support::pointers::{self, Operands};
+use crate::support::pointers::Operands;
 use crate::support::types::{Types, holds};
 use crate::support::walk;
 
@@ -90,8 +90,7 @@ impl<'a> Walker<'a> {
     fn visit(&mut self, module: &mut Module, id: Id) -> Result<()> {
         let inst = module.inst(id);
         let is_atomic = inst.op.class() == OpClass::Atomic;
-        let is_step =
-            pointers::is_chain(inst.op) || pointers::is_stepping_chain(inst.op) || inst.op == Op::CopyObject;
+        let is_step = inst.op.is_access_chain() || inst.op == Op::CopyObject;
         let takes_pointer = is_step || is_atomic || matches!(inst.op, Op::Load | Op::Store | Op::ArrayLength);
         let Some(place) = takes_pointer.then(|| self.place_of(module, inst.args[0])).flatten() else {
             return self.accesses.pass_over(module, id);
@@ -166,7 +165,7 @@ impl<'a> Walker<'a> {
 
     fn follow(&mut self, module: &mut Module, mut place: Place<'a>, chain: &OwnedInst) -> Place<'a> {
         let (types, mut indices) = (self.accesses.types, &chain.args[1..]);
-        if pointers::is_stepping_chain(chain.op) {
+        if chain.op.has_element_index() {
             let stride = module.decoration(module.ty(chain.args[0]), Decoration::ArrayStride);
             let stride =
                 stride.map_or_else(|| types.stride(module, place.laid.ty), |stride| stride[0].into());

@@ -8,17 +8,12 @@ pub fn is_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain)
 }
 
-/// A chain whose first index steps over whole objects.
-pub fn is_stepping_chain(op: Op) -> bool {
-    matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
-}
-
 /// Whether it makes a pointer into the object that its first operand points into.
 pub fn derives_pointer(module: &Module, inst: &Inst<'_>) -> bool {
     let is_pointer = |ty| module.op(ty) == Op::TypePointer;
     match inst.op {
         Op::Bitcast | Op::CopyObject => is_pointer(inst.ty) && is_pointer(module.ty(inst.args[0])),
-        op => is_chain(op) || is_stepping_chain(op) || op == Op::PtrCastToGeneric,
+        op => op.is_access_chain() || op == Op::PtrCastToGeneric,
     }
 }
 

@@ -204,7 +204,7 @@ impl Widener<'_> {
 
     /// Gives the instruction the wide forms of its type and its operands.
     fn retype(&mut self, code: &mut Code<'_>, inst: &OwnedInst) {
-        let is_chain = pointers::is_chain(inst.op) || pointers::is_stepping_chain(inst.op);
+        let is_chain = inst.op.is_access_chain();
         let operand = |&arg: &Id| {
             let shape = self.narrow_shape(code, arg).filter(|_| is_chain);
             // An index is signed, but a logical one cannot be negative.
@@ -232,8 +232,7 @@ impl Widener<'_> {
 
 /// Whether it does the right thing to zero-extended bits, and gives such bits.
 fn only_moves(op: Op) -> bool {
-    pointers::is_chain(op)
-        || pointers::is_stepping_chain(op)
+    op.is_access_chain()
         || op.class() == OpClass::Composite && op != Op::Transpose
         || matches!(
             op,

@@ -6,7 +6,7 @@ mod usage;
 use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::{opaque, pointers};
+use crate::support::opaque;
 use usage::{Usage, chain_steps, literal_steps};
 
 /// Removes the struct members that nothing reads. The others keep their offsets.
@@ -62,7 +62,7 @@ impl Numbering {
     fn rewrite(&self, module: &mut Module, id: Id) {
         let mut inst = module.inst(id).to_owned();
         match inst.op {
-            op if pointers::is_chain(op) => {
+            op if op.is_access_chain() => {
                 for (at, ty, member) in chain_steps(module, &module.inst(id)) {
                     if let Some(number) = self.number(ty, member).filter(|&number| number != member) {
                         inst.args[at] = module.constant(module.ty(inst.args[at]), &[number.into()]);

@@ -5,8 +5,6 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::pointers;
-
 #[derive(Default)]
 pub(super) struct Usage {
     /// The instructions that name members by number or list them.
@@ -164,7 +162,7 @@ fn steps(module: &Module, mut ty: Id, indices: impl Iterator<Item = (usize, u32)
 }
 
 pub(super) fn chain_steps(module: &Module, chain: &Inst<'_>) -> Steps {
-    debug_assert!(!pointers::has_element(chain.op));
+    debug_assert!(!chain.op.has_element_index());
     let indices = chain.args.iter().map(|&index| module.index(index).unwrap_or(0)).enumerate().skip(1);
     steps(module, module.pointee(module.ty(chain.args[0])).unwrap_or_default(), indices)
 }

@@ -4,7 +4,6 @@ use spvforge_plugin_api::prelude::*;
 
 use super::code;
 use crate::dead_globals::is_exported;
-use crate::support::pointers;
 
 /// The aggregates that hold a handle. No step makes a new aggregate type, so they are found once.
 pub(super) struct Handles {
@@ -84,7 +83,7 @@ impl Handles {
                 !is_exported(module, id) && module.uses(id).iter().all(is_write)
             } else {
                 // An unused pointer to ordinary data is legal as it is.
-                let is_ordinary_pointer = pointers::is_chain(inst.op) || inst.op == Op::Variable;
+                let is_ordinary_pointer = inst.op.is_access_chain() || inst.op == Op::Variable;
                 let value =
                     if is_ordinary_pointer { module.pointee(inst.ty).unwrap_or_default() } else { inst.ty };
                 !module.is_global(id)

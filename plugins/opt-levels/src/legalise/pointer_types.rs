@@ -15,7 +15,7 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
         let inst = module.inst(id).to_owned();
         let held = |at: usize| module.pointee(module.ty(inst.args[at]));
         match inst.op {
-            op if pointers::is_chain(op) => retype_chain(module, &inst),
+            op if op.is_access_chain() => retype_chain(module, &inst),
             Op::CopyObject if module.op(inst.ty) == Op::TypePointer || handles.holds(module, inst.ty) => {
                 let source = module.inst(inst.args[0]);
                 let hides_variable = module.pointee(inst.ty).is_some_and(|held| handles.holds(module, held));
@@ -53,7 +53,7 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
 
 fn retype_chain(module: &mut Module, chain: &OwnedInst) {
     let base = module.ty(chain.args[0]);
-    let indices = &chain.args[1 + usize::from(pointers::has_element(chain.op))..];
+    let indices = &chain.args[1 + usize::from(chain.op.has_element_index())..];
     let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
     let Some(whole) = module.pointee(base) else { return };
     // Inside a type whose rules an extension sets, only the storage class can be wrong.

@@ -5,7 +5,6 @@ use spvforge_plugin_api::prelude::*;
 
 use super::code;
 use super::handles::{Handles, loads_from};
-use crate::support::pointers;
 
 /// A global variable, or a part of one at constant indices. It means the same anywhere.
 #[derive(Clone, PartialEq)]
@@ -73,7 +72,7 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
             Op::Store if found.index == 0 => values.push(user.args[1]),
             Op::Load => {}
             Op::ImageTexelPointer if !holds_pointer => {}
-            op if pointers::is_chain(op) && !holds_pointer && is_only_read(module, user.id) => {}
+            op if op.is_access_chain() && !holds_pointer && is_only_read(module, user.id) => {}
             _ => return None,
         }
     }

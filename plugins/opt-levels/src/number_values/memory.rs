@@ -4,7 +4,7 @@
 //! writes join in, the history gets a write to an unknown place. A value is still there if no write since
 //! overlaps it.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Access, Aliasing, Overlap};
 
@@ -53,16 +53,18 @@ impl<'a> Memory<'a> {
     pub fn new(module: &Module, function: Id, cfg: &Cfg, tree: &'a Dominators) -> Self {
         let aliasing = module.aliasing(function);
         let everything = aliasing.region_count();
+        let mut writes = Vec::with_capacity(64);
+        writes.push(Write { pointer: Id::NONE, value: Id::NONE, previous: 0 });
         let mut memory = Self {
+            known: FxHashMap::with_capacity_and_hasher(aliasing.pointer_count(), FxBuildHasher),
             aliasing,
             replaced: FxHashMap::default(),
             tree,
             block: Block::ENTRY,
-            writes: vec![Write { pointer: Id::NONE, value: Id::NONE, previous: 0 }],
+            writes,
             latest: Scoped::new(vec![0; everything + 1]),
             everything,
             joins: Vec::new(),
-            known: FxHashMap::default(),
             unread: Vec::new(),
         };
         if cfg.len() > 1 && (0..everything).any(|region| !memory.aliasing.is_read_only(region as u32)) {
@@ -73,7 +75,8 @@ impl<'a> Memory<'a> {
 
     /// Replaces a value. If it is a pointer, what is known of it passes to the new one.
     pub fn replace(&mut self, module: &mut Module, old: Id, new: Id) {
-        if self.place(old).is_some() && self.place(new).is_none() {
+        let is_pointer = module.storage_class(module.ty(old)).is_some();
+        if is_pointer && self.place(old).is_some() && self.place(new).is_none() {
             self.replaced.insert(new, self.as_analysed(old));
         }
         module.replace(old, new);
@@ -100,6 +103,7 @@ impl<'a> Memory<'a> {
     }
 
     /// The histories that the instruction adds to. A subgroup operation is how invocations take turns.
+    #[inline]
     fn written(&self, inst: &Inst<'_>) -> [Option<usize>; 2] {
         let synchronises = inst.has(flag::WRITES) || inst.has(flag::READS) && inst.has(flag::CONVERGENT);
         match self.access(inst) {
@@ -115,13 +119,20 @@ impl<'a> Memory<'a> {
     }
 
     fn find_joins(&mut self, module: &Module, cfg: &Cfg) {
-        let mut written = Vec::new();
+        let mut written = Vec::with_capacity(64);
         for block in cfg.reachable() {
             for inst in module.insts(cfg.label(block)).filter(|inst| inst.has(flag::READS | flag::WRITES)) {
-                written.extend(self.written(&inst).into_iter().flatten().map(|region| (region, block)));
+                for region in self.written(&inst).into_iter().flatten() {
+                    if written.last() != Some(&(region, block)) {
+                        written.push((region, block));
+                    }
+                }
             }
         }
-        written.sort_unstable();
+        if written.is_empty() {
+            return;
+        }
+        written.sort_unstable_by_key(|&(region, block)| (region as u64) << 32 | u64::from(block.0));
         written.dedup();
         let mut frontiers = Frontiers::new(cfg, self.tree);
         for blocks in written.chunk_by(|a, b| a.0 == b.0) {
@@ -200,11 +211,13 @@ impl<'a> Memory<'a> {
         match held.filter(|&value| can_stand_for(module, &module.inst(value), &inst)) {
             Some(value) => self.replace(module, id, value),
             None => {
+                let mut unread = std::mem::take(&mut self.unread);
                 let may_read = |&(store, region): &(Id, u32)| {
                     region == access.region
                         && self.overlap(module.args(store)[0], pointer) != Overlap::Disjoint
                 };
-                self.unread = self.unread.iter().copied().filter(|unread| !may_read(unread)).collect();
+                unread.retain(|unread| !may_read(unread));
+                self.unread = unread;
                 self.known.insert(pointer, Known { value: id, time: self.now(), block: self.block });
             }
         }

@@ -2,11 +2,12 @@
 
 mod memory;
 
-use std::hash::{Hash, Hasher};
+use std::hash::BuildHasher;
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::digest::digest;
 use crate::support::lanewise::is_commutative;
 use memory::Memory;
 
@@ -17,21 +18,29 @@ const DECORATIONS: u32 =
 /// change nothing.
 #[pass(preserves = ControlFlow)]
 pub fn number_values(module: &mut Module) -> Result<()> {
-    let (mut available, mut conditions, mut insts) = (FxHashMap::default(), IdMap::default(), Vec::new());
+    let (mut available, mut conditions) = (FxHashMap::default(), IdMap::default());
+    let (mut insts, mut ends) = (Vec::with_capacity(256), Vec::new());
     for function in module.changed_functions() {
         let (cfg, tree) = (module.cfg(function), module.dominators(function));
+        let order = tree.preorder();
+        insts.clear();
+        ends.clear();
+        ends.extend(order.iter().map(|&block| {
+            module.children_into(cfg.label(block), &mut insts);
+            insts.len()
+        }));
         let mut memory = Memory::new(module, function, &cfg, &tree);
         // Clearing takes time in proportion to the capacity, which one large function must not leave behind.
         available.clear();
-        available.shrink_to(1024);
+        available.shrink_to(4 * insts.len());
+        available.reserve(insts.len() / 2);
         conditions.clear();
         let mut numbering = Numbering { tree: &tree, available: &mut available, conditions: &mut conditions };
-        for block in tree.preorder() {
+        let mut start = 0;
+        for (block, &end) in order.into_iter().zip(&ends) {
             numbering.learn_condition(module, &cfg, block);
             memory.enter(block);
-            insts.clear();
-            module.children_into(cfg.label(block), &mut insts);
-            for &id in &insts {
+            for &id in &insts[std::mem::replace(&mut start, end)..end] {
                 let inst = module.inst(id);
                 match inst.op {
                     _ if inst.has(flag::DEBUG | flag::REMOVED) => {}
@@ -92,18 +101,17 @@ impl Numbering<'_> {
         // These depend on the block that they are in, or may not be used outside it.
         let is_pinned =
             inst.has(flag::CONVERGENT) || matches!(inst.op, Op::Phi | Op::SampledImage | Op::Image);
-        let mut hasher = FxHasher::default();
-        (inst.op, inst.ty, inst.flags & DECORATIONS, inst.literals, is_pinned.then_some(block))
-            .hash(&mut hasher);
-        match inst.args {
-            &[a, b] if is_commutative(inst.op) => (a.min(b), a.max(b)).hash(&mut hasher),
-            _ if inst.op == Op::Phi => sorted_incoming(&inst).hash(&mut hasher),
-            args => args.hash(&mut hasher),
-        }
-        let entry = self.available.entry(hasher.finish()).or_insert((id, block));
+        let contents = if inst.op == Op::Phi {
+            FxBuildHasher.hash_one((inst.ty, sorted_incoming(&inst)))
+        } else {
+            digest(&inst)
+        };
+        let place = if is_pinned { u64::from(block.0) + 1 } else { 0 };
+        let key = contents ^ (place << 16 | u64::from(inst.flags & DECORATIONS));
+        let entry = self.available.entry(key).or_insert((id, block));
         let (earlier, home) = *entry;
-        let is_in_reach = if is_pinned { home == block } else { self.tree.dominates(home, block) };
-        if earlier != id && is_in_reach && are_equal(module, &module.inst(earlier), &inst) {
+        let is_in_reach = || if is_pinned { home == block } else { self.tree.dominates(home, block) };
+        if earlier != id && is_in_reach() && are_equal(module, &module.inst(earlier), &inst) {
             memory.replace(module, id, earlier);
         } else {
             *entry = (id, block);

@@ -1,5 +1,6 @@
 //! Extracting from and inserting into composites of any kind.
 
+use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::Outcome;
@@ -8,18 +9,23 @@ use super::Outcome;
 const MAX_STEPS: usize = 64;
 
 pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
-    let inst = module.inst(id).to_owned();
-    if inst.has(flag::OTHER_DECORATION) {
+    let inst = module.inst(id);
+    let is_final = match inst.op {
+        Op::VectorShuffle => true,
+        Op::CompositeConstruct => module.op(inst.ty) == Op::TypeVector,
+        Op::CompositeExtract => !is_assembled(module.op(inst.args[0])) && !inst.literals.is_empty(),
+        _ => false,
+    };
+    if is_final || inst.has(flag::OTHER_DECORATION) {
         return None;
     }
+    let inst = inst.to_owned();
     match inst.op {
         Op::CopyObject if !is_pinned_copy(module, &inst) => Some(Outcome::Value(inst.args[0])),
         Op::CopyLogical => copy_logical(module, &inst),
         Op::CompositeExtract => extract(module, &inst),
         Op::CompositeInsert => insert(module, &inst),
-        Op::CompositeConstruct if module.op(inst.ty) != Op::TypeVector => {
-            rebuilt(module, &inst).map(Outcome::Value)
-        }
+        Op::CompositeConstruct => rebuilt(module, &inst).map(Outcome::Value),
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
             let vector = inst.args[0];
             let lane = module
@@ -35,6 +41,11 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
         }
         _ => None,
     }
+}
+
+/// Whether [`extract`] may see through it.
+fn is_assembled(op: Op) -> bool {
+    op.class() == OpClass::Composite || matches!(op, Op::ConstantComposite | Op::Undef)
 }
 
 /// The copy's users may be in other blocks, where an `OpSampledImage`'s may not.

@@ -16,14 +16,14 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
     if indices.is_some_and(<[Id]>::is_empty) && base.ty == inst.ty {
         return Some(Outcome::Value(base.id));
     }
-    if !pointers::is_chain(base.op)
+    if !base.op.is_access_chain()
         || base.has(flag::OTHER_DECORATION)
         || base.args.len() + inst.args.len() > MAX_INDICES
     {
         return None;
     }
     let is_in_bounds = |op: Op| matches!(op, Op::InBoundsAccessChain | Op::InBoundsPtrAccessChain);
-    let op = match (pointers::has_element(base.op), is_in_bounds(base.op) && is_in_bounds(inst.op)) {
+    let op = match (base.op.has_element_index(), is_in_bounds(base.op) && is_in_bounds(inst.op)) {
         (false, false) => Op::AccessChain,
         (false, true) => Op::InBoundsAccessChain,
         (true, false) => Op::PtrAccessChain,
@@ -79,13 +79,13 @@ fn is_local(module: &Module, pointer: Id) -> bool {
 
 /// Whether a step over whole objects from the chain's result is a step of its last index.
 fn ends_in_array(module: &Module, chain: &Inst<'_>) -> bool {
-    pointers::has_element(chain.op) && chain.args.len() == 2
+    chain.op.has_element_index() && chain.args.len() == 2
         || last_indexed(module, chain).is_some_and(|ty| module.op(ty) == Op::TypeArray)
 }
 
 /// The composite that the chain's last index selects from.
 fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
-    let first = if pointers::has_element(chain.op) { 2 } else { 1 };
+    let first = if chain.op.has_element_index() { 2 } else { 1 };
     let (_, leading) = chain.args[first..].split_last()?;
     let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
     leading.iter().try_fold(module.pointee(module.ty(chain.args[0]))?, step)
@@ -122,6 +122,13 @@ pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
             module.set_arg(id, 0, original);
             Outcome::Updated
         })
+}
+
+/// Whether [`access`] may do anything with a load or store.
+#[inline]
+pub(super) fn may_change(module: &Module, access: &Inst<'_>) -> bool {
+    module.op(access.args[0]) == Op::Bitcast
+        || access.args.get(1).is_some_and(|&value| module.op(value) == Op::Undef)
 }
 
 pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {

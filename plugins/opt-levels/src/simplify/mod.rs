@@ -14,7 +14,6 @@ use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::RuleSet;
 
 use crate::support::lanewise::has_long_vectors;
-use crate::support::pointers;
 
 static RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(rules::all()));
 
@@ -37,7 +36,7 @@ pub fn fold_constants(module: &mut Module) -> Result<()> {
 
 fn run(module: &mut Module, applies_identities: bool) {
     let mut scratch = Scratch::default();
-    let is_shader = module.is_shader();
+    let (is_shader, has_long_vectors) = (module.is_shader(), has_long_vectors(module));
     for function in module.changed_functions() {
         let cfg = module.cfg(function);
         Simplifier {
@@ -48,6 +47,7 @@ fn run(module: &mut Module, applies_identities: bool) {
             scratch: &mut scratch,
             applies_identities,
             is_shader,
+            has_long_vectors,
         }
         .sweep();
     }
@@ -62,8 +62,19 @@ pub(crate) enum Outcome {
     Dead,
 }
 
+/// Which rewrites to try.
+#[derive(Clone, Copy)]
+enum Family {
+    Phi,
+    Access,
+    Chain,
+    Composite,
+    Operation,
+}
+
 #[derive(Default)]
 struct Scratch {
+    insts: Vec<Id>,
     visited: IdSet,
     pending: Vec<Id>,
     unused: Vec<Id>,
@@ -78,16 +89,17 @@ struct Simplifier<'a> {
     scratch: &'a mut Scratch,
     applies_identities: bool,
     is_shader: bool,
+    has_long_vectors: bool,
 }
 
 impl Simplifier<'_> {
     /// Operands come before their users, so only what a loop carries back is ever visited twice.
     fn sweep(&mut self) {
         self.scratch.visited.clear();
-        let mut insts = Vec::new();
+        let mut insts = std::mem::take(&mut self.scratch.insts);
         self.cfg.reachable().for_each(|block| self.module.children_into(self.cfg.label(block), &mut insts));
         let mut steps_left = insts.len() * MAX_STEPS_FOR_EACH_INSTRUCTION;
-        for id in insts {
+        for id in insts.drain(..) {
             self.visit(id);
             while let Some(id) = self.scratch.pending.pop() {
                 if steps_left > 0 {
@@ -96,6 +108,7 @@ impl Simplifier<'_> {
                 }
             }
         }
+        self.scratch.insts = insts;
     }
 
     fn visit(&mut self, id: Id) {
@@ -104,9 +117,16 @@ impl Simplifier<'_> {
             return;
         }
         self.scratch.visited.insert(id);
+        let Some(family) = self.family_of(&inst) else { return };
         let (previous, args) = (inst.previous, Args::from_slice(inst.args));
-        let Some(outcome) = self.rewrite(id, &args) else { return };
+        if let Some(outcome) = self.rewrite(id, family, &args) {
+            self.follow_up(id, outcome, previous, &args);
+        }
+    }
 
+    /// `previous` and `args` are what the instruction had before.
+    #[inline(never)]
+    fn follow_up(&mut self, id: Id, outcome: Outcome, previous: Id, args: &[Id]) {
         if !matches!(outcome, Outcome::Dead) {
             self.scratch.uses.clear();
             self.module.uses_into(id, &mut self.scratch.uses);
@@ -127,7 +147,7 @@ impl Simplifier<'_> {
             Outcome::Dead => self.module.remove(id),
             Outcome::Updated => {}
         }
-        self.remove_unused(&args);
+        self.remove_unused(args);
     }
 
     /// Rules ask whether a value has one use, so the dead must not linger.
@@ -146,37 +166,57 @@ impl Simplifier<'_> {
         }
     }
 
+    /// `None` if no rewrite can apply.
     #[inline]
-    fn rewrite(&mut self, id: Id, args: &[Id]) -> Option<Outcome> {
+    fn family_of(&self, inst: &Inst<'_>) -> Option<Family> {
+        let module = &*self.module;
+        match inst.op {
+            Op::Phi => Some(Family::Phi),
+            Op::Load | Op::Store if !memory::may_change(module, inst) => None,
+            Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => Some(Family::Access),
+            _ if !inst.is_pure() => None,
+            op if op.is_access_chain() => Some(Family::Chain),
+            op if op.class() == OpClass::Composite => Some(Family::Composite),
+            _ => Some(Family::Operation),
+        }
+    }
+
+    #[inline]
+    fn rewrite(&mut self, id: Id, family: Family, args: &[Id]) -> Option<Outcome> {
         let module = &mut *self.module;
-        let inst = module.inst(id);
-        let (op, is_pure) = (inst.op, inst.is_pure());
-        if is_pure
+        if matches!(family, Family::Composite | Family::Operation)
             && args.last().is_some_and(|&last| module.is_constant(last))
             && let Some(constant) = module.fold_with(id, args)
         {
             return Some(Outcome::Value(constant));
         }
-        if !self.applies_identities {
-            return None;
-        }
-        match op {
-            Op::Phi => self.phi(id).map(Outcome::Value),
-            Op::Load | Op::Store | Op::CopyMemory | Op::CopyMemorySized => memory::access(module, id),
-            _ if pointers::is_chain(op) => memory::chain(module, id),
-            _ if !is_pure => None,
+        match family {
+            _ if !self.applies_identities => None,
+            Family::Phi => self.phi(id).map(Outcome::Value),
+            Family::Access => memory::access(module, id),
+            Family::Chain => memory::chain(module, id),
             // Lanes cannot be traced through a vector whose length is unknown.
-            _ if op.class() == OpClass::Composite && has_long_vectors(module) => None,
-            _ if op.class() == OpClass::Composite => {
+            Family::Composite if self.has_long_vectors => None,
+            Family::Composite => {
                 aggregates::rewrite(module, id).or_else(|| vectors::rewrite(module, id, self.is_shader))
             }
-            _ => RULES
-                .apply(module, id)
-                .map(|(_, value)| Outcome::Value(value))
-                .or_else(|| conversions::rewrite(module, id))
-                .or_else(|| signedness::rewrite(module, id))
-                .or_else(|| memory::cast(module, id))
-                .or_else(|| vectors::operation(module, id, self.is_shader)),
+            Family::Operation => {
+                if let Some((_, value)) = RULES.apply(module, id) {
+                    return Some(Outcome::Value(value));
+                }
+                let op = module.op(id);
+                if op.class() == OpClass::Conversion {
+                    return conversions::rewrite(module, id)
+                        .or_else(|| signedness::rewrite(module, id))
+                        .or_else(|| memory::cast(module, id));
+                }
+                if args.iter().any(|&arg| module.op(arg) == Op::Bitcast)
+                    && let Some(outcome) = signedness::rewrite(module, id)
+                {
+                    return Some(outcome);
+                }
+                vectors::operation(module, id, self.is_shader)
+            }
         }
     }
 

@@ -61,10 +61,10 @@ fn trace(module: &Module, vector: Id, lane: u32, mut steps: usize) -> Source {
 }
 
 pub(super) fn rewrite(module: &mut Module, id: Id, is_shader: bool) -> Option<Outcome> {
-    let inst = module.inst(id).to_owned();
-    if inst.op == Op::CompositeExtract {
-        return extract_from_operation(module, &inst);
+    if module.op(id) == Op::CompositeExtract {
+        return extract_from_operation(module, id);
     }
+    let inst = module.inst(id);
     let is_assembly = matches!(inst.op, Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle);
     let numeric = module
         .numeric(inst.ty)
@@ -72,17 +72,20 @@ pub(super) fn rewrite(module: &mut Module, id: Id, is_shader: bool) -> Option<Ou
     if inst.has(flag::OTHER_DECORATION) {
         return None;
     }
+    let ty = inst.ty;
     // A kernel's vectors cannot be built from scalars in one step, so a short look back often finds more.
     let depths: &[usize] = if is_shader { &[MAX_STEPS, 1] } else { &[MAX_STEPS, 2, 1] };
     let (op, args, literals) = depths.iter().find_map(|&steps| {
-        let sources: Sources = (0..numeric.lanes).map(|lane| trace(module, id, lane, steps)).collect();
-        Assembler { module, ty: inst.ty, scalar: numeric.scalar, sources, is_shader }.plan()
+        let mut sources = Sources::new();
+        (0..numeric.lanes).for_each(|lane| sources.push(trace(module, id, lane, steps)));
+        Assembler { module, ty, scalar: numeric.scalar, sources, is_shader }.plan()
     })?;
     if op == Op::CopyObject {
         return Some(Outcome::Value(args[0]));
     }
-    (op != inst.op || args != inst.args || literals != inst.literals).then(|| {
-        module.update(id, op, inst.ty, &args, &literals);
+    let inst = module.inst(id);
+    (op != inst.op || *args != *inst.args || *literals != *inst.literals).then(|| {
+        module.update(id, op, ty, &args, &literals);
         Outcome::Updated
     })
 }
@@ -224,11 +227,12 @@ impl Assembler<'_> {
 }
 
 /// One lane of an operation is that operation on scalars, if that takes no more extracts than it saves.
-fn extract_from_operation(module: &mut Module, extract: &OwnedInst) -> Option<Outcome> {
-    let operation = module.inst(extract.args[0]);
-    let is_own = module.use_count(operation.id) == 1 && operation.parent == extract.parent;
+fn extract_from_operation(module: &mut Module, id: Id) -> Option<Outcome> {
+    let extract = module.inst(id);
+    let (operation, ty) = (module.inst(extract.args[0]), extract.ty);
     if !operation.is_pure()
-        || !is_own
+        || operation.parent != extract.parent
+        || module.use_count(operation.id) != 1
         || operation.has(flag::OTHER_DECORATION)
         || !is_lanewise(module, &operation)
     {
@@ -248,14 +252,14 @@ fn extract_from_operation(module: &mut Module, extract: &OwnedInst) -> Option<Ou
     {
         return None;
     }
-    let mut b = module.builder(At::Before(extract.id), operation.id);
+    let mut b = module.builder(At::Before(id), operation.id);
     let args: Args = operation
         .args
         .iter()
         .map(|&arg| if is_vector(&b, arg) { b.extract(arg, &[lane]) } else { arg })
         .collect();
     let op = if operation.op == Op::VectorTimesScalar { Op::FMul } else { operation.op };
-    Some(Outcome::Value(b.emit(op, extract.ty, &args, &operation.literals)))
+    Some(Outcome::Value(b.emit(op, ty, &args, &operation.literals)))
 }
 
 /// The scalar that a construct repeats.
@@ -267,6 +271,7 @@ fn repeated(module: &Module, vector: Id) -> Option<Id> {
 }
 
 /// Operations that can take a scalar in place of a vector that repeats it, and selects of the undefined.
+#[inline]
 pub(super) fn operation(module: &mut Module, id: Id, is_shader: bool) -> Option<Outcome> {
     let inst = module.inst(id);
     match (inst.op, inst.args) {

@@ -35,6 +35,9 @@ fn only_target(module: &Module, terminator: &Inst<'_>) -> Option<Id> {
 pub(super) fn fold(module: &mut Module, function: Id, is_shader: bool) -> bool {
     let mut known = Vec::new();
     for block in module.blocks(function) {
+        if module.terminator(block).op == Op::Branch {
+            continue;
+        }
         swap_negated(module, block);
         let terminator = module.terminator(block);
         let is_one_shot = is_shader && terminator.op == Op::Switch && terminator.literals.is_empty();

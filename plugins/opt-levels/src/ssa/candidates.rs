@@ -53,6 +53,7 @@ pub(super) struct Candidates {
 impl Candidates {
     pub fn collect(&mut self, module: &Module, variables: &[Id]) {
         self.variables.clear();
+        self.variables.reserve(variables.len());
         self.places.clear();
         self.extras.clear();
         for &id in variables {
@@ -93,7 +94,8 @@ impl Candidates {
             Place { variable: self.variables.len() as u32, path: Literals::new(), lane: Id::NONE },
         ));
         let mut next = 0;
-        while let Some((pointer, place)) = self.found.get(next).cloned() {
+        while let Some((pointer, place)) = self.found.get(next) {
+            let (pointer, is_whole, current) = (*pointer, place.is_whole(), next);
             next += 1;
             self.uses.clear();
             module.uses_into(pointer, &mut self.uses);
@@ -102,7 +104,7 @@ impl Candidates {
                 if pointers::is_plain_access(&user, found.index) {
                     let can_update =
                         || is_plain && module.part_count(ty).is_some_and(|count| count <= MAX_UPDATED_PARTS);
-                    if user.op == Op::Store && !place.is_whole() && !can_update() {
+                    if user.op == Op::Store && !is_whole && !can_update() {
                         return None;
                     }
                     continue;
@@ -110,7 +112,8 @@ impl Candidates {
                 self.extras.push(user.id);
                 if !pointers::is_lifetime_marker(user.op) {
                     let indices = pointers::inner_indices(module, &user).filter(|_| found.index == 0)?;
-                    self.found.push((user.id, extend(module, ty, place.clone(), indices)?));
+                    let place = extend(module, ty, self.found[current].1.clone(), indices)?;
+                    self.found.push((user.id, place));
                 }
             }
         }

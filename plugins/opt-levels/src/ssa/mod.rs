@@ -24,6 +24,9 @@ pub fn ssa(
         // Promoting a variable that holds a pointer can uncover the variable that it points to.
         for _ in 0..MAX_POINTER_DEPTH {
             let mut variables = pointers::local_variables(module, function);
+            if variables.is_empty() {
+                break;
+            }
             let holds =
                 |module: &Module, variable: Id| module.pointee(module.ty(variable)).unwrap_or_default();
             if only_handles {
@@ -85,7 +88,7 @@ fn find_events(
     order: &[Block],
     candidates: &mut Candidates,
 ) -> Vec<Event> {
-    let mut events = Vec::new();
+    let mut events = Vec::with_capacity(4 * candidates.variables.len());
     for &block in order {
         for inst in module.insts(cfg.label(block)).filter(|inst| matches!(inst.op, Op::Load | Op::Store)) {
             let Some(place) = candidates.places.get(inst.args[0]) else { continue };

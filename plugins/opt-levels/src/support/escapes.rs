@@ -3,7 +3,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use super::pointers;
 
 pub struct Region {
     pub blocks: Vec<Id>,
@@ -53,7 +52,7 @@ impl Region {
             let loads_handle = inst.op == Op::Load
                 && module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::UniformConstant);
             let can_repeat =
-                pointers::is_chain(inst.op) || loads_handle || matches!(inst.op, Op::CopyObject | Op::Image);
+                inst.op.is_access_chain() || loads_handle || matches!(inst.op, Op::CopyObject | Op::Image);
             for found in self.outside_uses(module, value) {
                 if !can_repeat {
                     return false;

@@ -16,7 +16,7 @@ const END: u32 = u32::MAX;
 
 impl Frontiers {
     pub fn new(cfg: &Cfg, tree: &Dominators) -> Self {
-        let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::new());
+        let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::with_capacity(cfg.len()));
         for join in cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1) {
             for predecessor in cfg.predecessors(join).filter(|&block| cfg.is_reachable(block)) {
                 let mut runner = Some(predecessor);
@@ -60,7 +60,7 @@ pub struct Scoped<T> {
 
 impl<T: Copy> Scoped<T> {
     pub fn new(values: Vec<T>) -> Self {
-        Self { values, undo: Vec::new(), path: Vec::new() }
+        Self { values, undo: Vec::with_capacity(32), path: Vec::with_capacity(32) }
     }
 
     pub fn enter(&mut self, block: Block, tree: &Dominators) {

@@ -31,6 +31,7 @@ pub fn has_long_vectors(module: &Module) -> bool {
     module.has_capability(Capability::LongVectorEXT)
 }
 
+#[inline]
 pub fn is_commutative(op: Op) -> bool {
     matches!(
         op,

@@ -2,23 +2,12 @@
 
 use spvforge_plugin_api::prelude::*;
 
-#[inline]
-pub fn is_chain(op: Op) -> bool {
-    matches!(op, Op::AccessChain | Op::InBoundsAccessChain) || has_element(op)
-}
-
-/// Whether the first index steps over whole objects.
-#[inline]
-pub fn has_element(op: Op) -> bool {
-    matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
-}
-
 /// The indices of an access chain that stays inside the object that its base points to.
 #[inline]
 pub fn inner_indices<'m>(module: &Module, chain: &Inst<'m>) -> Option<&'m [Id]> {
     match chain.op {
         Op::AccessChain | Op::InBoundsAccessChain => Some(&chain.args[1..]),
-        op if has_element(op) && module.index(chain.args[1]) == Some(0) => Some(&chain.args[2..]),
+        op if op.has_element_index() && module.index(chain.args[1]) == Some(0) => Some(&chain.args[2..]),
         _ => None,
     }
 }
@@ -39,7 +28,9 @@ pub fn is_lifetime_marker(op: Op) -> bool {
 pub fn root(module: &Module, pointer: Id) -> Inst<'_> {
     let mut inst = module.inst(pointer);
     for _ in 0..16 {
-        if !is_chain(inst.op) && !matches!(inst.op, Op::Bitcast | Op::CopyObject | Op::PtrCastToGeneric) {
+        if !inst.op.is_access_chain()
+            && !matches!(inst.op, Op::Bitcast | Op::CopyObject | Op::PtrCastToGeneric)
+        {
             break;
         }
         inst = module.inst(inst.args[0]);
@@ -89,7 +80,7 @@ pub fn accesses(module: &Module, variable: Id) -> Option<Vec<Id>> {
                     return None;
                 }
                 _ if is_plain_access(&user, found.index) => accesses.push(user.id),
-                op if is_chain(op) && found.index == 0 => pending.push(user.id),
+                op if op.is_access_chain() && found.index == 0 => pending.push(user.id),
                 _ => return None,
             }
         }

@@ -3,7 +3,7 @@
 mod paths;
 mod volatility;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_abi::{Id, PathStep, PointerFacts, Region, Use, access, flag};
 use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, StorageClass};
 
@@ -56,15 +56,23 @@ impl Aliasing {
 
     pub(super) fn build(module: &mut Module, function: Id) -> Self {
         // Each pointer, and whether it is only loaded from.
-        let mut used: Vec<(Id, bool)> = (module.body(function))
-            .filter(|&id| matches!(module.op(id), Op::Load | Op::Store))
-            .map(|id| (module.arg(id, 0), module.op(id) == Op::Load))
-            .collect();
-        used.sort_unstable();
+        let mut used: Vec<(Id, bool)> = Vec::with_capacity(64);
+        module.body(function).for_each(|id| {
+            if let op @ (Op::Load | Op::Store) = module.op(id) {
+                used.push((module.arg(id, 0), op == Op::Load));
+            }
+        });
+        used.sort_unstable_by_key(|&(pointer, is_load)| u64::from(pointer.0) << 1 | u64::from(is_load));
         used.dedup_by_key(|&mut (pointer, _)| pointer);
 
-        let (mut aliasing, mut tracer) = (Self::default(), Tracer::new(module));
-        let mut roots = FxHashMap::default();
+        if used.is_empty() {
+            return Self::default();
+        }
+
+        let (pointers, steps) = (Vec::with_capacity(used.len()), Vec::with_capacity(3 * used.len()));
+        let mut aliasing = Self { pointers, steps, regions: Vec::with_capacity(16) };
+        let mut tracer = Tracer::new(module, used.len());
+        let mut roots = FxHashMap::with_capacity_and_hasher(14, FxBuildHasher);
         let mut homes = Vec::with_capacity(used.len());
         for &(pointer, _) in &used {
             let mut facts = tracer.describe(module, pointer, &mut aliasing.steps);
@@ -75,7 +83,7 @@ impl Aliasing {
         }
         merge(module, &aliasing.pointers, &mut homes);
 
-        let mut numbers = FxHashMap::default();
+        let mut numbers = FxHashMap::with_capacity_and_hasher(14, FxBuildHasher);
         for ((facts, home), (_, is_only_loaded)) in aliasing.pointers.iter_mut().zip(homes).zip(used) {
             facts.region = *numbers.entry(home).or_insert_with(|| {
                 let is_local = matches!(home, Home::Local(_));

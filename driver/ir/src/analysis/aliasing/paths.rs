@@ -1,6 +1,6 @@
 //! Follows access chains back to their root, and puts their indices in a form that can be compared.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 use spvforge_abi::{Id, PathStep, PointerFacts, access};
 use spvforge_grammar::{Decoration, Op, StorageClass};
@@ -16,14 +16,9 @@ const MAX_OFFSET: i64 = 1 << 14;
 const MAX_ADDITIONS: usize = 8;
 
 pub(super) fn derives_pointer(op: Op) -> bool {
-    has_element(op) || matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
+    op.is_access_chain() || op == Op::CopyObject
 }
 
-fn has_element(op: Op) -> bool {
-    matches!(op, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
-}
-
-#[derive(Clone)]
 struct Trace {
     root: Id,
     base: Id,
@@ -33,18 +28,20 @@ struct Trace {
 }
 
 pub(super) struct Tracer {
-    traces: FxHashMap<Id, Trace>,
-    chain: Vec<Id>,
+    places: FxHashMap<Id, usize>,
+    traces: Vec<Trace>,
+    chain: Vec<(Id, usize)>,
     volatility: Volatility,
     /// The width of an address, if every pointer is one.
     address_width: Option<u32>,
 }
 
 impl Tracer {
-    pub fn new(module: &mut Module) -> Self {
+    pub fn new(module: &mut Module, pointers: usize) -> Self {
         let address_width = module.address_width();
         Self {
-            traces: FxHashMap::default(),
+            places: FxHashMap::with_capacity_and_hasher(pointers + 8, FxBuildHasher),
+            traces: Vec::with_capacity(pointers + 8),
             chain: Vec::new(),
             volatility: Volatility::new(module),
             address_width,
@@ -53,7 +50,8 @@ impl Tracer {
 
     /// Appends the path to `steps`, and leaves the region and the root's flags to the caller.
     pub fn describe(&mut self, module: &Module, pointer: Id, steps: &mut Vec<PathStep>) -> PointerFacts {
-        let (trace, pointee) = (self.trace(module, pointer), module.pointee(pointer));
+        let (place, pointee) = (self.trace(module, pointer), module.pointee(pointer));
+        let trace = &self.traces[place];
         let is_volatile = trace.is_volatile || self.volatility.is_inside(module, pointee);
         let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
         let first_step = steps.len() as u32;
@@ -71,30 +69,34 @@ impl Tracer {
         }
     }
 
-    fn trace(&mut self, module: &Module, mut pointer: Id) -> Trace {
-        let mut trace = loop {
-            if let Some(known) = self.traces.get(&pointer) {
-                break known.clone();
+    /// Returns its place in `traces`.
+    fn trace(&mut self, module: &Module, mut pointer: Id) -> usize {
+        let mut known = loop {
+            let place = *self.places.entry(pointer).or_insert(self.traces.len());
+            if place < self.traces.len() {
+                break place;
             }
             // Entered as a root at once, because chains in unreachable code can form a cycle.
-            let own = Trace {
+            self.traces.push(Trace {
                 root: pointer,
                 base: pointer,
                 steps: smallvec![self.first_element()],
                 is_in_bounds: module.op(pointer) == Op::Variable,
                 is_volatile: self.volatility.of_root(module, pointer),
-            };
-            self.traces.insert(pointer, own);
-            if derives_pointer(module.op(pointer)) {
-                self.chain.push(pointer);
-                pointer = module.arg(pointer, 0);
+            });
+            if !derives_pointer(module.op(pointer)) {
+                break place;
             }
+            self.chain.push((pointer, place));
+            pointer = module.arg(pointer, 0);
         };
-        while let Some(link) = self.chain.pop() {
+        while let Some((link, place)) = self.chain.pop() {
+            let from = &self.traces[known];
+            let mut trace = Trace { steps: SmallVec::from_slice(&from.steps), ..*from };
             self.extend(module, link, &mut trace);
-            self.traces.insert(link, trace.clone());
+            (self.traces[place], known) = (trace, place);
         }
-        trace
+        known
     }
 
     /// In a shader the stride between elements is a decoration, and may be less than their size.
@@ -115,7 +117,7 @@ impl Tracer {
     fn extend(&mut self, module: &Module, link: Id, trace: &mut Trace) {
         let Some((&base, mut indices)) = module.args(link).split_first() else { return };
         trace.is_volatile |= self.volatility.is_marked(module, link);
-        if let (true, Some((&element, rest))) = (has_element(module.op(link)), indices.split_first()) {
+        if let (true, Some((&element, rest))) = (module.op(link).has_element_index(), indices.split_first()) {
             indices = rest;
             if module.signed_constant(element) != Some(0) {
                 trace.is_in_bounds = false;

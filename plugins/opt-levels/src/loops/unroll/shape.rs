@@ -126,9 +126,7 @@ impl Shape {
                             || is_known(&inst.args[0])
                     }
                     // With constant indices a local array turns into values.
-                    op if pointers::is_chain(op) => {
-                        is_in_local(inst.id) && inst.args[1..].iter().all(is_known)
-                    }
+                    op if op.is_access_chain() => is_in_local(inst.id) && inst.args[1..].iter().all(is_known),
                     Op::Load | Op::Store => folded.contains(&inst.args[0]) && is_in_local(inst.args[0]),
                     _ => inst.is_pure() && operands.iter().all(is_known),
                 };
