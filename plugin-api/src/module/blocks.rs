@@ -4,6 +4,9 @@ use spvforge_grammar::Op;
 
 use crate::{Args, At, Id, Inst, Module, flag};
 
+/// From so many on, it pays to avoid a walk over a block's phis, uses or targets.
+const MANY: usize = 64;
+
 impl Module {
     /// In no particular order, but that the entry comes first.
     pub fn blocks(&self, function: Id) -> Vec<Id> {
@@ -41,12 +44,19 @@ impl Module {
     /// The first place in a finished block for ordinary instructions: past its phis and variables.
     pub fn after_head(&self, block: Id) -> At {
         let is_head = |inst: &Inst<'_>| matches!(inst.op, Op::Phi | Op::Variable | Op::UntypedVariableKHR);
-        let head = self
-            .insts(block)
-            .take_while(|inst| is_head(inst) || inst.has(flag::DEBUG))
-            .filter(is_head)
-            .last();
-        head.map_or(At::StartOf(block), |last| At::After(last.id))
+        // Going on from the last answer keeps a pass that asks once for each phi linear.
+        let mut heads = self.memo.heads.borrow_mut();
+        let known =
+            heads.get(&block).map(|&id| self.inst(id)).filter(|inst| inst.parent == block && is_head(inst));
+        let onward = std::iter::successors(known.or(self.insts(block).next()), |inst| {
+            Some(self.inst(inst.next.some()?))
+        });
+        let head = onward.take_while(|inst| is_head(inst) || inst.has(flag::DEBUG)).filter(is_head);
+        let Some((place, last)) = head.enumerate().last() else { return At::StartOf(block) };
+        if place > MANY {
+            heads.insert(block, last.id);
+        }
+        At::After(last.id)
     }
 
     #[inline]
@@ -95,7 +105,13 @@ impl Module {
 
     /// Points the block's edges to `old` at `new`. Phis stay as they are.
     pub fn retarget(&mut self, block: Id, old: Id, new: Id) {
-        let terminator = self.terminator(block).to_owned();
+        let terminator = self.terminator(block);
+        if terminator.args.len() > MANY.max(self.use_count(old) as usize) {
+            let (terminator, uses) = (terminator.id, self.uses(old));
+            let edges = uses.into_iter().filter(|found| found.user == terminator);
+            return edges.for_each(|edge| self.set_arg(terminator, edge.index, new));
+        }
+        let terminator = terminator.to_owned();
         for (_, index) in terminator.args.iter().zip(0..).filter(|&(&target, _)| target == old) {
             self.set_arg(terminator.id, index, new);
         }
@@ -125,7 +141,11 @@ impl Module {
         let block = self.parent(first);
         let tail = self.add_block(At::After(block));
         self.move_tail(first, At::EndOf(tail));
-        self.rename_predecessor(block, tail);
+        let leads_to_no_phi =
+            || matches!(self.terminator(tail).targets(), &[target] if self.phis(target).is_empty());
+        if self.use_count(block) as usize <= MANY || !leads_to_no_phi() {
+            self.rename_predecessor(block, tail);
+        }
         tail
     }
 

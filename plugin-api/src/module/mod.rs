@@ -22,6 +22,8 @@ pub(crate) struct Memo {
     imports: RefCell<FxHashMap<Id, ExtSet>>,
     plain_data: RefCell<FxHashMap<Id, bool>>,
     volatile_types: RefCell<FxHashMap<Id, bool>>,
+    /// For a block with a long head: a phi or variable that was its last. It is only a place to start from.
+    heads: RefCell<FxHashMap<Id, Id>>,
     rounds_to_nearest: OnceCell<bool>,
 }
 

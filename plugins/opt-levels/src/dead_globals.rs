@@ -58,17 +58,25 @@ fn share_constants(module: &mut Module) {
     let constants: Vec<Id> =
         module.insts(section::GLOBALS).filter(is_shareable).map(|inst| inst.id).collect();
     let mut seen = FxHashSet::with_capacity_and_hasher(constants.len(), FxBuildHasher);
+    let mut firsts = IdMap::<Id>::default();
     for id in constants {
+        // All parts at once, since each edit of a constant takes time in proportion to it.
+        if !firsts.is_empty() && module.args(id).iter().any(|&part| firsts.contains(part)) {
+            let parts: Vec<Id> =
+                module.args(id).iter().map(|&part| firsts.get(part).map_or(part, |&first| first)).collect();
+            module.set_args(id, &parts);
+        }
         let inst = module.inst(id);
         if !seen.insert(digest(&inst)) {
             let inst = inst.to_owned();
             let first = module.intern(inst.op, inst.ty, &inst.args, &inst.literals);
             // One that was made later may be placed too late for this one's users.
             if first < id && !shapes_unique_type(module, id) {
-                module.replace_uses(id, first);
+                firsts.insert(id, first);
             }
         }
     }
+    firsts.iter().for_each(|(repeat, &first)| module.replace_uses(repeat, first));
 }
 
 /// Two cooperative matrix types, say, would become the same, which only aggregates may be.

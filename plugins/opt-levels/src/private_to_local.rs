@@ -31,7 +31,7 @@ pub fn private_to_local(
             entry_points.insert(function);
         }
     }
-    let debug = module.debug_info();
+    let (debug, mut heads) = (module.debug_info(), Heads::new());
     for variable in variables {
         let is_chosen =
             !only_handles || !module.is_plain_data(module.pointee(module.ty(variable)).unwrap_or_default());
@@ -39,11 +39,14 @@ pub fn private_to_local(
             && !module.has(variable, flag::OTHER_DECORATION)
             && let Some(chains) = derived_chains(module, variable, &entry_points)
         {
-            localise(module, &debug, variable, chains);
+            localise(module, &debug, &mut heads, variable, chains);
         }
     }
     Ok(())
 }
+
+/// Where each function's variables end. New ones go first, so that does not move.
+type Heads = BTreeMap<Id, At>;
 
 /// The access chains whose type must change, unless a pointer goes where its storage class matters.
 fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option<Vec<Id>> {
@@ -64,7 +67,7 @@ fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option
     (module.use_count(variable) > 0).then(|| found_so_far.split_off(1))
 }
 
-fn localise(module: &mut Module, debug: &DebugInfo, variable: Id, chains: Vec<Id>) {
+fn localise(module: &mut Module, debug: &DebugInfo, heads: &mut Heads, variable: Id, chains: Vec<Id>) {
     let global = module.inst(variable).to_owned();
     let (ty, name) = (module.pointee(global.ty).unwrap_or_default(), module.name(variable));
     let mut locals = BTreeMap::new();
@@ -80,7 +83,7 @@ fn localise(module: &mut Module, debug: &DebugInfo, variable: Id, chains: Vec<Id
         if let Some(name) = &name {
             module.set_name(local, name);
         }
-        declare_for_debugger(module, debug, variable, function, local);
+        declare_for_debugger(module, debug, heads, variable, function, local);
     }
     for chain in chains {
         let inst = module.inst(chain).to_owned();
@@ -93,7 +96,14 @@ fn localise(module: &mut Module, debug: &DebugInfo, variable: Id, chains: Vec<Id
 }
 
 /// A debugger goes on seeing the global, as a local of the entry point.
-fn declare_for_debugger(module: &mut Module, debug: &DebugInfo, global: Id, function: Id, local: Id) {
+fn declare_for_debugger(
+    module: &mut Module,
+    debug: &DebugInfo,
+    heads: &mut Heads,
+    global: Id,
+    function: Id,
+    local: Id,
+) {
     let (Some(record), Some(scope)) = (debug.records(global).next(), debug.debug_function(function)) else {
         return;
     };
@@ -114,14 +124,8 @@ fn declare_for_debugger(module: &mut Module, debug: &DebugInfo, global: Id, func
     );
     let expression = module.intern(Op::ExtInst, record.ty, &[set], &[DebugOp::DebugExpression.0]);
     let args = [set, described, local, expression];
-    let declaration = module.insert(
-        module.after_head(module.parent(local)),
-        Id::NONE,
-        Op::ExtInst,
-        record.ty,
-        &args,
-        &[DebugOp::DebugDeclare.0],
-    );
+    let at = *heads.entry(function).or_insert_with(|| module.after_head(module.parent(local)));
+    let declaration = module.insert(at, Id::NONE, Op::ExtInst, record.ty, &args, &[DebugOp::DebugDeclare.0]);
     let scope = module.intern(Op::ExtInst, record.ty, &[set, scope], &[DebugOp::DebugScope.0]);
     module.set_location(declaration, Location { scope, ..Location::default() });
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg::taken_target;
@@ -32,6 +32,7 @@ pub fn propagate_constants(module: &mut Module) -> Result<()> {
             state: cfg.map(BlockState::default()),
             blocks: BinaryHeap::new(),
             changed: Vec::new(),
+            waiting: FxHashMap::default(),
         };
         solver.solve();
         for id in facts.once_constant.drain(..) {
@@ -70,6 +71,7 @@ impl Facts {
 struct BlockState {
     is_visited: bool,
     is_queued: bool,
+    has_new_edge: bool,
 }
 
 struct Solver<'a> {
@@ -82,6 +84,8 @@ struct Solver<'a> {
     blocks: BinaryHeap<Reverse<Block>>,
     /// Values whose fact has changed since a user was visited.
     changed: Vec<Id>,
+    /// The wide phis of each block that have such a value.
+    waiting: FxHashMap<Block, Vec<Id>>,
 }
 
 impl Solver<'_> {
@@ -97,7 +101,9 @@ impl Solver<'_> {
                     match self.facts.get(user.id) {
                         None | Some(Fact::Varying) => {}
                         _ if user.op == Op::Phi && user.incoming().len() > MAX_EAGER_INCOMING => {
-                            self.queue(self.cfg.block(user.parent))
+                            let block = self.cfg.block(user.parent);
+                            self.waiting.entry(block).or_default().push(user.id);
+                            self.queue(block)
                         }
                         _ => self.visit(found.user),
                     }
@@ -106,9 +112,15 @@ impl Solver<'_> {
             let Some(Reverse(block)) = self.blocks.pop() else { return };
             let (label, state) = (self.cfg.label(block), &mut self.state[block]);
             insts.clear();
-            match std::mem::replace(state, BlockState { is_visited: true, is_queued: false }).is_visited {
-                true => insts.extend(self.module.phis(label)),
-                false => self.module.children_into(label, &mut insts),
+            let mut waiting = self.waiting.remove(&block).unwrap_or_default();
+            match std::mem::replace(state, BlockState { is_visited: true, ..BlockState::default() }) {
+                BlockState { is_visited: false, .. } => self.module.children_into(label, &mut insts),
+                BlockState { has_new_edge: true, .. } => insts.extend(self.module.phis(label)),
+                _ => {
+                    waiting.sort_unstable();
+                    waiting.dedup();
+                    insts.extend(waiting);
+                }
             }
             insts.iter().for_each(|&inst| self.visit(inst));
         }
@@ -201,7 +213,9 @@ impl Solver<'_> {
         let from = inst.parent;
         for target in Args::from_slice(if only.is_some() { only.as_slice() } else { inst.targets() }) {
             if self.taken.insert((from, target)) {
-                self.queue(self.cfg.block(target));
+                let block = self.cfg.block(target);
+                self.state[block].has_new_edge = true;
+                self.queue(block);
             }
         }
         if only.is_some() { Fact::Unseen } else { Fact::Varying }

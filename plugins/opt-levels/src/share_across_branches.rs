@@ -6,7 +6,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::number_values::are_equal;
 use crate::support::digest::digest;
-use crate::support::edges::code;
+use crate::support::edges::{MAX_PHI_EDGES, code};
 use crate::support::pointers;
 
 /// Hoists what both arms of a branch compute, sinks a store that both end with, and shares constant access chains.
@@ -39,7 +39,9 @@ pub fn share_across_branches(module: &mut Module) -> Result<()> {
             let arms = cfg
                 .predecessors(block)
                 .filter(|&arm| arm < block && cfg.is_reachable(arm) && cfg.successors(arm).len() == 1);
-            if cfg.predecessors(block).len() >= 2 && arms.clone().count() == cfg.predecessors(block).len() {
+            if (2..=MAX_PHI_EDGES).contains(&cfg.predecessors(block).len())
+                && arms.clone().count() == cfg.predecessors(block).len()
+            {
                 let arms: Args = arms.map(|arm| cfg.label(arm)).collect();
                 while sink_store(module, cfg.label(block), &arms).is_some() {}
             }

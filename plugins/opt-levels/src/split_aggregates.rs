@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
 use spvforge_plugin_api::grammar::{DebugOp, ExtSet};
 use spvforge_plugin_api::prelude::*;
 
@@ -9,6 +10,12 @@ use crate::support::pointers;
 
 /// SPIR-V's limit on nesting. Each level goes over all the indices that are left.
 const MAX_DEPTH: u32 = 255;
+/// Parts are split in turn, so the levels multiply what a whole load or store becomes. Over all levels an
+/// aggregate may have the first number of parts, or more if all its whole accesses become at most the second.
+const MAX_PARTS_OF_ANY: u64 = 512;
+const MAX_PARTS_ACCESSED: u64 = 1 << 14;
+/// So few stores cost little however many parts are used.
+const MAX_UNCOUNTED_STORES: usize = 16;
 
 /// Splits local structs and arrays that are indexed only by constants into a variable for each part.
 #[pass(preserves = ControlFlow)]
@@ -20,7 +27,7 @@ pub fn split_aggregates(
     /// Split only the variables that hold images, samplers or pointers.
     only_handles: bool,
 ) -> Result<()> {
-    let is_physical = module.has_physical_addressing();
+    let (is_physical, mut relaxed) = (module.has_physical_addressing(), FxHashMap::default());
     for function in module.changed_functions() {
         let mut pending: Vec<(Id, u32)> =
             pointers::local_variables(module, function).into_iter().map(|variable| (variable, 0)).collect();
@@ -33,8 +40,10 @@ pub fn split_aggregates(
                 && matches!(module.op(ty), Op::TypeStruct | Op::TypeArray)
                 && let Some(plan) = Plan::make(module, variable, ty, max_parts, is_physical)
             {
-                pending
-                    .extend(plan.carry_out(module, variable, ty).into_iter().map(|part| (part, depth + 1)));
+                let relaxed = relaxed.entry(ty).or_insert_with(|| relaxed_members(module, ty));
+                pending.extend(
+                    plan.carry_out(module, variable, ty, relaxed).into_iter().map(|part| (part, depth + 1)),
+                );
             }
         }
     }
@@ -86,6 +95,18 @@ impl Plan {
         {
             return None;
         }
+        let multiplies = !plan.loads.is_empty() || plan.stores.len() > MAX_UNCOUNTED_STORES;
+        let accesses = (plan.loads.len() + plan.stores.len()) as u64;
+        // Beyond its own parts, which `max_parts` has allowed.
+        if multiplies
+            && !has_few_parts(
+                module,
+                ty,
+                u64::from(count) + MAX_PARTS_OF_ANY.max(MAX_PARTS_ACCESSED / accesses),
+            )
+        {
+            return None;
+        }
         if !plan.loads.is_empty() {
             plan.parts.extend((0..count).map(|part| (part, Id::NONE)));
         }
@@ -99,14 +120,16 @@ impl Plan {
     }
 
     /// Returns the new variables.
-    fn carry_out(mut self, module: &mut Module, variable: Id, ty: Id) -> Vec<Id> {
-        let relaxed_members: BTreeSet<u32> = module
-            .member_decorations(ty)
-            .filter(|found| found.1 == Decoration::RelaxedPrecision)
-            .map(|found| found.0)
-            .collect();
+    fn carry_out(
+        mut self,
+        module: &mut Module,
+        variable: Id,
+        ty: Id,
+        relaxed_members: &BTreeSet<u32>,
+    ) -> Vec<Id> {
+        let records: Vec<Id> = module.weak_uses(variable).iter().map(|found| found.user).collect();
         for (&part, slot) in &mut self.parts {
-            *slot = add_part(module, variable, ty, part);
+            *slot = add_part(module, variable, ty, part, &records);
             module.inherit_decorations(
                 *slot,
                 if relaxed_members.contains(&part) { flag::RELAXED_PRECISION } else { 0 },
@@ -162,7 +185,7 @@ fn stays_inside(module: &Module, pointer: Id, is_physical: bool) -> bool {
     true
 }
 
-fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32) -> Id {
+fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]) -> Id {
     let whole = module.inst(variable).to_owned();
     let part_type = module.part_type(ty, part).expect("the index was checked");
     let initializer = whole.args.first().map(|&value| match module.op(value) {
@@ -189,8 +212,8 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32) -> Id {
     if innermost.and_then(|ty| module.storage_class(ty)) == Some(StorageClass::PhysicalStorageBuffer) {
         module.decorate(id, Decoration::AliasedPointer, &[]);
     }
-    for found in module.weak_uses(variable) {
-        let mut record = module.inst(found.user).to_owned();
+    for &record in records {
+        let mut record = module.inst(record).to_owned();
         if record.literals[0] == DebugOp::DebugDeclare.0
             && module.import_set(record.args[0]) == ExtSet::ShaderDebugInfo
         {
@@ -207,4 +230,29 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32) -> Id {
         }
     }
     id
+}
+
+fn relaxed_members(module: &Module, ty: Id) -> BTreeSet<u32> {
+    let relaxed = module.member_decorations(ty).filter(|found| found.1 == Decoration::RelaxedPrecision);
+    relaxed.map(|found| found.0).collect()
+}
+
+/// Counts the parts at every level.
+fn has_few_parts(module: &Module, ty: Id, limit: u64) -> bool {
+    let (mut pending, mut total) = (vec![(ty, 1u64)], 0u64);
+    while let Some((ty, copies)) = pending.pop() {
+        total = total.saturating_add(copies);
+        if total.saturating_add(pending.len() as u64) > limit + 1 {
+            return false;
+        }
+        match module.op(ty) {
+            Op::TypeStruct => pending.extend(module.args(ty).iter().map(|&member| (member, copies))),
+            Op::TypeArray => {
+                let count = u64::from(module.part_count(ty).unwrap_or(1));
+                pending.push((module.args(ty)[0], copies.saturating_mul(count)));
+            }
+            _ => {}
+        }
+    }
+    true
 }

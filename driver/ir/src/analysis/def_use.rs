@@ -93,14 +93,6 @@ impl DefUse {
     pub fn has_weak_users(&self, used: Id) -> bool {
         self.heads[used.index()].weak != 0
     }
-
-    fn slots(&self, used: Id) -> impl Iterator<Item = u32> + '_ {
-        std::iter::successors(self.first(used), |&slot| self.next(slot))
-    }
-
-    pub fn find_use(&self, used: Id, among: std::ops::Range<usize>) -> Option<u32> {
-        self.slots(used).find(|&slot| among.contains(&(slot as usize)))
-    }
 }
 
 impl Module {

@@ -92,7 +92,7 @@ impl Module {
     /// Must come before any change to the instruction's contents.
     #[inline]
     pub(super) fn forget_interned(&mut self, id: Id) {
-        if is_section(self.parent(id)) && self.interned.is_some() {
+        if is_section(self.parent(id)) && self.interned.is_some() && self.is_shareable(id) {
             let hash = hash(self.inst(id));
             if let Some(Ok(entry)) =
                 self.interned.as_mut().map(|table| table.find_entry(hash, |&other| other == id))

@@ -6,9 +6,6 @@ use spvforge_grammar::{Decoration, Op};
 use super::edit::{Edit, EditError};
 use super::{Inst, Module, Node, literal_text};
 
-const NOTE_FLAGS: u32 =
-    flag::NAMED | flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM | flag::OTHER_DECORATION;
-
 #[inline]
 pub(crate) fn is_note(op: Op) -> bool {
     matches!(
@@ -96,10 +93,13 @@ impl Module {
             Some(next) => self.node_mut(next).previous = previous,
             None => self.node_mut(target).last_note = previous,
         }
+        let lost = self.flag_for(note);
         self.discard(note);
-        let flags = self.notes_newest_first(target).fold(0, |flags, note| flags | self.flag_for(note));
-        let node = self.node_mut(target);
-        node.flags = node.flags & !NOTE_FLAGS as u16 | flags;
+        // Like notes lie together, so a neighbour usually spares the walk.
+        let neighbours = [previous, next].into_iter().filter_map(Id::some);
+        if !neighbours.chain(self.notes_newest_first(target)).any(|other| self.flag_for(other) == lost) {
+            self.node_mut(target).flags &= !lost;
+        }
         self.remember_interned(target);
         self.edited_contents(target);
     }

@@ -1,6 +1,6 @@
 //! Keeps entry points and debug information valid when something that they mention is removed.
 
-use spvforge_abi::{Id, section};
+use spvforge_abi::{Id, Use, section};
 use spvforge_grammar::{DebugOp, Op};
 
 use super::{Inst, Module};
@@ -9,13 +9,13 @@ impl Module {
     #[cold]
     pub(super) fn repair_weak_users(&mut self, mut orphaned: Vec<Id>) {
         while let Some(removed) = orphaned.pop() {
-            let users: Vec<Id> = self.uses(removed, true).map(|found| found.user).collect();
-            for user in users {
+            let uses: Vec<Use> = self.uses(removed, true).collect();
+            for Use { user, index } in uses {
                 if !self.is_live(user) {
                     continue;
                 }
                 if self.op(user) == Op::EntryPoint {
-                    self.drop_from_interface(user, removed);
+                    self.drop_from_interface(user, index, removed);
                 } else if self.parent(user) == section::GLOBALS {
                     self.replace_with_debug_none(user, removed);
                 } else {
@@ -28,9 +28,9 @@ impl Module {
     }
 
     /// An entry point without its function is left for the verifier to report.
-    fn drop_from_interface(&mut self, entry_point: Id, variable: Id) {
-        let range = self.node(entry_point).arg_range();
-        while let Some(slot) = self.def_use().find_use(variable, range.start + 1..range.end) {
+    fn drop_from_interface(&mut self, entry_point: Id, index: u32, variable: Id) {
+        let slot = self.node(entry_point).args_start + index;
+        while index > 0 && self.args(entry_point).get(index as usize) == Some(&variable) {
             // The order of an interface means nothing, so the last one fills the gap.
             let last_slot = self.node(entry_point).arg_range().end - 1;
             let last = self.args[last_slot];

@@ -5,7 +5,11 @@ use spvforge_plugin_api::prelude::*;
 
 use super::{debug_scopes, single_return};
 use crate::simplify_cfg;
+use crate::support::debug_budget::{DebugBudget, value_records};
+use crate::support::edges::MAX_PHI_EDGES;
 use crate::support::{layout, pointers};
+
+const MAX_MOVED_USES: u32 = 64;
 
 #[derive(Clone, Copy)]
 pub(super) struct Site {
@@ -40,6 +44,7 @@ pub(super) struct Callee {
     continuing_calls: Vec<Id>,
     /// Whether every invocation that enters it comes back, as far as its own blocks show.
     always_returns: bool,
+    records: Vec<Id>,
 }
 
 impl Callee {
@@ -53,7 +58,8 @@ impl Callee {
         let (returns, others): (Vec<Block>, Vec<Block>) =
             ends.partition(|&block| is_return(module.terminator(cfg.label(block)).op));
         let result = module.ty(function);
-        if returns.len() != 1 && module.op(result) != Op::TypeVoid && !module.is_plain_data(result) {
+        let can_join = || module.is_plain_data(result) && returns.len() <= MAX_PHI_EDGES;
+        if returns.len() != 1 && module.op(result) != Op::TypeVoid && !can_join() {
             return None;
         }
         let is_straight = blocks.len() == 1 && returns.len() == 1;
@@ -64,12 +70,21 @@ impl Callee {
             .collect();
         continuing_calls.sort_unstable();
         Some(Self {
+            records: value_records(module, &blocks),
             parameters: module.parameters(function),
             body: if is_straight { module.children(blocks[0]) } else { blocks },
             is_straight,
             continuing_calls,
             always_returns: others.is_empty() && !returns.is_empty(),
         })
+    }
+
+    /// Drops the function's debug records, unless the budget covers another copy of them.
+    pub fn pay_for_records(&mut self, module: &mut Module, budget: &mut DebugBudget) {
+        if !budget.spend(self.records.len()) {
+            self.records.drain(..).for_each(|record| module.remove(record));
+            self.body.retain(|&id| !module.is_removed(id));
+        }
     }
 
     pub fn has_control_flow(&self) -> bool {
@@ -143,6 +158,14 @@ impl Callee {
         }
         match (&results[..], rest) {
             _ if module.op(call.ty) == Op::TypeVoid => module.remove(call.id),
+            // In a chain of calls that return their argument, the uses would pile up and move at each link.
+            (&[value, _], _)
+                if module.use_count(call.id) > MAX_MOVED_USES
+                    && call.args.contains(&value)
+                    && module.is_plain_data(call.ty) =>
+            {
+                module.update(call.id, Op::CopyObject, call.ty, &[value], &[])
+            }
             (&[value, _], _) => module.replace(call.id, value),
             (_, Some(rest)) if !results.is_empty() => {
                 let phi = module.add_phi(rest, call.ty, &results);

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg;
+use crate::support::debug_budget::DebugBudget;
 use expand::{Callee, Site};
 use policy::Policy;
 
@@ -36,6 +37,7 @@ pub fn inline(
     let mut inliner = Inliner {
         policy,
         budget: budget.into(),
+        debug_budget: DebugBudget::default(),
         callees: FxHashMap::default(),
         queued: IdSet::default(),
         remaining: Vec::new(),
@@ -60,6 +62,7 @@ pub fn inline(
 struct Inliner {
     policy: Policy,
     budget: u64,
+    debug_budget: DebugBudget,
     /// `None` for one that turns out not to be inlinable.
     callees: FxHashMap<Id, Option<Callee>>,
     queued: IdSet,
@@ -81,11 +84,12 @@ impl Inliner {
             let target = module.args(site.call)[0];
             let cost = self.policy.cost(target).map(|cost| if site.is_paid_for { 0 } else { cost });
             let callee = cost.filter(|&cost| cost <= self.budget).and_then(|_| {
-                self.callees.entry(target).or_insert_with(|| Callee::prepare(module, target)).as_ref()
+                self.callees.entry(target).or_insert_with(|| Callee::prepare(module, target)).as_mut()
             });
             match callee.filter(|callee| callee.fits(module, &site)) {
                 Some(callee) => {
                     self.budget -= cost.unwrap_or(0);
+                    callee.pay_for_records(module, &mut self.debug_budget);
                     has_split |= callee.has_control_flow();
                     sites.extend(
                         callee

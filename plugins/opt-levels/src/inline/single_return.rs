@@ -10,8 +10,10 @@ use spvforge_plugin_api::prelude::*;
 use super::expand::is_return;
 use crate::simplify_cfg::{self, give_idle_back_edge};
 use crate::ssa::Promoter;
-use crate::support::edges::add_idle_incoming;
+use crate::support::edges::{MAX_PHI_EDGES, add_idle_incoming};
 use crate::support::escapes::Region;
+
+const MAX_LOOPS_LEFT: usize = 64;
 
 /// An edge that is on its way out of the function, and for now leads to the exit block.
 struct Leaving {
@@ -40,6 +42,12 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
         }
         leaves_switch |=
             structure.innermost_loop(inner).is_none() && structure.innermost_switch(inner).is_some();
+    }
+    // Each loop that is left is searched for what escapes it, nested ones and all.
+    let searched: usize =
+        loops.keys().filter_map(|&header| Some(cfg.merge(header)?.index() - header.index())).sum();
+    if searched > MAX_LOOPS_LEFT * cfg.len() || returns.len() > MAX_PHI_EDGES {
+        return false;
     }
     let is_void = module.op(result) == Op::TypeVoid;
     let Some(spilled) = (is_void || module.is_plain_data(result))

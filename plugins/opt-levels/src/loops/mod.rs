@@ -21,6 +21,20 @@ fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Blo
     }
 }
 
+/// Inner ones first, and without those that hold a very deep nest: judging a loop walks all that it holds.
+fn shallow_loops(loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
+    const MAX_LEVELS: u32 = 16;
+    let mut levels = cfg.map(1);
+    let is_shallow = |&natural: &Loop| {
+        let own = levels[loops.header(natural)];
+        if let Some(around) = loops.parent(natural).map(|parent| loops.header(parent)) {
+            levels[around] = levels[around].max(own + 1);
+        }
+        own <= MAX_LEVELS
+    };
+    loops.iter().rev().filter(is_shallow).collect()
+}
+
 /// Instructions and labels.
 fn size(module: &Module, blocks: &[Id]) -> u64 {
     blocks.iter().map(|&block| 1 + code(module, block).count() as u64).sum()

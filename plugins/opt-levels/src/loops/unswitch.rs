@@ -5,7 +5,7 @@ use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::exits::ExitPhis;
-use super::{add_preheader, extent, has_unreachable_code, size};
+use super::{add_preheader, extent, has_unreachable_code, shallow_loops, size};
 use crate::simplify_cfg;
 use crate::ssa::Promoter;
 use crate::support::edges::{Mentions, loop_hint};
@@ -49,7 +49,7 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
     }
     let (uniformity, evolution) = (module.uniformity(function), module.evolution(function));
     let (mut is_taken, mut choices) = (cfg.map(false), Vec::new());
-    for natural in loops.iter().rev() {
+    for natural in shallow_loops(&loops, &cfg) {
         let header = loops.header(natural);
         let (Some(blocks), &[latch]) =
             (extent(module, &cfg, &loops, natural), &loops.latches(natural, &cfg)[..])

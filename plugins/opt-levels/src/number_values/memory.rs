@@ -39,7 +39,8 @@ pub(super) struct Memory<'a> {
     tree: &'a Dominators,
     block: Block,
     writes: Vec<Write>,
-    /// The last write to each region; and, after them, the last that may have changed any but the local ones.
+    /// The last write to each region; after them, the last that may have changed any but the local ones; and
+    /// then the last join at which all was forgotten.
     latest: Scoped<Time>,
     everything: usize,
     /// (block, region) for each join of histories, sorted.
@@ -62,7 +63,7 @@ impl<'a> Memory<'a> {
             tree,
             block: Block::ENTRY,
             writes,
-            latest: Scoped::new(vec![0; everything + 1]),
+            latest: Scoped::new(vec![0; everything + 2]),
             everything,
             joins: Vec::new(),
             unread: Vec::new(),
@@ -134,12 +135,17 @@ impl<'a> Memory<'a> {
         }
         written.sort_unstable_by_key(|&(region, block)| (region as u64) << 32 | u64::from(block.0));
         written.dedup();
-        let mut frontiers = Frontiers::new(cfg, self.tree);
-        for blocks in written.chunk_by(|a, b| a.0 == b.0) {
-            frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
-                self.joins.push((join, blocks[0].0));
-                true
-            });
+        let found = Frontiers::new(cfg, self.tree, written.len()).and_then(|mut frontiers| {
+            written.chunk_by(|a, b| a.0 == b.0).try_for_each(|blocks| {
+                frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
+                    self.joins.push((join, blocks[0].0));
+                    true
+                })
+            })
+        });
+        if found.is_none() {
+            let joins = cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1);
+            self.joins = joins.map(|join| (join, self.everything + 1)).collect();
         }
         self.joins.sort_unstable();
     }
@@ -171,6 +177,7 @@ impl<'a> Memory<'a> {
             return known.map(|known| known.value);
         }
         let horizon = if self.aliasing.is_local(region) { 0 } else { self.latest.get(self.everything) };
+        let horizon = horizon.max(self.latest.get(self.everything + 1));
         let mut time = self.latest.get(region as usize);
         for _ in 0..MAX_LOOK_BACK {
             if let Some(known) = known.filter(|known| known.time >= time.max(horizon)) {

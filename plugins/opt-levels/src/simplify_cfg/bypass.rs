@@ -154,7 +154,9 @@ fn skip_unstructured(module: &mut Module, block: Id) -> bool {
             .into_iter()
             .map(|(phi, value)| (phi, through(value)))
             .collect();
-        if !values.is_empty() && shared_cases::would_share(module, from, block, target) {
+        // The CFG is too old to show how wide earlier bypasses have made the target.
+        let is_wide = values.first().is_some_and(|&(phi, _)| module.args(phi).len() > 4 * MAX_PHI_EDGES);
+        if is_wide || !values.is_empty() && shared_cases::would_share(module, from, block, target) {
             continue;
         }
         let existing = incoming_from(module, from, target);

@@ -25,6 +25,9 @@ pub(super) struct Variable {
     /// The block of a whole store that dominates every read.
     pub first_store: Option<Block>,
     pub stored_in: SmallVec<[Block; 4]>,
+    /// The blocks that read it before they overwrite it.
+    pub read_first_in: SmallVec<[Block; 4]>,
+    pub last_accessed_in: Option<Block>,
 }
 
 #[derive(Clone)]
@@ -82,6 +85,8 @@ impl Candidates {
                 is_given_up: false,
                 first_store: None,
                 stored_in: SmallVec::new(),
+                read_first_in: SmallVec::new(),
+                last_accessed_in: None,
             });
         }
     }

@@ -1,14 +1,14 @@
 //! SSA construction: local variables become values and phis.
 //!
 //! Phis are placed on iterated dominance frontiers, but only on paper. One is made when a load first needs it,
-//! so no dead phi is ever built and no liveness is computed.
+//! so no dead phi is ever built.
 
 mod candidates;
+mod placement;
 mod rename;
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::frontiers::Frontiers;
 use crate::support::pointers;
 use candidates::Candidates;
 
@@ -76,7 +76,7 @@ impl Promoter {
         let mut order = tree.preorder();
         order.extend(cfg.blocks().filter(|&block| !cfg.is_reachable(block)));
         let events = find_events(module, &cfg, &tree, &order, candidates);
-        let joins = place_phis(&cfg, &tree, candidates);
+        let joins = placement::place_phis(&cfg, &tree, &mut candidates.variables, events.len());
         rename::rewrite(module, &cfg, &tree, &order, candidates, &events, joins);
     }
 }
@@ -97,6 +97,9 @@ fn find_events(
             if !std::mem::replace(&mut variable.is_accessed, true) && overwrites {
                 variable.first_store = Some(block);
             }
+            if variable.last_accessed_in.replace(block) != Some(block) && !overwrites {
+                variable.read_first_in.push(block);
+            }
             if !overwrites {
                 variable.is_read = true;
                 variable.first_store = variable.first_store.filter(|&first| tree.dominates(first, block));
@@ -108,35 +111,4 @@ fn find_events(
         }
     }
     events
-}
-
-/// Returns (block, variable) for each phi, sorted. Gives up the variables that would need one and cannot have it.
-fn place_phis(cfg: &Cfg, tree: &Dominators, candidates: &mut Candidates) -> Vec<(Block, u32)> {
-    let mut joins = Vec::new();
-    let mut frontiers = None;
-    for (variable, number) in
-        candidates.variables.iter_mut().zip(0..).filter(|(variable, _)| variable.is_read)
-    {
-        let before = joins.len();
-        // Below a store that dominates every load, nothing from further out is seen.
-        let is_seen = |join: Block| {
-            variable.first_store.is_none_or(|first| first != join && tree.dominates(first, join))
-        };
-        if cfg.len() > 1 && variable.stored_in.len() > usize::from(variable.first_store.is_some()) {
-            frontiers.get_or_insert_with(|| Frontiers::new(cfg, tree)).iterate(
-                variable.stored_in.iter().copied(),
-                |join| {
-                    joins.extend(is_seen(join).then_some((join, number)));
-                    is_seen(join)
-                },
-            );
-        }
-        let may_be_undefined = variable.first_store.is_none() && !variable.has_initializer;
-        if !variable.is_plain && (joins.len() > before || may_be_undefined) {
-            joins.truncate(before);
-            variable.is_given_up = true;
-        }
-    }
-    joins.sort_unstable();
-    joins
 }

@@ -3,7 +3,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-
 pub struct Region {
     pub blocks: Vec<Id>,
     members: rustc_hash::FxHashSet<Id>,

@@ -10,12 +10,18 @@ pub struct Frontiers {
     found_in: BlockMap<u32>,
     query: u32,
     pending: Vec<Block>,
+    fuel: usize,
 }
 
 const END: u32 = u32::MAX;
+/// Frontiers grow with the square of how deep loops nest, and each variable may have a long one.
+const FUEL_FOR_EACH_BLOCK: usize = 128;
+const SPARE_FUEL: usize = 1 << 12;
 
 impl Frontiers {
-    pub fn new(cfg: &Cfg, tree: &Dominators) -> Self {
+    /// All searches together take time in proportion to the blocks and the `writes` that they start from.
+    pub fn new(cfg: &Cfg, tree: &Dominators, writes: usize) -> Option<Self> {
+        let fuel = SPARE_FUEL + FUEL_FOR_EACH_BLOCK * (cfg.len() + writes);
         let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::with_capacity(cfg.len()));
         for join in cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1) {
             for predecessor in cfg.predecessors(join).filter(|&block| cfg.is_reachable(block)) {
@@ -29,14 +35,20 @@ impl Frontiers {
                     runner = tree.immediate(block);
                 }
             }
+            (entries.len() < fuel).then_some(())?;
         }
-        Self { first, entries, found_in: cfg.map(0), query: 0, pending: Vec::new() }
+        Some(Self { first, entries, found_in: cfg.map(0), query: 0, pending: Vec::new(), fuel })
     }
 
     /// Offers `visit` each block of the iterated frontier of `blocks` once. The search goes on from a block
-    /// only if `visit` returns true.
-    pub fn iterate(&mut self, blocks: impl IntoIterator<Item = Block>, mut visit: impl FnMut(Block) -> bool) {
+    /// only if `visit` returns true. `None` if the fuel ran out first.
+    pub fn iterate(
+        &mut self,
+        blocks: impl IntoIterator<Item = Block>,
+        mut visit: impl FnMut(Block) -> bool,
+    ) -> Option<()> {
         self.query += 1;
+        self.pending.clear();
         self.pending.extend(blocks);
         while let Some(block) = self.pending.pop() {
             let mut entry = self.first[block];
@@ -44,9 +56,10 @@ impl Frontiers {
                 if std::mem::replace(&mut self.found_in[join], self.query) != self.query && visit(join) {
                     self.pending.push(join);
                 }
-                entry = next;
+                (entry, self.fuel) = (next, self.fuel.checked_sub(1)?);
             }
         }
+        Some(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod contents;
 pub mod cost;
+pub mod debug_budget;
 pub mod digest;
 pub mod edges;
 pub mod escapes;

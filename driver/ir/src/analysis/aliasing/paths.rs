@@ -31,6 +31,8 @@ pub(super) struct Tracer {
     places: FxHashMap<Id, usize>,
     traces: Vec<Trace>,
     chain: Vec<(Id, usize)>,
+    /// By type. Finding out walks all the notes of a struct.
+    arrays_of_blocks: FxHashMap<Id, bool>,
     volatility: Volatility,
     /// The width of an address, if every pointer is one.
     address_width: Option<u32>,
@@ -43,6 +45,7 @@ impl Tracer {
             places: FxHashMap::with_capacity_and_hasher(pointers + 8, FxBuildHasher),
             traces: Vec::with_capacity(pointers + 8),
             chain: Vec::new(),
+            arrays_of_blocks: FxHashMap::default(),
             volatility: Volatility::new(module),
             address_width,
         }
@@ -137,7 +140,7 @@ impl Tracer {
                 .is_some_and(|(at, count)| (0..count).contains(&at));
             trace.is_in_bounds &= is_inside;
             trace.is_volatile |= self.volatility.is_member(module, composite, constant);
-            let separates = !(is_descriptor && is_array_of_blocks(module, composite));
+            let separates = !(is_descriptor && self.is_array_of_blocks(module, composite));
             trace.steps.push(PathStep {
                 separates,
                 is_contained: is_inside || !is_address,
@@ -173,13 +176,18 @@ impl Tracer {
         }
         trace.steps[0] = PathStep { separates: old.separates, ..new };
     }
-}
 
-fn is_array_of_blocks(module: &Module, ty: Id) -> bool {
-    let element = module.without_arrays(ty);
-    element != ty
-        && (module.is_decorated(element, Decoration::Block)
-            || module.is_decorated(element, Decoration::BufferBlock))
+    fn is_array_of_blocks(&mut self, module: &Module, ty: Id) -> bool {
+        let element = module.without_arrays(ty);
+        let is_block = || {
+            [Decoration::Block, Decoration::BufferBlock]
+                .into_iter()
+                .any(|block| module.is_decorated(element, block))
+        };
+        module.op(element) == Op::TypeStruct
+            && element != ty
+            && *self.arrays_of_blocks.entry(ty).or_insert_with(is_block)
+    }
 }
 
 /// An index as a value plus a small constant.

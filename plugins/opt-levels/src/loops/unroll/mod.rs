@@ -9,9 +9,10 @@ use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
 
 use super::exits::ExitPhis;
-use super::has_unreachable_code;
+use super::{has_unreachable_code, shallow_loops};
 use crate::simplify_cfg;
 use crate::ssa::Promoter;
+use crate::support::debug_budget::{DebugBudget, value_records};
 use copy::Ending;
 use shape::Shape;
 
@@ -33,14 +34,17 @@ pub fn unroll(
     #[option(default = 1_000_000)]
     budget: u32,
 ) -> Result<()> {
-    let (mut budget, mut promoter) = (u64::from(budget), Promoter::default());
+    let (mut budget, mut fuel, mut copier) = (u64::from(budget), u64::from(budget), Copier::default());
     let mut judge = |module: &Module, _: Loop, shape: &Shape| {
         let is_requested = follow_hints && shape.control.contains(LoopControl::Unroll);
         let allowed = if is_requested { budget } else { budget.min(threshold.into()) };
         // An iteration that is worth a loop leaves at least one instruction.
         let most_iterations =
             if is_requested { allowed / shape.size } else { (allowed + shape.size).min(budget / shape.size) };
-        let run = shape.tests.iter().find_map(|&test| simulate::run(module, shape, test, most_iterations))?;
+        let run = shape
+            .tests
+            .iter()
+            .find_map(|&test| simulate::run(module, shape, test, most_iterations, &mut fuel))?;
         let copied = (run.outcomes.len() as u64 - 1) * shape.size;
         let growth =
             if is_requested { copied } else { shape.unrolled_size(module, &run).saturating_sub(shape.size) };
@@ -53,7 +57,7 @@ pub fn unroll(
     };
     for function in module.changed_functions() {
         for _ in 0..MAX_ROUNDS {
-            if !round(module, function, &mut promoter, &mut judge) {
+            if !round(module, function, &mut copier, &mut judge) {
                 break;
             }
         }
@@ -75,7 +79,7 @@ pub fn unroll_partly(
     #[option(default = 64)]
     max_pressure: u32,
 ) -> Result<()> {
-    let mut promoter = Promoter::default();
+    let mut copier = Copier::default();
     for function in module.changed_functions() {
         let loops = module.loops(function);
         if loops.is_empty() {
@@ -86,7 +90,7 @@ pub fn unroll_partly(
         }
         let (cfg, evolution, pressure) =
             (module.cfg(function), module.evolution(function), module.register_pressure(function));
-        round(module, function, &mut promoter, &mut |module, natural, shape| {
+        round(module, function, &mut copier, &mut |module, natural, shape| {
             let trips = evolution.trip_count(natural)?;
             let copies = u64::from(factor).min(u64::from(threshold) / shape.size).min(trips.back_edges / 2);
             let test = module.terminator(cfg.label(trips.exiting));
@@ -109,10 +113,16 @@ struct Plan {
     ending: Ending,
 }
 
+#[derive(Default)]
+struct Copier {
+    promoter: Promoter,
+    debug_budget: DebugBudget,
+}
+
 type Judge<'a> = dyn FnMut(&Module, Loop, &Shape) -> Option<Plan> + 'a;
 
 /// Unrolls the innermost loops that `judge` has a plan for. Returns whether anything changed.
-fn round(module: &mut Module, function: Id, promoter: &mut Promoter, judge: &mut Judge<'_>) -> bool {
+fn round(module: &mut Module, function: Id, copier: &mut Copier, judge: &mut Judge<'_>) -> bool {
     let loops = module.loops(function);
     if loops.is_empty() {
         return false;
@@ -126,7 +136,7 @@ fn round(module: &mut Module, function: Id, promoter: &mut Promoter, judge: &mut
 
     let mut is_taken = cfg.map(false);
     let mut chosen = Vec::new();
-    for natural in loops.iter().rev() {
+    for natural in shallow_loops(&loops, &cfg) {
         let shape = Shape::of(module, &cfg, &tree, &structure, &loops, natural, &is_taken);
         let Some(shape) = shape.filter(|shape| !shape.control.contains(LoopControl::DontUnroll)) else {
             continue;
@@ -139,12 +149,16 @@ fn round(module: &mut Module, function: Id, promoter: &mut Promoter, judge: &mut
     let mut spilled = Vec::new();
     chosen.retain(|(shape, _)| shape.region.recompute_handles(module));
     chosen.iter().for_each(|(shape, _)| shape.region.spill(module, function, &mut spilled));
-    chosen
-        .iter()
-        .for_each(|(shape, plan)| copy::unroll(module, shape, plan.test, &plan.outcomes, plan.ending));
+    for (shape, plan) in &chosen {
+        let records = value_records(module, &shape.region.blocks);
+        if !copier.debug_budget.spend(records.len() * (plan.outcomes.len() - 1)) {
+            records.into_iter().for_each(|record| module.remove(record));
+        }
+        copy::unroll(module, shape, plan.test, &plan.outcomes, plan.ending);
+    }
     if !chosen.is_empty() {
         simplify_cfg::clean(module, function);
-        promoter.promote(module, function, &spilled);
+        copier.promoter.promote(module, function, &spilled);
     }
     !chosen.is_empty()
 }

@@ -8,6 +8,8 @@ use spvforge_plugin_api::prelude::*;
 use super::shape::Shape;
 
 const MAX_NODES: usize = 48;
+/// Later iterations cost fuel, so that many loops that never end do not each run to the limit.
+const FREE_ITERATIONS: u64 = 1024;
 
 pub struct Run {
     /// The branch that ends the loop.
@@ -111,7 +113,7 @@ fn evaluate(op: Op, math: Option<Math>, result: &Numeric, operands: &[Option<Sca
 }
 
 /// `None` unless `test` surely leaves the loop after at most `limit` iterations.
-pub fn run(module: &Module, shape: &Shape, test: Id, limit: u64) -> Option<Run> {
+pub fn run(module: &Module, shape: &Shape, test: Id, limit: u64, fuel: &mut u64) -> Option<Run> {
     let [condition, if_true] = module.inst(test).operands();
     let leaves_if = !shape.goes_on_at(if_true);
     let mut slice = Slice { module, shape, ids: Vec::new(), nodes: Vec::new() };
@@ -121,6 +123,7 @@ pub fn run(module: &Module, shape: &Shape, test: Id, limit: u64) -> Option<Run> 
     let (mut values, mut before) = (vec![None; slice.nodes.len()], vec![None; slice.nodes.len()]);
     let mut outcomes = Vec::new();
     for iteration in 0..=limit {
+        *fuel = fuel.checked_sub(u64::from(iteration > FREE_ITERATIONS))?;
         std::mem::swap(&mut values, &mut before);
         for (at, node) in slice.nodes.iter().enumerate() {
             values[at] = match node {

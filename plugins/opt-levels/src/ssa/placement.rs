@@ -1,0 +1,71 @@
+//! Where each variable may need a phi.
+
+use smallvec::SmallVec;
+use spvforge_plugin_api::prelude::*;
+
+use super::candidates::Variable;
+use crate::support::edges::MAX_PHI_EDGES;
+use crate::support::frontiers::Frontiers;
+
+/// Bounds the search for where a variable is live.
+const MAX_LIVE_EDGES: usize = 64;
+
+/// Returns (block, variable) for each phi, sorted. Gives up the variables that would need one and cannot have it.
+pub(super) fn place_phis(
+    cfg: &Cfg,
+    tree: &Dominators,
+    variables: &mut [Variable],
+    accesses: usize,
+) -> Vec<(Block, u32)> {
+    let mut joins = Vec::new();
+    let mut frontiers = None;
+    for (variable, number) in variables.iter_mut().zip(0..).filter(|(variable, _)| variable.is_read) {
+        let before = joins.len();
+        let mut place = || {
+            // A phi on paper costs a slot for each edge, and each case of a wide switch may have its temporaries.
+            let live = if variable.is_plain && cfg.len() > MAX_LIVE_EDGES {
+                short_life(cfg, variable)
+            } else {
+                None
+            };
+            // Below a store that dominates every load, nothing from further out is seen.
+            let is_seen = |join: &Block| {
+                variable.first_store.is_none_or(|first| first != *join && tree.dominates(first, *join))
+                    && live.as_ref().is_none_or(|live| live.contains(join))
+            };
+            let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, tree, accesses)).as_mut()?;
+            frontiers.iterate(variable.stored_in.iter().copied(), |join| {
+                Some(join).filter(is_seen).inspect(|&join| joins.push((join, number))).is_some()
+            })
+        };
+        let may_join =
+            cfg.len() > 1 && variable.stored_in.len() > usize::from(variable.first_store.is_some());
+        let is_placed = !may_join || place().is_some();
+        let is_too_wide =
+            joins[before..].iter().any(|&(join, _)| cfg.predecessors(join).len() > MAX_PHI_EDGES);
+        let may_be_undefined = variable.first_store.is_none() && !variable.has_initializer;
+        if !is_placed || is_too_wide || !variable.is_plain && (joins.len() > before || may_be_undefined) {
+            joins.truncate(before);
+            variable.is_given_up = true;
+        }
+    }
+    joins.sort_unstable();
+    joins
+}
+
+/// The blocks at whose start the variable is live, if they are few.
+fn short_life(cfg: &Cfg, variable: &Variable) -> Option<SmallVec<[Block; 4]>> {
+    (variable.read_first_in.len() + variable.stored_in.len() <= MAX_LIVE_EDGES).then_some(())?;
+    let (mut live, mut next, mut edges_left) = (variable.read_first_in.clone(), 0, MAX_LIVE_EDGES);
+    while let Some(&block) = live.get(next) {
+        next += 1;
+        edges_left = edges_left.checked_sub(cfg.predecessors(block).len())?;
+        // A block that stores only a part counts as reading first, and so is listed already.
+        for from in cfg.predecessors(block).filter(|from| !variable.stored_in.contains(from)) {
+            if !live.contains(&from) {
+                live.push(from);
+            }
+        }
+    }
+    Some(live)
+}
