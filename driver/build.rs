@@ -14,11 +14,7 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", config.join(kind).display());
         fs::write(variable("OUT_DIR").join(format!("{kind}.rs")), table(&config.join(kind))?)?;
     }
-    // A run on a small module is mostly start-up. These spare it the relocations and a library, as compilers do.
-    if env::var("TARGET").is_ok_and(|target| target.ends_with("-linux-gnu")) {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-        println!("cargo::rustc-link-arg-bins=-Wl,--whole-archive,-lgcc_eh,--no-whole-archive");
-    }
+    spvforge_link::for_quick_start(spvforge_link::Product::Executable);
     Ok(())
 }
 

@@ -24,7 +24,7 @@ mod saved_forms;
 mod schema;
 mod search_order;
 mod shaders;
-#[path = "../bench/src/shapes.rs"]
+#[path = "../bench/src/shapes/mod.rs"]
 mod shapes;
 mod shell;
 mod specialization;

@@ -95,3 +95,34 @@ fn outputs_that_cannot_be_written() {
     sandbox.run("in.spv -o .").fails(1, &["cannot write ."]);
     assert_eq!(sandbox.files("."), ["in.spv"]);
 }
+
+#[test]
+fn a_full_device_is_an_error_and_stays_a_device() {
+    let sandbox = Sandbox::new();
+    sandbox.run("in.spv -o /dev/full").fails(1, &["cannot write /dev/full", "No space left"]);
+    sandbox.shell("spvforge in.spv -o - >/dev/full").fails(1, &["<stdout>", "No space left"]);
+    assert!(fs::metadata("/dev/full").unwrap().file_type().is_char_device());
+}
+
+#[test]
+fn what_is_read_only_is_left_as_it_was() {
+    let sandbox = Sandbox::new();
+    let set_mode =
+        |name, mode| fs::set_permissions(sandbox.path(name), Permissions::from_mode(mode)).unwrap();
+    // Root would write anyway.
+    let run = |arguments: &str| {
+        let as_user = "$([ $EUID != 0 ] || echo setpriv --bounding-set=-dac_override)";
+        sandbox.shell(&format!("{as_user} spvforge in.spv {arguments}"))
+    };
+    sandbox.write("locked/old.spv", "old");
+    sandbox.write("kept.spv", "kept");
+    set_mode("locked", 0o555);
+    set_mode("kept.spv", 0o444);
+    run("-o locked/new.spv").fails(1, &["cannot write locked/new.spv", "Permission denied"]);
+    run("-o locked/old.spv").fails(1, &["cannot write locked/old.spv", "its folder"]);
+    run("--out-dir locked").fails(1, &["cannot write locked/in.spv", "Permission denied"]);
+    run("-o kept.spv").fails(1, &["cannot write kept.spv", "Permission denied"]);
+    assert_eq!(sandbox.files("locked"), ["old.spv"]);
+    assert_eq!((sandbox.read("locked/old.spv"), sandbox.read("kept.spv")), ("old".into(), "kept".into()));
+    set_mode("locked", 0o755);
+}

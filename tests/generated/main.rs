@@ -74,7 +74,7 @@ fn seeds() -> Result<Range<u64>> {
 fn trial(language: Language, seed: u64) -> Trial {
     let name = format!("{}/{seed}", if language == Language::Glsl { "shader" } else { "kernel" });
     Trial::test(name.clone(), move || {
-        let case = Case::new(language, seed);
+        let mut case = Case::new(language, seed);
         Scratch::with(&format!("generated/{name}"), |scratch| case.run(scratch)).map_err(|error| {
             let Case { env, compiler_flags, .. } = &case;
             let again = format!("SPVFORGE_SEEDS={seed}..{} tests/run --test generated", seed + 1);
@@ -115,7 +115,7 @@ impl Case {
         Case { language, seed, env, compiler_flags, pre_optimise, pipelines }
     }
 
-    fn run(&self, scratch: &Scratch) -> Result<()> {
+    fn run(&mut self, scratch: &Scratch) -> Result<()> {
         let input = self.input(scratch)?;
         let launch = Launch::all(&input, self.seed)?.pop().context("the program has no entry point")?;
         let mut failures = Vec::new();
@@ -155,17 +155,21 @@ impl Case {
         Ok(())
     }
 
-    fn input(&self, scratch: &Scratch) -> Result<PathBuf> {
+    fn input(&mut self, scratch: &Scratch) -> Result<PathBuf> {
         let file = if self.language == Language::Glsl { "source.comp" } else { "source.cl" };
         let source = scratch.write(file, generate(self.language, self.seed))?;
         let input = scratch.path("in.spv");
         tools::build(&source, self.env, &self.compiler_flags, &input)?;
-        if self.language == Language::OpenCl && tools::validate(&input, self.env, &[]).is_err() {
-            // llvm-spirv turns some unrolling hints into invalid merge instructions.
-            let flags = [&self.compiler_flags[..], &["-Dopencl_unroll_hint=".into()]].concat();
-            tools::build(&source, self.env, &flags, &input)?;
+        if tools::validate(&input, self.env, &[]).is_err() {
+            match self.language {
+                // glslang may select between arrays, which needs SPIR-V 1.4.
+                Language::Glsl => self.env = "vulkan1.3",
+                // llvm-spirv turns some unrolling hints into invalid merge instructions.
+                Language::OpenCl => self.compiler_flags.push("-Dopencl_unroll_hint=".into()),
+            }
+            tools::build(&source, self.env, &self.compiler_flags, &input)?;
+            tools::validate(&input, self.env, &[]).context("the front end's module is invalid")?;
         }
-        tools::validate(&input, self.env, &[]).context("the front end's module is invalid")?;
         if self.pre_optimise {
             // spirv-opt has faults of its own; the front end's module serves where one shows.
             let optimised = scratch.path("pre-optimised.spv");

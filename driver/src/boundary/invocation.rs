@@ -44,7 +44,7 @@ impl Invocation {
             }
         };
         let raw_values = values.iter().map(to_raw).collect();
-        let label = format!("{}/{}", plugin.name, pass.name);
+        let label = [&plugin.name, "/", &pass.name].concat();
         Self { plugin, pass_index, label, key, values, raw_values, _lists: lists }
     }
 

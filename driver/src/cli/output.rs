@@ -72,7 +72,12 @@ fn replace(path: &Path, permissions: Option<Permissions>, bytes: &[u8]) -> io::R
     // Made by hand, so that it has the permissions of any new file and errors do not name it.
     let create = |temporary: &Path| File::create_new(temporary);
     interrupts::defer(|| {
-        let mut temporary = tempfile::Builder::new().prefix(".spvforge-").make_in(folder_of(path), create)?;
+        let made = tempfile::Builder::new().prefix(".spvforge-").make_in(folder_of(path), create);
+        let mut temporary = made.map_err(|error| match permissions {
+            // The file itself may well be writable.
+            Some(_) => io::Error::other(format!("no file can be made in its folder to replace it: {error}")),
+            None => error,
+        })?;
         if let Some(permissions) = permissions {
             temporary.as_file().set_permissions(permissions)?;
         }

@@ -54,6 +54,8 @@ impl Str {
     /// As for [`Slice::get`].
     pub unsafe fn to_text<'a>(self) -> std::borrow::Cow<'a, str> {
         // SAFETY: the caller vouches for the bytes.
-        String::from_utf8_lossy(unsafe { self.get() })
+        let bytes = unsafe { self.get() };
+        // The strict check is several times as fast, and a plugin's help texts are read at each start.
+        str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into)
     }
 }

@@ -39,7 +39,7 @@ impl Module {
 
     /// For an importer: becomes this binary module. Earlier handles lose their meaning.
     pub fn load(&mut self, words: &[u32]) -> Result<()> {
-        self.memo = Default::default();
+        *self.memo = Default::default();
         // SAFETY: `raw` is valid, the words outlive the call, and the answer lasts until the next one.
         let error =
             unsafe { (table::<ImportTable>().load)(self.raw, Slice::new(words)).to_text() }.into_owned();

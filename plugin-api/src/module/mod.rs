@@ -97,9 +97,13 @@ impl Module {
 
     /// The functions that have a body and may be edited.
     pub fn functions(&self) -> Vec<Id> {
+        self.open_functions().collect()
+    }
+
+    fn open_functions(&self) -> impl Iterator<Item = Id> {
         let is_open =
             |function: &Inst<'_>| !function.has(flag::FROZEN) && self.op(function.last_child) == Op::Label;
-        self.insts(section::FUNCTIONS).filter(is_open).map(|function| function.id).collect()
+        self.insts(section::FUNCTIONS).filter(is_open).map(|function| function.id)
     }
 
     /// Those of [`functions`](Self::functions) that were edited since this pass last finished.
@@ -107,9 +111,7 @@ impl Module {
         if !self.changed_since_last_run(section::FUNCTIONS) {
             return Vec::new();
         }
-        let mut functions = self.functions();
-        functions.retain(|&function| self.changed_since_last_run(function));
-        functions
+        self.open_functions().filter(|&function| self.changed_since_last_run(function)).collect()
     }
 
     /// The function that the instruction, block or parameter is in.

@@ -36,6 +36,11 @@ impl Module {
             .map(|note| (note.literals[0], Decoration(note.literals[1]), &note.literals[2..]))
     }
 
+    /// The ids that the decorations of `id` and of its members name.
+    pub fn decoration_args(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.decoration_notes(id).flat_map(|note| note.args.iter().copied())
+    }
+
     /// The decoration's literals, if `id` has it.
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<&[u32]> {
         self.decorations(id).find(|&(found, _)| found == decoration).map(|(_, literals)| literals)

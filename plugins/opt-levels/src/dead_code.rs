@@ -81,6 +81,8 @@ impl Marker {
 
     fn mark_all(&mut self, module: &Module, cfg: &Cfg, mut control: Option<&mut Control>) {
         self.doubtful.clear();
+        self.doubtful.reserve(256);
+        self.pending.reserve(64);
         self.writes.clear();
         for block in cfg.blocks() {
             for inst in module.insts(cfg.label(block)).filter(|inst| !inst.has(flag::DEBUG)) {

@@ -168,7 +168,7 @@ impl<'a> Marker<'a> {
             }
         }
         if inst.has(flag::OTHER_DECORATION) {
-            module.notes(id).into_iter().flat_map(|note| module.args(note)).for_each(|&arg| self.mark(arg));
+            module.decoration_args(id).for_each(|arg| self.mark(arg));
         }
         if self.has_lines {
             let location = module.location(id);

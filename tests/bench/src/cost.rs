@@ -3,7 +3,6 @@
 use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::sync::LazyLock;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
@@ -14,9 +13,11 @@ use nix::sys::time::TimeValLike;
 const RUNS: usize = 3;
 
 /// The pinned one, whatever else is on the path.
-pub static SPIRV_OPT: LazyLock<PathBuf> = LazyLock::new(|| {
-    PathBuf::from(env::var_os("SPV_TOOLS").expect("tests/benchmark sets it")).join("bin/spirv-opt")
-});
+pub fn khronos(tool: &str) -> Command {
+    Command::new(
+        PathBuf::from(env::var_os("SPV_TOOLS").expect("tests/benchmark sets it")).join("bin").join(tool),
+    )
+}
 
 /// The one that was built with this program.
 pub fn spvforge() -> Command {
@@ -30,20 +31,25 @@ pub struct Seconds {
     pub wall: f64,
 }
 
-pub fn timed(who: UsageWho, mut work: impl FnMut() -> Result<()>) -> Result<Seconds> {
+impl Seconds {
+    pub const ENDLESS: Self = Self { cpu: f64::INFINITY, wall: f64::INFINITY };
+
+    pub fn min(self, other: Self) -> Self {
+        Self { cpu: self.cpu.min(other.cpu), wall: self.wall.min(other.wall) }
+    }
+}
+
+pub fn once(who: UsageWho, work: impl FnOnce() -> Result<()>) -> Result<Seconds> {
     let spent = || {
         getrusage(who).map(|usage| (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6)
     };
-    let mut least = Seconds { cpu: f64::INFINITY, wall: f64::INFINITY };
-    for _ in 0..RUNS {
-        let (before, start) = (spent()?, Instant::now());
-        work()?;
-        least = Seconds {
-            wall: least.wall.min(start.elapsed().as_secs_f64()),
-            cpu: least.cpu.min(spent()? - before),
-        };
-    }
-    Ok(least)
+    let (before, start) = (spent()?, Instant::now());
+    work()?;
+    Ok(Seconds { wall: start.elapsed().as_secs_f64(), cpu: spent()? - before })
+}
+
+pub fn timed(who: UsageWho, mut work: impl FnMut() -> Result<()>) -> Result<Seconds> {
+    (0..RUNS).try_fold(Seconds::ENDLESS, |least, _| Ok(least.min(once(who, &mut work)?)))
 }
 
 pub fn seconds(command: &mut Command) -> Result<Seconds> {

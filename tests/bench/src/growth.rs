@@ -1,26 +1,57 @@
 //! How time and memory grow with the input.
 
+use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::cost::{self, spvforge};
-use crate::shapes::SHAPES;
+use crate::cost::{self, khronos, spvforge};
+use crate::shapes::{Form, SHAPES, Shape};
+
+/// The two sizes take turns, so that a busy spell slows both.
+const TURNS: usize = 3;
 
 pub fn measure(flags: &str, scratch: &Path) -> Result<()> {
     println!("| Shape | Size | ms | at ten times | Growth of time | of memory |\n|---|--:|--:|--:|--:|--:|");
-    for shape in &SHAPES {
-        let costs = |size: u32| -> Result<[f64; 2]> {
-            let words = spvforge::ir::text::assemble(&(shape.text)(size), None)?.words;
-            let input = scratch.join("in.spv");
-            std::fs::write(&input, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+    for shape in SHAPES {
+        let prepare = |size: u32| -> Result<Command> {
+            let input = scratch.join(format!("{size}.spv"));
+            build(shape, size, &input)?;
             let mut command = spvforge();
             command.args(flags.split_whitespace()).arg(input).arg("-o").arg(scratch.join("out.spv"));
-            Ok([cost::seconds(&mut command)?.cpu * 1e3, cost::peak_kibibytes(&command)?])
+            Ok(command)
         };
-        let ([small, little], [large, much]) = (costs(shape.size)?, costs(10 * shape.size)?);
-        let (time, memory) = (large / small, much / little);
-        println!("| {} | {} | {small:.0} | {large:.0} | {time:.1} | {memory:.1} |", shape.name, shape.size);
+        let mut commands = [prepare(shape.size)?, prepare(10 * shape.size)?];
+        let mut least = [f64::INFINITY; 2];
+        for _ in 0..TURNS {
+            for (least, command) in least.iter_mut().zip(&mut commands) {
+                *least = least.min(cost::seconds(command)?.cpu * 1e3);
+            }
+        }
+        let [small, large] = least;
+        let (time, memory) =
+            (large / small, cost::peak_kibibytes(&commands[1])? / cost::peak_kibibytes(&commands[0])?);
+        println!("| {} | {} | {small:.1} | {large:.0} | {time:.1} | {memory:.1} |", shape.name, shape.size);
     }
+    Ok(())
+}
+
+fn build(shape: &Shape, size: u32, module: &Path) -> Result<()> {
+    let text = (shape.text)(size);
+    let Form::Glsl(flags) = shape.form else {
+        let words = spvforge::ir::text::assemble(&text, None)?.words;
+        return Ok(fs::write(module, words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?);
+    };
+    let source = module.with_extension("comp");
+    fs::write(&source, text)?;
+    let mut glslang = khronos("glslang");
+    glslang
+        .args(["-V", "--quiet", "--target-env", "vulkan1.2"])
+        .args(flags)
+        .arg(source)
+        .arg("-o")
+        .arg(module);
+    ensure!(glslang.status()?.success(), "{glslang:?} failed");
     Ok(())
 }

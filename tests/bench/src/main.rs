@@ -1,5 +1,6 @@
 //! The benchmarks. `docs/measurements.md` has their method and figures.
 
+mod batch;
 mod chart;
 mod cost;
 mod growth;

@@ -9,7 +9,8 @@ use nix::sys::resource::UsageWho;
 use spvforge::ir::grammar::Op;
 use spvforge::{PipelinePart, Plugins, Settings, Specializer, Tuning, ir};
 
-use crate::cost::{self, SPIRV_OPT, spvforge};
+use crate::batch;
+use crate::cost::{self, khronos, spvforge};
 
 const FREEZE_AND_FOLD: [&str; 2] = ["--freeze-spec-const", "--fold-spec-const-op-composite"];
 
@@ -54,17 +55,8 @@ pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     ensure!(!modules.is_empty(), "{} has no .spv file that spirv-opt takes", folder.display());
     println!("{} modules; {left_out} more are left out because spirv-opt fails on them.\n", modules.len());
 
-    let inputs = scratch.join("batch");
-    fs::create_dir(&inputs)?;
-    for (number, module) in modules.iter().enumerate() {
-        fs::copy(&module.path, inputs.join(format!("{number}.spv")))?;
-    }
-    let batch = |threads| {
-        cost::seconds(
-            spvforge().args(["-O2", threads]).arg(&inputs).arg("--out-dir").arg(scratch.join("out")),
-        )
-    };
-    let (one_core, two_cores) = (batch("-j1")?, batch("-j2")?);
+    let paths: Vec<&Path> = modules.iter().map(|module| &*module.path).collect();
+    let batch = batch::measure(&paths, scratch)?;
 
     let sum = total(modules.iter().map(|module| module.seconds));
     let largest = modules.iter().max_by_key(|module| module.bytes).expect("there are modules");
@@ -72,7 +64,7 @@ pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     let milliseconds = |figures: Figures| figures.map(|seconds| seconds * 1e3);
     let mut rows = vec![
         ("All, a process each (ms)".into(), milliseconds(sum)),
-        ("All, in one batch (ms)".into(), milliseconds([one_core.cpu, sum[1], sum[2]])),
+        ("All, in one batch (ms)".into(), milliseconds([batch.cpu, sum[1], sum[2]])),
         (
             "Typical module (ms)".into(),
             milliseconds(geometric_mean(modules.iter().map(|module| module.seconds))),
@@ -91,7 +83,7 @@ pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     for (measure, [ours, theirs, unchecked]) in &rows {
         println!("| {measure} | {ours:.1} | {theirs:.1} | {:.3} | {:.3} |", ours / theirs, ours / unchecked);
     }
-    println!("\nThe batch is {:.2} times as fast on two cores as on one.", one_core.wall / two_cores.wall);
+    println!("\n{batch}");
     Ok(rows.into_iter().map(|(measure, figures)| Row { measure, figures }).collect())
 }
 
@@ -103,7 +95,7 @@ fn measure(path: PathBuf, output: &Path, specializer: &Specializer) -> Result<Op
     };
     let peers = |first: &[&str]| {
         [&["-O"][..], &["-O", "--skip-validation"]]
-            .map(|last| on_module(Command::new(&*SPIRV_OPT), &[first, last].concat()))
+            .map(|last| on_module(khronos("spirv-opt"), &[first, last].concat()))
     };
     let (mut ours, [mut theirs, mut unchecked]) = (on_module(spvforge(), &["-O2"]), peers(&[]));
     let Ok(their_time) = cost::seconds(&mut theirs) else { return Ok(None) };

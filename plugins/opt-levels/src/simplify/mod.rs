@@ -35,7 +35,7 @@ pub fn fold_constants(module: &mut Module) -> Result<()> {
 }
 
 fn run(module: &mut Module, applies_identities: bool) {
-    let mut scratch = Scratch::default();
+    let mut scratch = Scratch { insts: Vec::with_capacity(256), ..Scratch::default() };
     let (is_shader, has_long_vectors) = (module.is_shader(), has_long_vectors(module));
     for function in module.changed_functions() {
         let cfg = module.cfg(function);

@@ -38,9 +38,11 @@ pub fn unroll(
     let mut judge = |module: &Module, _: Loop, shape: &Shape| {
         let is_requested = follow_hints && shape.control.contains(LoopControl::Unroll);
         let allowed = if is_requested { budget } else { budget.min(threshold.into()) };
-        // An iteration that is worth a loop leaves at least one instruction.
-        let most_iterations =
-            if is_requested { allowed / shape.size } else { (allowed + shape.size).min(budget / shape.size) };
+        let most_iterations = if is_requested {
+            allowed / shape.size
+        } else {
+            ((allowed + shape.size) / shape.least_left(module)).min(budget / shape.size)
+        };
         let run = shape
             .tests
             .iter()

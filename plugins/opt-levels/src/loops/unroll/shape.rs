@@ -106,6 +106,23 @@ impl Shape {
         self.stays.contains(&block)
     }
 
+    /// What each copy surely keeps. An iteration that is worth a loop leaves at least one instruction.
+    pub fn least_left(&self, module: &Module) -> u64 {
+        let stays = |inst: &Inst<'_>| match inst.op {
+            Op::Load | Op::Store => {
+                module.storage_class(module.ty(inst.args[0])) != Some(StorageClass::Function)
+            }
+            Op::Phi | Op::Branch | Op::BranchConditional | Op::LoopMerge => false,
+            _ => !inst.is_pure(),
+        };
+        self.region
+            .blocks
+            .iter()
+            .map(|&block| code(module, block).filter(stays).count() as u64)
+            .sum::<u64>()
+            .max(1)
+    }
+
     /// About what is left of the copies once what depends only on the count has been folded.
     pub fn unrolled_size(&self, module: &Module, run: &Run) -> u64 {
         let mut folded: FxHashSet<Id> = run.constant_phis.iter().copied().collect();

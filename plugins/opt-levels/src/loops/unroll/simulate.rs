@@ -116,7 +116,7 @@ fn evaluate(op: Op, math: Option<Math>, result: &Numeric, operands: &[Option<Sca
 pub fn run(module: &Module, shape: &Shape, test: Id, limit: u64, fuel: &mut u64) -> Option<Run> {
     let [condition, if_true] = module.inst(test).operands();
     let leaves_if = !shape.goes_on_at(if_true);
-    let mut slice = Slice { module, shape, ids: Vec::new(), nodes: Vec::new() };
+    let mut slice = Slice { module, shape, ids: Vec::with_capacity(8), nodes: Vec::with_capacity(8) };
     let condition = slice.add(condition, 0);
     slice.close_counters();
 

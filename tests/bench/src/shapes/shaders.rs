@@ -1,27 +1,6 @@
-//! Compute shaders that are extreme in one way each, as assembly text of any size.
-#![allow(dead_code, reason = "the end-to-end tests include this file too, and each side uses a part")]
+//! Compute shaders as assembly text.
 
 use std::fmt::Write;
-
-pub struct Shape {
-    pub name: &'static str,
-    pub text: fn(u32) -> String,
-    /// Large enough that start-up does not hide the growth. Ten times this fits SPIR-V's word counts.
-    pub size: u32,
-}
-
-pub const SHAPES: [Shape; 10] = [
-    Shape { name: "nested selections", text: nested_selections, size: 2000 },
-    Shape { name: "nested loops", text: nested_loops, size: 1000 },
-    Shape { name: "wide switch", text: wide_switch, size: 1600 },
-    Shape { name: "early returns", text: early_returns, size: 2000 },
-    Shape { name: "loop exits", text: loop_exits, size: 2000 },
-    Shape { name: "constant array", text: constant_array, size: 6000 },
-    Shape { name: "entry points", text: entry_points, size: 1000 },
-    Shape { name: "decorations", text: decorations, size: 4000 },
-    Shape { name: "struct members", text: struct_members, size: 1600 },
-    Shape { name: "nested types", text: nested_types, size: 2000 },
-];
 
 /// `main` has the variable `%x`, and stores it at the end.
 #[derive(Default)]
@@ -33,10 +12,6 @@ struct Shader {
     functions: String,
     variables: String,
     body: String,
-}
-
-macro_rules! lines {
-    ($text:expr, $($format:tt)*) => { writeln!($text, $($format)*).expect("a string takes any text") };
 }
 
 impl Shader {
@@ -100,7 +75,7 @@ fn step(name: &str, index: u32) -> String {
     )
 }
 
-fn nested_selections(size: u32) -> String {
+pub fn nested_selections(size: u32) -> String {
     let mut shader = Shader::new(size);
     for n in 1..=size {
         let step = step(&format!("v{n}"), n);
@@ -114,7 +89,7 @@ fn nested_selections(size: u32) -> String {
     shader.finish()
 }
 
-fn nested_loops(size: u32) -> String {
+pub fn nested_loops(size: u32) -> String {
     let mut shader = Shader::new(size);
     for n in 1..=size {
         lines!(shader.body, "OpBranch %head{n}\n%head{n} = OpLabel\n{}", step(&format!("v{n}"), n));
@@ -130,7 +105,7 @@ fn nested_loops(size: u32) -> String {
     shader.finish()
 }
 
-fn wide_switch(size: u32) -> String {
+pub fn wide_switch(size: u32) -> String {
     let mut shader = Shader::new(size);
     let cases: String = (1..=size).map(|n| format!(" {n} %case{n}")).collect();
     lines!(shader.body, "OpSelectionMerge %end None\nOpSwitch %seed %end{cases}");
@@ -142,7 +117,7 @@ fn wide_switch(size: u32) -> String {
     shader.finish()
 }
 
-fn early_returns(size: u32) -> String {
+pub fn early_returns(size: u32) -> String {
     let mut shader = Shader::new(size);
     let text = &mut shader.functions;
     lines!(
@@ -159,7 +134,7 @@ fn early_returns(size: u32) -> String {
     shader.finish()
 }
 
-fn loop_exits(size: u32) -> String {
+pub fn loop_exits(size: u32) -> String {
     let mut shader = Shader::new(size);
     let text = &mut shader.body;
     lines!(
@@ -178,7 +153,7 @@ fn loop_exits(size: u32) -> String {
     shader.finish()
 }
 
-fn constant_array(size: u32) -> String {
+pub fn constant_array(size: u32) -> String {
     let mut shader = Shader::new(size);
     let items: String = (1..=size).rev().map(|n| format!(" %c{n}")).collect();
     lines!(shader.globals, "%Table = OpTypeArray %uint %c{size}\n%to_table = OpTypePointer Function %Table");
@@ -196,7 +171,7 @@ fn constant_array(size: u32) -> String {
     shader.finish()
 }
 
-fn entry_points(size: u32) -> String {
+pub fn entry_points(size: u32) -> String {
     let mut shader = Shader::new(size);
     lines!(
         shader.globals,
@@ -227,7 +202,7 @@ fn entry_points(size: u32) -> String {
     shader.finish()
 }
 
-fn decorations(size: u32) -> String {
+pub fn decorations(size: u32) -> String {
     let mut shader = Shader::new(size);
     for n in 1..=size {
         lines!(shader.modes, "OpName %v{n}_new \"value number {n}\"");
@@ -241,7 +216,7 @@ fn decorations(size: u32) -> String {
     shader.finish()
 }
 
-fn struct_members(size: u32) -> String {
+pub fn struct_members(size: u32) -> String {
     let mut shader = Shader::new(size);
     lines!(shader.globals, "%Wide = OpTypeStruct{}", " %uint".repeat(size as usize));
     lines!(
@@ -270,7 +245,7 @@ fn struct_members(size: u32) -> String {
     shader.finish()
 }
 
-fn nested_types(size: u32) -> String {
+pub fn nested_types(size: u32) -> String {
     let mut shader = Shader::new(1);
     lines!(shader.globals, "%Level0 = OpTypeStruct %uint\n%level0 = OpConstantComposite %Level0 %c1");
     for n in 1..=size {
@@ -344,5 +319,16 @@ pub fn huge_array() -> String {
         shader.body,
         "%at = OpAccessChain %to_local %grid %c1 %c0\n%item = OpLoad %uint %at\nOpStore %x %item"
     );
+    shader.finish()
+}
+
+/// A local of nested pairs of samplers, copied whole.
+pub fn doubling_samplers(depth: u32) -> String {
+    let mut shader = Shader::new(2);
+    lines!(shader.globals, "%Level0 = OpTypeSampler");
+    (1..=depth).for_each(|n| lines!(shader.globals, "%Level{n} = OpTypeArray %Level{} %c2", n - 1));
+    lines!(shader.globals, "%to_tree = OpTypePointer Function %Level{depth}");
+    lines!(shader.variables, "%a = OpVariable %to_tree Function\n%b = OpVariable %to_tree Function");
+    lines!(shader.body, "%tree = OpLoad %Level{depth} %a\nOpStore %b %tree");
     shader.finish()
 }
