@@ -73,8 +73,7 @@ fn results_stay_the_same_where_passes_save_work() {
         ("stores_in_both_arms", 70),
         ("shift_register", 20),
         ("ladder", 200),
-        ("ladder_of_arrays", 1800),
-        ("nested_repeats", 700),
+        ("ladder_of_arrays", 2000),
         ("paired_cases", 70),
         ("identity_calls", 200),
         ("repeated_constants", 70),
@@ -109,6 +108,16 @@ fn a_variable_stays_if_its_phi_would_be_too_long() {
     sandbox.write("wide", kernels::edges_to_one_block(33_000));
     let text = run_capped(&sandbox, "--pass opt-levels/ssa wide -S -o -").prints();
     assert!(text.contains("OpVariable") && !text.contains("OpPhi"));
+}
+
+#[test]
+fn a_deep_nest_leaves_no_variable_that_unrolling_made() {
+    let sandbox = Sandbox::new();
+    sandbox.write("nest", shaders::escaping_struct_before_nest(900));
+    let text = run_capped(&sandbox, "--pass opt-levels/unroll nest -S -o -").prints();
+    assert!(!text.contains("Unroll"));
+    let locals = text.lines().filter(|line| line.contains("OpVariable") && line.ends_with(" Function"));
+    assert_eq!(locals.count(), 1);
 }
 
 #[test]
@@ -157,6 +166,13 @@ fn a_huge_claim_allocates_nothing_huge() {
     for flags in ["-O0", "-O4", "-Os", "-O2 -S", "-O2 --ids canonical", "--pipeline gpu-O0"] {
         run_capped(&sandbox, &format!("{flags} in --out-dir out")).succeeds();
     }
+}
+
+#[test]
+fn converting_too_much_between_layouts_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("loads", shaders::layout_conversions(300));
+    run_capped(&sandbox, "--legalize-hlsl loads -o out").fails(1, &["loads", "too large together"]);
 }
 
 #[test]

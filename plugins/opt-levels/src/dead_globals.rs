@@ -16,11 +16,17 @@ pub fn dead_globals(
     keep_interface: bool,
     /// Keep unused specialization constants.
     keep_spec_constants: bool,
+    /// Remove nothing but functions, which is much quicker.
+    only_functions: bool,
 ) -> Result<()> {
     if !module.changed_since_last_run(section::FUNCTIONS) || module.has(section::GLOBALS, flag::FROZEN) {
         return Ok(());
     }
     share_constants(module);
+    if only_functions {
+        remove_uncalled(module);
+        return Ok(());
+    }
     let mut marker = Marker::new(module);
     marker.mark_roots(&Kept {
         bindings: keep_bindings,
@@ -47,6 +53,26 @@ pub fn dead_globals(
         }
     }
     Ok(())
+}
+
+/// It reads the uses of functions, and none of their code.
+fn remove_uncalled(module: &mut Module) {
+    if module.insts(section::FUNCTIONS).nth(1).is_none()
+        && module.insts(section::ENTRY_POINTS).next().is_some()
+    {
+        return;
+    }
+    let graph = module.call_graph();
+    let configured = module.insts(section::EXECUTION_MODES).flat_map(|mode| mode.args);
+    let roots: Vec<Id> = graph.roots().iter().chain(configured).copied().collect();
+    let mut live = IdSet::default();
+    live.extend(graph.reachable_from(&roots));
+    graph
+        .bottom_up()
+        .iter()
+        .rev()
+        .filter(|&&function| !live.contains(function))
+        .for_each(|&dead| module.remove(dead));
 }
 
 /// Front ends repeat constants, and passes compare them by handle.

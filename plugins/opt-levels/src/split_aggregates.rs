@@ -96,15 +96,10 @@ impl Plan {
             return None;
         }
         let multiplies = !plan.loads.is_empty() || plan.stores.len() > MAX_UNCOUNTED_STORES;
-        let accesses = (plan.loads.len() + plan.stores.len()) as u64;
         // Beyond its own parts, which `max_parts` has allowed.
-        if multiplies
-            && !has_few_parts(
-                module,
-                ty,
-                u64::from(count) + MAX_PARTS_OF_ANY.max(MAX_PARTS_ACCESSED / accesses),
-            )
-        {
+        let spare =
+            MAX_PARTS_OF_ANY.max(MAX_PARTS_ACCESSED / (plan.loads.len() + plan.stores.len()).max(1) as u64);
+        if multiplies && !has_few_parts(module, ty, max_parts, u64::from(count) + spare) {
             return None;
         }
         if !plan.loads.is_empty() {
@@ -237,8 +232,9 @@ fn relaxed_members(module: &Module, ty: Id) -> BTreeSet<u32> {
     relaxed.map(|found| found.0).collect()
 }
 
-/// Counts the parts at every level.
-fn has_few_parts(module: &Module, ty: Id, limit: u64) -> bool {
+/// Counts the parts at every level that may be split. Data must not keep a handle beside it from coming out.
+fn has_few_parts(module: &Module, ty: Id, max_parts: u32, limit: u64) -> bool {
+    let holds_handle = !module.is_plain_data(ty);
     let (mut pending, mut total) = (vec![(ty, 1u64)], 0u64);
     while let Some((ty, copies)) = pending.pop() {
         total = total.saturating_add(copies);
@@ -246,6 +242,8 @@ fn has_few_parts(module: &Module, ty: Id, limit: u64) -> bool {
             return false;
         }
         match module.op(ty) {
+            _ if holds_handle && module.is_plain_data(ty) => {}
+            _ if total > 1 && module.part_count(ty) > Some(max_parts) => {}
             Op::TypeStruct => pending.extend(module.args(ty).iter().map(|&member| (member, copies))),
             Op::TypeArray => {
                 let count = u64::from(module.part_count(ty).unwrap_or(1));

@@ -43,7 +43,7 @@ impl<'a> Accesses<'a> {
             return code.construct(laid.ty, &parts);
         }
         let run = self.run_of(code, laid.ty, position);
-        self.writes.keep_order_with(|| Footprint::of_run(code, access.place, &run));
+        self.writes.keep_order_with(|| Footprint::of_run(code, self.types, access.place, &run));
         let length = (run.end - run.start) as u32;
         let (words, start) = match (access.narrow_piece(&run), access.phase(position, 4)) {
             (Some(size), _) if access.place.memory.has_narrow_loads => {

@@ -15,6 +15,7 @@ use super::place::Place;
 use super::store::Target;
 use crate::support::code::Code;
 use crate::support::pointers::{self, class_of};
+use crate::support::types::Types;
 
 /// How many words may wait for more bytes at once.
 const MAX_OPEN: usize = 16;
@@ -32,12 +33,12 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub fn of_run(module: &Module, place: &Place<'_>, run: &Range<i64>) -> Self {
+    pub fn of_run(module: &Module, types: &Types, place: &Place<'_>, run: &Range<i64>) -> Self {
         let offsets = place.spot.offset.wrapping_add(run.start)..place.spot.offset.wrapping_add(run.end);
-        Self { bytes: Some((place.spot.base, offsets)), ..Self::of_pointer(module, place.root) }
+        Self { bytes: Some((place.spot.base, offsets)), ..Self::of_pointer(module, types, place.root) }
     }
 
-    pub fn of_pointer(module: &Module, pointer: Id) -> Self {
+    pub fn of_pointer(module: &Module, types: &Types, pointer: Id) -> Self {
         let base = |&id: &Id| {
             Some(module.inst(id))
                 .filter(|inst| pointers::derives_pointer(module, inst))
@@ -53,7 +54,7 @@ impl Footprint {
         let no_alias = (Decoration::FuncParamAttr, &[FunctionParameterAttribute::NoAlias.0][..]);
         let is_exclusive = match module.op(root) {
             // A buffer can be bound twice.
-            Op::Variable if class == StorageClass::StorageBuffer => Some(is_restricted(module, root)),
+            Op::Variable if class == StorageClass::StorageBuffer => Some(is_restricted(module, types, root)),
             Op::Variable => Some(!module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR)),
             Op::FunctionParameter => module.decorations(root).any(|found| found == no_alias).then_some(true),
             _ => None,
@@ -74,13 +75,10 @@ impl Footprint {
 }
 
 /// glslang says so of each member.
-fn is_restricted(module: &Module, buffer: Id) -> bool {
-    let block = pointers::pointee_of(module, buffer);
-    let restricted =
-        || module.member_decorations(block).filter(|found| found.1 == Decoration::Restrict).count();
+fn is_restricted(module: &Module, types: &Types, buffer: Id) -> bool {
     module.uses_decoration(Decoration::Restrict)
         && (module.has_decoration(buffer, Decoration::Restrict)
-            || module.op(block) == Op::TypeStruct && restricted() == module.args(block).len())
+            || types.is_restricted(module, pointers::pointee_of(module, buffer)))
 }
 
 /// Some bytes of one word.

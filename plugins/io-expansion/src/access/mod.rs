@@ -139,7 +139,7 @@ impl<'a> Accesses<'a> {
             _ if !inst.has(flag::READS | flag::WRITES) || inst.has(flag::DEBUG) => {}
             Op::Variable | Op::SelectionMerge | Op::LoopMerge => {}
             Op::Load | Op::Store if !Operands::of(&inst.to_owned()).is_volatile() => {
-                self.writes.keep_order_with(|| Footprint::of_pointer(module, inst.args[0]));
+                self.writes.keep_order_with(|| Footprint::of_pointer(module, self.types, inst.args[0]));
                 let is_apart =
                     !self.types.is_kernel && class_of(module, inst.args[0]) == Some(StorageClass::Function);
                 if inst.op == Op::Store && !is_apart {

@@ -45,7 +45,7 @@ impl<'a> Accesses<'a> {
         let words = packing::pack(code, value, self.types.pointer_bytes);
         match (access.narrow_piece(&run), access.phase(position, 4)) {
             (Some(size), _) if access.place.memory.narrow_store == NarrowStore::Native => {
-                self.writes.keep_order_with(|| Footprint::of_run(code, access.place, &run));
+                self.writes.keep_order_with(|| Footprint::of_run(code, self.types, access.place, &run));
                 let ty = code.unsigned_type(size * 8, 1);
                 for position in run.clone().step_by(size as usize) {
                     let byte = (position - run.start) as u32;
@@ -88,7 +88,7 @@ impl<'a> Accesses<'a> {
                 )
             };
             if is_whole_cell {
-                self.writes.keep_order_with(|| Footprint::of_run(code, access.place, run));
+                self.writes.keep_order_with(|| Footprint::of_run(code, self.types, access.place, run));
                 let cell = start..start + i64::from(size);
                 let lanes: Args = cell.step_by(4).map(|start| bytes_at(code, start).0).collect();
                 let (cell, pointer) = (code.gather(&lanes), self.cell_pointer(code, access, start, size));
@@ -102,6 +102,7 @@ impl<'a> Accesses<'a> {
                 key: access.key(position, 4),
                 footprint: Footprint::of_run(
                     code,
+                    self.types,
                     access.place,
                     &(position..position + i64::from(count / 8)),
                 ),
@@ -122,7 +123,7 @@ impl<'a> Accesses<'a> {
         run: &Range<i64>,
         words: &[Id],
     ) -> Result<()> {
-        self.writes.keep_order_with(|| Footprint::of_run(code, access.place, run));
+        self.writes.keep_order_with(|| Footprint::of_run(code, self.types, access.place, run));
         let shift = self.shift(code, access, run.start);
         for (position, &word) in run.clone().step_by(4).zip(words) {
             let length = (run.end - position).min(4);

@@ -98,6 +98,7 @@ pub struct Types {
     widened: u8,
     facts: RefCell<IdMap<Facts>>,
     members: RefCell<IdMap<Rc<[Member]>>>,
+    restricted: RefCell<IdMap<bool>>,
     defaults: OnceCell<IdMap<Scalar>>,
     split_parts: RefCell<u64>,
 }
@@ -116,6 +117,7 @@ impl Types {
             widened,
             facts: RefCell::default(),
             members: RefCell::default(),
+            restricted: RefCell::default(),
             defaults: OnceCell::new(),
             split_parts: RefCell::default(),
         }
@@ -255,6 +257,14 @@ impl Types {
     pub fn members(&self, module: &Module, ty: Id) -> Rc<[Member]> {
         self.facts(module, ty);
         self.members.borrow().get(ty).cloned().unwrap_or_default()
+    }
+
+    /// Whether it is a struct whose members are all `Restrict`. Each access asks, and a struct may be wide.
+    pub fn is_restricted(&self, module: &Module, ty: Id) -> bool {
+        *self.restricted.borrow_mut().get_or_insert_with(ty, || {
+            let marked = module.member_decorations(ty).filter(|found| found.1 == Decoration::Restrict);
+            module.op(ty) == Op::TypeStruct && marked.count() == module.args(ty).len()
+        })
     }
 
     /// The stride and the element of an array, matrix or vector.

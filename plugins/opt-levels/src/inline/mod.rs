@@ -29,6 +29,9 @@ pub fn inline(
     #[option(default = 1_000_000)]
     budget: u32,
 ) -> Result<()> {
+    if module.insts(section::FUNCTIONS).nth(1).is_none() {
+        return Ok(());
+    }
     let graph = module.call_graph();
     if graph.bottom_up().iter().all(|&function| graph.callees(function).is_empty()) {
         return Ok(());

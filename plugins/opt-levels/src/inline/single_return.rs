@@ -86,7 +86,7 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
     module.insert(At::EndOf(exit), Id::NONE, op, Id::NONE, value.as_slice(), &[]);
     wrap(module, function, exit, leaves_switch);
 
-    Promoter::default().promote(module, function, &spilled);
+    Promoter::default().promote_spilled(module, function, &spilled);
     simplify_cfg::clean(module, function);
     true
 }

@@ -9,9 +9,15 @@ use crate::support::pointers;
 
 /// The most parts that one conversion may take a value into.
 const MAX_CONVERTED_PARTS: usize = 60_000;
+/// How many instructions all conversions may make beyond the module's own number, whatever lengths it claims.
+const MAX_GROWTH: u32 = 1 << 20;
 
 pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
+    let most = module.id_bound().saturating_mul(2).saturating_add(MAX_GROWTH);
     for id in code(module) {
+        if module.id_bound() > most {
+            return Err(Error::at(id, "the values to convert to another layout are too large together"));
+        }
         let inst = module.inst(id).to_owned();
         let held = |at: usize| module.pointee(module.ty(inst.args[at]));
         match inst.op {

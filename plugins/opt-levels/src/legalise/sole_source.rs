@@ -35,6 +35,7 @@ impl Place {
 /// The pointers that it makes may have another storage class than their users expect.
 pub(super) fn forward(module: &mut Module, handles: &Handles) {
     let mut pending = code(module);
+    let mut awaited = count_copies(module, handles, &pending);
     pending.retain(|&id| handles.is_holder(module, &module.inst(id)));
     while let Some(variable) = pending.pop() {
         let Some(held) = module.pointee(module.ty(variable)) else { continue };
@@ -50,7 +51,11 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
             let targets = copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.args[0]));
             let locals =
                 targets.filter(|target| !module.is_global(target.id) && handles.is_holder(module, target));
-            pending.extend(locals.map(|target| target.id));
+            for target in locals {
+                let left = awaited.get_or_insert_with(target.id, || 0);
+                *left = left.saturating_sub(1);
+                pending.extend((*left == 0).then_some(target.id));
+            }
 
             let pointer = place.pointer_before(module, user);
             if holds_pointer {
@@ -61,6 +66,20 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
         }
         module.remove(variable);
     }
+}
+
+/// For each variable, how many stores copy a local one into it. It has no sole source until the last of those is
+/// forwarded, and trying after each would be quadratic.
+fn count_copies(module: &Module, handles: &Handles, insts: &[Id]) -> IdMap<u32> {
+    let is_local = |id: Id| !module.is_global(id) && handles.is_holder(module, &module.inst(id));
+    let mut counts = IdMap::<u32>::default();
+    for store in insts.iter().map(|&id| module.inst(id)).filter(|inst| inst.op == Op::Store) {
+        let value = module.inst(store.args[1]);
+        if value.op == Op::Load && is_local(value.args[0]) {
+            *counts.get_or_insert_with(store.args[0], || 0) += 1;
+        }
+    }
+    counts
 }
 
 /// What every store puts into the variable: a pointer to the place, or else the descriptors in it.

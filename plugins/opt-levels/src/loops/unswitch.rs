@@ -30,7 +30,7 @@ pub fn unswitch(
         }
         if !choices.is_empty() {
             simplify_cfg::clean(module, function);
-            promoter.promote(module, function, &spilled);
+            promoter.promote_spilled(module, function, &spilled);
         }
     }
     Ok(())

@@ -135,14 +135,16 @@ impl<'a> Memory<'a> {
         }
         written.sort_unstable_by_key(|&(region, block)| (region as u64) << 32 | u64::from(block.0));
         written.dedup();
-        let found = Frontiers::new(cfg, self.tree, written.len()).and_then(|mut frontiers| {
-            written.chunk_by(|a, b| a.0 == b.0).try_for_each(|blocks| {
-                frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
-                    self.joins.push((join, blocks[0].0));
-                    true
+        let found = Frontiers::new(cfg, self.tree, Frontiers::usual_fuel(cfg, written.len())).and_then(
+            |mut frontiers| {
+                written.chunk_by(|a, b| a.0 == b.0).try_for_each(|blocks| {
+                    frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
+                        self.joins.push((join, blocks[0].0));
+                        true
+                    })
                 })
-            })
-        });
+            },
+        );
         if found.is_none() {
             let joins = cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1);
             self.joins = joins.map(|join| (join, self.everything + 1)).collect();

@@ -9,6 +9,7 @@ mod rename;
 
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::frontiers::Frontiers;
 use crate::support::pointers;
 use candidates::Candidates;
 
@@ -40,7 +41,7 @@ pub fn ssa(
                 .copied()
                 .filter(|&variable| module.op(holds(module, variable)) == Op::TypePointer)
                 .collect();
-            promoter.promote(module, function, &variables);
+            promoter.promote(module, function, &variables, Frontiers::usual_fuel);
             if !holders.iter().any(|&holder| module.is_removed(holder)) {
                 break;
             }
@@ -65,8 +66,20 @@ pub struct Promoter {
 }
 
 impl Promoter {
+    /// For variables that a pass has made for a while. It spares no effort, since a local variable of their
+    /// type may not be valid.
+    pub fn promote_spilled(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
+        self.promote(module, function, variables, |_, _| usize::MAX);
+    }
+
     /// Promotes those of `variables` that can be.
-    pub fn promote(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
+    fn promote(
+        &mut self,
+        module: &mut Module,
+        function: Id,
+        variables: &[Id],
+        fuel: fn(&Cfg, usize) -> usize,
+    ) {
         let candidates = &mut self.candidates;
         candidates.collect(module, variables);
         if candidates.variables.is_empty() {
@@ -76,7 +89,7 @@ impl Promoter {
         let mut order = tree.preorder();
         order.extend(cfg.blocks().filter(|&block| !cfg.is_reachable(block)));
         let events = find_events(module, &cfg, &tree, &order, candidates);
-        let joins = placement::place_phis(&cfg, &tree, &mut candidates.variables, events.len());
+        let joins = placement::place_phis(&cfg, &tree, &mut candidates.variables, fuel(&cfg, events.len()));
         rename::rewrite(module, &cfg, &tree, &order, candidates, &events, joins);
     }
 }

@@ -15,7 +15,7 @@ pub(super) fn place_phis(
     cfg: &Cfg,
     tree: &Dominators,
     variables: &mut [Variable],
-    accesses: usize,
+    fuel: usize,
 ) -> Vec<(Block, u32)> {
     let mut joins = Vec::new();
     let mut frontiers = None;
@@ -33,7 +33,7 @@ pub(super) fn place_phis(
                 variable.first_store.is_none_or(|first| first != *join && tree.dominates(first, *join))
                     && live.as_ref().is_none_or(|live| live.contains(join))
             };
-            let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, tree, accesses)).as_mut()?;
+            let frontiers = frontiers.get_or_insert_with(|| Frontiers::new(cfg, tree, fuel)).as_mut()?;
             frontiers.iterate(variable.stored_in.iter().copied(), |join| {
                 Some(join).filter(is_seen).inspect(|&join| joins.push((join, number))).is_some()
             })

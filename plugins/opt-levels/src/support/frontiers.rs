@@ -19,9 +19,12 @@ const FUEL_FOR_EACH_BLOCK: usize = 128;
 const SPARE_FUEL: usize = 1 << 12;
 
 impl Frontiers {
-    /// All searches together take time in proportion to the blocks and the `writes` that they start from.
-    pub fn new(cfg: &Cfg, tree: &Dominators, writes: usize) -> Option<Self> {
-        let fuel = SPARE_FUEL + FUEL_FOR_EACH_BLOCK * (cfg.len() + writes);
+    /// Keeps all searches together in proportion to the blocks and the `writes` that they start from.
+    pub fn usual_fuel(cfg: &Cfg, writes: usize) -> usize {
+        SPARE_FUEL + FUEL_FOR_EACH_BLOCK * (cfg.len() + writes)
+    }
+
+    pub fn new(cfg: &Cfg, tree: &Dominators, fuel: usize) -> Option<Self> {
         let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::with_capacity(cfg.len()));
         for join in cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1) {
             for predecessor in cfg.predecessors(join).filter(|&block| cfg.is_reachable(block)) {

@@ -74,7 +74,12 @@ pub(super) fn covers(capability: &Capability) -> bool {
 
 /// `None` if an operand is not in the grammar.
 pub(super) fn find(module: &Module) -> Option<Capabilities> {
-    let mut finder = Finder { module, wanted: Capabilities::default(), cursor: OperandCursor::default() };
+    let mut finder = Finder {
+        module,
+        wanted: Capabilities::default(),
+        cursor: OperandCursor::default(),
+        elements: IdSet::default(),
+    };
     let mut pending: Vec<Id> = (section::EXTENSIONS.0..=section::TRAILER.0).map(Id).collect();
     while let Some(container) = pending.pop() {
         for inst in module.insts(container) {
@@ -99,6 +104,8 @@ struct Finder<'m> {
     module: &'m Module,
     wanted: Capabilities,
     cursor: OperandCursor,
+    /// The element types seen so far. Asking about a struct reads the decorations of all its members.
+    elements: IdSet,
 }
 
 impl Finder<'_> {
@@ -165,7 +172,9 @@ impl Finder<'_> {
                 want_if(multisampled != 0, MULTISAMPLED);
                 want_if(sampled != 1 && format == ImageFormat::Unknown.0, WITHOUT_FORMAT);
             }
-            (Op::TypeArray | Op::TypeRuntimeArray, _) if may_be_descriptor(self.module, inst.args[0]) => {
+            (Op::TypeArray | Op::TypeRuntimeArray, _)
+                if self.elements.insert(inst.args[0]) && may_be_descriptor(self.module, inst.args[0]) =>
+            {
                 want_if(true, DESCRIPTOR_INDEXING);
                 want_if(true, DYNAMIC_INDEXING);
             }

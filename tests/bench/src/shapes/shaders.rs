@@ -332,3 +332,46 @@ pub fn doubling_samplers(depth: u32) -> String {
     lines!(shader.body, "%tree = OpLoad %Level{depth} %a\nOpStore %b %tree");
     shader.finish()
 }
+
+/// A struct with offsets, which no local variable may hold, is used after a loop that asks to be unrolled. Then
+/// come nested loops that test at the bottom.
+pub fn escaping_struct_before_nest(depth: u32) -> String {
+    let mut shader = Shader::new(3);
+    lines!(shader.decorations, "OpDecorate %Outer Block\nOpMemberDecorate %Outer 0 Offset 0");
+    lines!(shader.decorations, "OpMemberDecorate %Inner 0 Offset 0");
+    lines!(shader.decorations, "OpDecorate %outer DescriptorSet 0\nOpDecorate %outer Binding 1");
+    lines!(shader.globals, "%Inner = OpTypeStruct %uint\n%to_inner = OpTypePointer StorageBuffer %Inner");
+    lines!(shader.globals, "%Outer = OpTypeStruct %Inner\n%to_outer = OpTypePointer StorageBuffer %Outer");
+    lines!(shader.globals, "%outer = OpVariable %to_outer StorageBuffer");
+    let text = &mut shader.body;
+    lines!(
+        text,
+        "%at = OpAccessChain %to_inner %outer %c0\nOpBranch %head
+        %head = OpLabel\n%i = OpPhi %uint %c0 %entry %j %next\n%whole = OpLoad %Inner %at
+        %more = OpULessThan %bool %i %c3\nOpLoopMerge %end %next Unroll\nOpBranchConditional %more %body %end
+        %body = OpLabel\n%is_early = OpIEqual %bool %i %seed\nOpBranchConditional %is_early %end %next
+        %next = OpLabel\n%j = OpIAdd %uint %i %c1\nOpBranch %head\n%end = OpLabel\nOpStore %at %whole"
+    );
+    for n in 1..=depth {
+        lines!(text, "OpBranch %head{n}\n%head{n} = OpLabel\nOpLoopMerge %end{n} %next{n} None");
+    }
+    for n in (1..=depth).rev() {
+        lines!(text, "OpBranch %next{n}\n%next{n} = OpLabel\n{}", step(&format!("v{n}"), 1));
+        lines!(text, "OpBranchConditional %v{n}_test %head{n} %end{n}\n%end{n} = OpLabel");
+    }
+    shader.finish()
+}
+
+/// Loads of a long array as one without a stride, as an HLSL front end leaves them.
+pub fn layout_conversions(count: u32) -> String {
+    let mut shader = Shader::new(1);
+    lines!(shader.decorations, "OpDecorate %Laid ArrayStride 4\nOpDecorate %Block Block");
+    lines!(shader.decorations, "OpMemberDecorate %Block 0 Offset 0");
+    lines!(shader.globals, "%length = OpConstant %uint 50000\n%Plain = OpTypeArray %uint %length");
+    lines!(shader.globals, "%Laid = OpTypeArray %uint %length\n%to_laid = OpTypePointer StorageBuffer %Laid");
+    lines!(shader.globals, "%Block = OpTypeStruct %Laid\n%to_block = OpTypePointer StorageBuffer %Block");
+    lines!(shader.globals, "%block = OpVariable %to_block StorageBuffer");
+    lines!(shader.body, "%at = OpAccessChain %to_laid %block %c0");
+    (0..count).for_each(|n| lines!(shader.body, "%copy{n} = OpLoad %Plain %at"));
+    shader.finish()
+}

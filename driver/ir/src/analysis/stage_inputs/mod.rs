@@ -3,7 +3,7 @@
 mod layout;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvforge_abi::{Id, Slot, StageFacts, section};
+use spvforge_abi::{Id, Slot, StageFacts, Use, section};
 use spvforge_grammar::{ExecutionModel, Op, StorageClass};
 
 use crate::Module;
@@ -24,6 +24,7 @@ impl StageInputs {
         let callees: FxHashMap<Id, &[Id]> =
             graph.functions.iter().map(|node| (node.function, graph.callees(node))).collect();
         let (mut inputs, mut layout) = (Self::default(), Layout::default());
+        let mut uses = UsesByFunction::default();
         for entry_point in module.children(section::ENTRY_POINTS).collect::<Vec<_>>() {
             let (Op::EntryPoint, Some((&model, name))) =
                 (module.op(entry_point), module.literals(entry_point).split_first())
@@ -39,7 +40,7 @@ impl StageInputs {
                     pending.extend_from_slice(callees.get(&function).copied().unwrap_or_default());
                 }
             }
-            inputs.slots.extend(reads(module, entry_point, &functions, &mut layout));
+            inputs.slots.extend(reads(module, entry_point, &functions, &mut layout, &mut uses));
             let (end_byte, end_slot) = (inputs.names.len() as u32, inputs.slots.len() as u32);
             inputs.stages.push(StageFacts {
                 execution_model: model,
@@ -66,21 +67,47 @@ fn is_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject)
 }
 
+/// For each pointer, its uses in each function, or in none. Many entry points may share an input.
+#[derive(Default)]
+struct UsesByFunction(FxHashMap<Id, FxHashMap<Option<Id>, Vec<Use>>>);
+
+impl UsesByFunction {
+    /// The uses in those functions and outside any, in no order.
+    fn within(&mut self, module: &mut Module, pointer: Id, functions: &FxHashSet<Id>) -> Vec<Use> {
+        let groups = self.0.entry(pointer).or_insert_with(|| {
+            let all: Vec<Use> = module.uses(pointer, false).collect();
+            let mut groups = FxHashMap::<Option<Id>, Vec<Use>>::default();
+            for found in all {
+                groups.entry(module.function_of(found.user)).or_default().push(found);
+            }
+            groups
+        });
+        let homes: Vec<Option<Id>> = if groups.len() <= functions.len() {
+            groups.keys().copied().filter(|home| home.is_none_or(|id| functions.contains(&id))).collect()
+        } else {
+            functions.iter().copied().map(Some).chain([None]).collect()
+        };
+        homes.iter().filter_map(|home| groups.get(home)).flatten().copied().collect()
+    }
+}
+
 /// Any use of a pointer other than by an access chain reads all that it points to.
-fn reads(module: &mut Module, entry_point: Id, functions: &FxHashSet<Id>, layout: &mut Layout) -> Vec<Slot> {
+fn reads(
+    module: &mut Module,
+    entry_point: Id,
+    functions: &FxHashSet<Id>,
+    layout: &mut Layout,
+    uses: &mut UsesByFunction,
+) -> Vec<Slot> {
     let model = model_of(module, entry_point);
     let inputs =
         module.args(entry_point).iter().filter(|&&id| module.storage_class(id) == Some(StorageClass::Input));
     let mut pending: Vec<(Id, Place)> =
         inputs.map(|&id| (id, Place::of_variable(module, id, model))).collect();
-    let (mut slots, mut uses) = (Vec::new(), Vec::new());
+    let mut slots = Vec::new();
     while let Some((pointer, place)) = pending.pop() {
-        uses.extend(module.uses(pointer, false));
         let mut is_read = false;
-        for found in uses.drain(..) {
-            if module.function_of(found.user).is_some_and(|function| !functions.contains(&function)) {
-                continue;
-            }
+        for found in uses.within(module, pointer, functions) {
             if is_chain(module.op(found.user)) && found.index == 0 {
                 pending.push((found.user, layout.follow(module, place, found.user)));
             } else {

@@ -160,7 +160,7 @@ fn round(module: &mut Module, function: Id, copier: &mut Copier, judge: &mut Jud
     }
     if !chosen.is_empty() {
         simplify_cfg::clean(module, function);
-        copier.promoter.promote(module, function, &spilled);
+        copier.promoter.promote_spilled(module, function, &spilled);
     }
     !chosen.is_empty()
 }
