@@ -35,6 +35,10 @@ pub trait Observer {
     fn wants_remarks(&self) -> bool {
         false
     }
+    /// Whether it reads [`PassOutcome::time`], which is otherwise zero.
+    fn wants_times(&self) -> bool {
+        true
+    }
     /// The module has been read or imported, and verified.
     fn started(&mut self, module: &mut Module) {}
     /// A pass is about to run.

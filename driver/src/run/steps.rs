@@ -96,7 +96,7 @@ impl Run<'_> {
         self.steps_run = self.steps_run.map(|count| count + 1);
         let run = PassRun { pass: pass.label(), step: self.steps_run.unwrap_or(0) };
         self.observer.before_pass(run, &mut self.workpiece.module);
-        let start = Instant::now();
+        let start = self.observer.wants_times().then(Instant::now);
         let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
             FailureKind::Failed if pass.pass().is_importer => {
                 Stop::Traced(ModuleError { pass: Some(pass.label().to_owned()), ..failure.error.into() })
@@ -105,7 +105,7 @@ impl Run<'_> {
             FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
             FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),
         })?;
-        let outcome = PassOutcome { changed, time: start.elapsed() };
+        let outcome = PassOutcome { changed, time: start.map(|start| start.elapsed()).unwrap_or_default() };
         // Only the importer, which runs first, sees the input.
         self.workpiece.surroundings.imported = None;
         log::debug!("{}: {}", pass.label(), if changed { "changed the module" } else { "changed nothing" });

@@ -12,7 +12,7 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
     let is_shader = module.is_shader();
     let mut marker = Marker::default();
     for function in module.changed_functions() {
-        marker.is_unmarked.resize(module.id_bound() as usize, false);
+        marker.states.resize(module.id_bound() as usize, State::Unseen);
         let cfg = module.cfg(function);
         let has_constructs = is_shader && cfg.blocks().any(|block| cfg.merge(block).is_some());
         let mut control =
@@ -23,12 +23,20 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unseen,
+    Doubtful,
+    Needed,
+}
+
 #[derive(Default)]
 struct Marker {
-    /// Those of the function's instructions that are needed only if something needs them.
+    /// By handle. Functions share no instruction, so it is never cleared.
+    states: Vec<State>,
+    /// What was not needed yet when the walk passed it, last first.
     doubtful: Vec<Id>,
-    /// By handle. Only the function's own instructions ever are, and never debug information.
-    is_unmarked: Vec<bool>,
+    /// Those of them that have turned out to be needed.
     pending: Vec<Id>,
     /// By local variable: the writes that matter only if it does.
     writes: IdMap<Args>,
@@ -73,51 +81,83 @@ impl Control {
 impl Marker {
     #[inline(always)]
     fn mark(&mut self, id: Id) {
-        if self.is_unmarked[id.index()] {
-            self.is_unmarked[id.index()] = false;
+        if std::mem::replace(&mut self.states[id.index()], State::Needed) == State::Doubtful {
             self.pending.push(id);
         }
     }
 
+    fn is_dead(&self, id: Id) -> bool {
+        self.states[id.index()] == State::Doubtful
+    }
+
+    /// Walks backwards, so that most instructions are known to be needed by the time that they are met.
     fn mark_all(&mut self, module: &Module, cfg: &Cfg, mut control: Option<&mut Control>) {
         self.doubtful.clear();
-        self.doubtful.reserve(256);
-        self.pending.reserve(64);
         self.writes.clear();
-        for block in cfg.blocks() {
-            for inst in module.insts(cfg.label(block)).filter(|inst| !inst.has(flag::DEBUG)) {
-                let is_root = match inst.op {
-                    Op::Branch | Op::BranchConditional | Op::Switch | Op::SelectionMerge | Op::LoopMerge => {
-                        // A construct that is never left cannot be skipped.
-                        control.is_none() || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
-                    }
-                    Op::Unreachable => control.is_none() || cfg.is_reachable(block),
-                    _ => !module.is_removable(&inst) && !self.defer(module, &inst),
-                };
-                self.is_unmarked[inst.id.index()] = !is_root;
-                if is_root { &mut self.pending } else { &mut self.doubtful }.push(inst.id);
+        for block in cfg.blocks().rev() {
+            let (mut id, mut is_block_needed) = (module.inst(cfg.label(block)).last_child, false);
+            while !id.is_none() {
+                let inst = module.inst(id);
+                id = inst.previous;
+                if inst.has(flag::DEBUG) {
+                    continue;
+                }
+                if self.states[inst.id.index()] != State::Needed
+                    && !self.is_root(module, cfg, block, control.is_some(), &inst)
+                {
+                    self.states[inst.id.index()] = State::Doubtful;
+                    self.doubtful.push(inst.id);
+                    continue;
+                }
+                self.mark_operands(&inst);
+                let steers = inst.has(flag::TERMINATOR) || matches!(inst.op, Op::Phi | Op::SelectionMerge);
+                if let Some(control) = &mut control
+                    && (steers || !std::mem::replace(&mut is_block_needed, true))
+                {
+                    self.mark_control(module, cfg, control, block, &inst);
+                }
+            }
+            while let Some(inst) = self.pending.pop().map(|id| module.inst(id)) {
+                self.mark_operands(&inst);
+                if let Some(control) = &mut control {
+                    let home = if inst.parent == cfg.label(block) { block } else { cfg.block(inst.parent) };
+                    self.mark_control(module, cfg, control, home, &inst);
+                }
             }
         }
-        // The block of the last instruction that was no branch, whose construct is thus needed.
-        let mut settled = Id::NONE;
-        while let Some(id) = self.pending.pop() {
-            let inst = module.inst(id);
-            inst.args.iter().for_each(|&arg| self.mark(arg));
-            if inst.op == Op::Variable {
-                self.writes
-                    .get_mut(id)
-                    .map(std::mem::take)
-                    .into_iter()
-                    .flatten()
-                    .for_each(|write| self.mark(write));
+    }
+
+    #[inline]
+    fn is_root(
+        &mut self,
+        module: &Module,
+        cfg: &Cfg,
+        block: Block,
+        has_control: bool,
+        inst: &Inst<'_>,
+    ) -> bool {
+        match inst.op {
+            Op::Branch | Op::BranchConditional | Op::Switch | Op::SelectionMerge | Op::LoopMerge => {
+                // A construct that is never left cannot be skipped.
+                !has_control || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
             }
-            let steers = inst.has(flag::TERMINATOR) || matches!(inst.op, Op::Phi | Op::SelectionMerge);
-            if let Some(control) = &mut control
-                && (steers || std::mem::replace(&mut settled, inst.parent) != inst.parent)
-            {
-                self.mark_control(module, cfg, control, &inst);
-            }
+            Op::Unreachable => !has_control || cfg.is_reachable(block),
+            _ => !module.is_removable(inst) && !self.defer(module, inst),
         }
+    }
+
+    #[inline(always)]
+    fn mark_operands(&mut self, inst: &Inst<'_>) {
+        inst.args.iter().for_each(|&arg| self.mark(arg));
+        if inst.op == Op::Variable {
+            self.mark_writes(inst.id);
+        }
+    }
+
+    /// Variables open the function, so the walk has passed all their writes.
+    fn mark_writes(&mut self, variable: Id) {
+        let writes = self.writes.get_mut(variable).map(std::mem::take);
+        writes.into_iter().flatten().for_each(|write| self.mark(write));
     }
 
     /// Sets a write aside if all that it does is change a local variable.
@@ -139,12 +179,18 @@ impl Marker {
         is_local
     }
 
-    fn mark_control(&mut self, module: &Module, cfg: &Cfg, control: &mut Control, inst: &Inst<'_>) {
+    fn mark_control(
+        &mut self,
+        module: &Module,
+        cfg: &Cfg,
+        control: &mut Control,
+        block: Block,
+        inst: &Inst<'_>,
+    ) {
         if inst.op == Op::Phi {
             inst.incoming().for_each(|(_, from)| self.mark(module.inst(from).last_child));
         }
         // A loop's header runs in each iteration; a selection's runs before the choice.
-        let block = cfg.block(inst.parent);
         let is_inside = cfg.continue_target(block).is_some()
             || cfg.merge(block).is_some() && (inst.has(flag::TERMINATOR) || inst.op == Op::SelectionMerge);
         let construct = if is_inside { Some(block) } else { control.structure.construct(block) };
@@ -164,7 +210,7 @@ impl Marker {
 }
 
 fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Control>) {
-    for &id in marker.doubtful.iter().rev().filter(|id| marker.is_unmarked[id.index()]) {
+    for &id in marker.doubtful.iter().filter(|&&id| marker.is_dead(id)) {
         let inst = module.inst(id);
         if !inst.has(flag::TERMINATOR | flag::REMOVED)
             && !matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
@@ -189,6 +235,5 @@ fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Contr
 /// The target of a conditional branch that steers nothing, since it has only one. Its condition may be gone.
 fn idle_choice(module: &Module, marker: &Marker, block: Id) -> Option<Id> {
     let terminator = module.terminator(block);
-    (terminator.op == Op::BranchConditional && marker.is_unmarked[terminator.id.index()])
-        .then(|| terminator.args[1])
+    (terminator.op == Op::BranchConditional && marker.is_dead(terminator.id)).then(|| terminator.args[1])
 }

@@ -42,19 +42,16 @@ pub fn measure(modules: &[&Path], scratch: &Path) -> Result<Batch> {
         vec![command(&inputs, "-j2", "two")],
         vec![command(&inputs, "-j1", "left"), command(&inputs, "-j1", "right")],
     ];
-    let mut least = [Seconds::ENDLESS; 3];
-    for _ in 0..TURNS {
-        for (least, commands) in least.iter_mut().zip(&mut ways) {
-            *least = least.min(cost::once(UsageWho::RUSAGE_CHILDREN, || run_together(commands))?);
-            fs::remove_dir_all(&outputs)?;
-        }
+    let mut turns = [[Seconds::ENDLESS; 3]; TURNS];
+    for (seconds, way) in turns.iter_mut().flat_map(|turn| turn.iter_mut().zip(0..)) {
+        *seconds = cost::once(UsageWho::RUSAGE_CHILDREN, || run_together(&mut ways[way]))?;
+        fs::remove_dir_all(&outputs)?;
     }
-    let [one, two, pair] = least;
     let peak = |inputs: &Path| anyhow::Ok(cost::peak_kibibytes(&command(inputs, "-j1", "peak"))? / 1024.0);
     Ok(Batch {
-        cpu: one.cpu,
-        speed_up: one.wall / two.wall,
-        best_speed_up: 2.0 * one.wall / pair.wall,
+        cpu: cost::median(turns.map(|[one, ..]| one.cpu)),
+        speed_up: cost::median(turns.map(|[one, two, _]| one.wall / two.wall)),
+        best_speed_up: cost::median(turns.map(|[one, _, pair]| 2.0 * one.wall / pair.wall)),
         mebibytes: [peak(&inputs)?, peak(&many)?],
     })
 }

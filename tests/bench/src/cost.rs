@@ -52,12 +52,18 @@ pub fn timed(who: UsageWho, mut work: impl FnMut() -> Result<()>) -> Result<Seco
     (0..RUNS).try_fold(Seconds::ENDLESS, |least, _| Ok(least.min(once(who, &mut work)?)))
 }
 
+fn run(command: &mut Command) -> Result<()> {
+    let status = command.stdin(Stdio::null()).stderr(Stdio::null()).status()?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+pub fn run_once(command: &mut Command) -> Result<Seconds> {
+    once(UsageWho::RUSAGE_CHILDREN, || run(command))
+}
+
 pub fn seconds(command: &mut Command) -> Result<Seconds> {
-    timed(UsageWho::RUSAGE_CHILDREN, || {
-        let status = command.stdin(Stdio::null()).stderr(Stdio::null()).status()?;
-        ensure!(status.success(), "{command:?} failed");
-        Ok(())
-    })
+    timed(UsageWho::RUSAGE_CHILDREN, || run(command))
 }
 
 /// Through GNU time, because Linux counts the parent's memory in a child's peak.
@@ -66,4 +72,9 @@ pub fn peak_kibibytes(command: &Command) -> Result<f64> {
     let output = time.arg("--format=%M").arg(command.get_program()).args(command.get_args()).output();
     let report = String::from_utf8(output.context("cannot run GNU time")?.stderr)?;
     Ok(report.lines().last().context("GNU time said nothing")?.parse()?)
+}
+
+pub fn median<const N: usize>(mut figures: [f64; N]) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[N / 2]
 }

@@ -10,7 +10,7 @@ use crate::cost::{self, khronos, spvforge};
 use crate::shapes::{Form, SHAPES, Shape};
 
 /// The two sizes take turns, so that a busy spell slows both.
-const TURNS: usize = 3;
+const TURNS: usize = 7;
 
 pub fn measure(flags: &str, scratch: &Path) -> Result<()> {
     println!("| Shape | Size | ms | at ten times | Growth of time | of memory |\n|---|--:|--:|--:|--:|--:|");
@@ -23,15 +23,13 @@ pub fn measure(flags: &str, scratch: &Path) -> Result<()> {
             Ok(command)
         };
         let mut commands = [prepare(shape.size)?, prepare(10 * shape.size)?];
-        let mut least = [f64::INFINITY; 2];
-        for _ in 0..TURNS {
-            for (least, command) in least.iter_mut().zip(&mut commands) {
-                *least = least.min(cost::seconds(command)?.cpu * 1e3);
-            }
+        let mut turns = [[0.0; 2]; TURNS];
+        for (milliseconds, size) in turns.iter_mut().flat_map(|turn| turn.iter_mut().zip(0..)) {
+            *milliseconds = cost::run_once(&mut commands[size])?.cpu * 1e3;
         }
-        let [small, large] = least;
-        let (time, memory) =
-            (large / small, cost::peak_kibibytes(&commands[1])? / cost::peak_kibibytes(&commands[0])?);
+        let [small, large] = [0, 1].map(|size| cost::median(turns.map(|turn| turn[size])));
+        let time = cost::median(turns.map(|[small, large]| large / small));
+        let memory = cost::peak_kibibytes(&commands[1])? / cost::peak_kibibytes(&commands[0])?;
         println!("| {} | {} | {small:.1} | {large:.0} | {time:.1} | {memory:.1} |", shape.name, shape.size);
     }
     Ok(())

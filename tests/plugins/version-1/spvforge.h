@@ -77,6 +77,9 @@ typedef struct SpvfPostDominatorsTable SpvfPostDominatorsTable;
 typedef struct SpvfPostDominatorsView SpvfPostDominatorsView;
 typedef struct SpvfPressureTable SpvfPressureTable;
 typedef struct SpvfPressureView SpvfPressureView;
+typedef struct SpvfRecord SpvfRecord;
+typedef struct SpvfRecordsTable SpvfRecordsTable;
+typedef struct SpvfRecordsView SpvfRecordsView;
 typedef struct SpvfRecurrenceFacts SpvfRecurrenceFacts;
 typedef struct SpvfRegion SpvfRegion;
 typedef struct SpvfRemarkData SpvfRemarkData;
@@ -112,6 +115,7 @@ typedef struct SpvfOptionValueSlice { const SpvfOptionValue *data; size_t len; }
 typedef struct SpvfPassDescriptorSlice { const SpvfPassDescriptor *data; size_t len; } SpvfPassDescriptorSlice;
 typedef struct SpvfPathStepSlice { const SpvfPathStep *data; size_t len; } SpvfPathStepSlice;
 typedef struct SpvfPointerFactsSlice { const SpvfPointerFacts *data; size_t len; } SpvfPointerFactsSlice;
+typedef struct SpvfRecordSlice { const SpvfRecord *data; size_t len; } SpvfRecordSlice;
 typedef struct SpvfRecurrenceFactsSlice { const SpvfRecurrenceFacts *data; size_t len; } SpvfRecurrenceFactsSlice;
 typedef struct SpvfRegionSlice { const SpvfRegion *data; size_t len; } SpvfRegionSlice;
 typedef struct SpvfRemarkFieldSlice { const SpvfRemarkField *data; size_t len; } SpvfRemarkFieldSlice;
@@ -910,6 +914,47 @@ struct SpvfBlockPressure {
     /* With what the successors' phis take from the block. */
     uint32_t live_out;
     uint32_t peak;
+};
+
+/*==========================================================================================================*/
+/* `records/1`: reading instructions without a call for each.
+ *
+ * It shows how the host stores a module, so a later host may not offer it. A plugin does not require it:
+ * it asks for it, checks its size, and does with SpvfIrTable.view if it is absent. */
+
+struct SpvfRecordsTable {
+    /* The arrays are valid until the next edit.
+     * Thread: that of the running pass.
+     * Memory: The callee owns what it gives back, for as long as said above. */
+    SpvfRecordsView (*records)(SpvfModuleRef module);
+};
+
+#define SPVF_RECORDS_TABLE_NAME "records/1"
+
+struct SpvfRecordsView {
+    /* By handle. */
+    SpvfRecordSlice records;
+    const SpvfId *args;
+    const uint32_t *literals;
+};
+
+/* As an SpvfInstView, with the operands given by their places in the view's arrays. */
+struct SpvfRecord {
+    uint16_t op;
+    uint16_t flags;
+    SpvfId ty;
+    SpvfId parent;
+    SpvfId previous;
+    SpvfId next;
+    SpvfId first_child;
+    SpvfId last_child;
+    uint32_t args_start;
+    uint32_t literals_start;
+    uint16_t arg_count;
+    uint16_t literal_count;
+    /* The host's own, which any call may change. */
+    uint32_t reserved_0;
+    uint32_t reserved_1;
 };
 
 /*==========================================================================================================*/

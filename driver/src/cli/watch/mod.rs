@@ -80,6 +80,10 @@ impl Observer for Watcher<'_> {
         self.wanted.remarks
     }
 
+    fn wants_times(&self) -> bool {
+        self.wanted.times
+    }
+
     fn started(&mut self, module: &mut Module) {
         self.report.before = self.wanted.stats.then(|| Counts::of(module));
     }

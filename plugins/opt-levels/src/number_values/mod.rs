@@ -19,28 +19,21 @@ const DECORATIONS: u32 =
 #[pass(preserves = ControlFlow)]
 pub fn number_values(module: &mut Module) -> Result<()> {
     let (mut available, mut conditions) = (FxHashMap::default(), IdMap::default());
-    let (mut insts, mut ends) = (Vec::with_capacity(256), Vec::new());
+    let mut insts = Vec::with_capacity(64);
     for function in module.changed_functions() {
         let (cfg, tree) = (module.cfg(function), module.dominators(function));
-        let order = tree.preorder();
-        insts.clear();
-        ends.clear();
-        ends.extend(order.iter().map(|&block| {
-            module.children_into(cfg.label(block), &mut insts);
-            insts.len()
-        }));
         let mut memory = Memory::new(module, function, &cfg, &tree);
         // Clearing takes time in proportion to the capacity, which one large function must not leave behind.
         available.clear();
-        available.shrink_to(4 * insts.len());
-        available.reserve(insts.len() / 2);
+        available.shrink_to(256 + 16 * cfg.len());
+        available.reserve(48 + 3 * cfg.len());
         conditions.clear();
         let mut numbering = Numbering { tree: &tree, available: &mut available, conditions: &mut conditions };
-        let mut start = 0;
-        for (block, &end) in order.into_iter().zip(&ends) {
+        for block in tree.preorder() {
             numbering.learn_condition(module, &cfg, block);
             memory.enter(block);
-            for &id in &insts[std::mem::replace(&mut start, end)..end] {
+            module.children_into(cfg.label(block), &mut insts);
+            for id in insts.drain(..) {
                 let inst = module.inst(id);
                 match inst.op {
                     _ if inst.has(flag::DEBUG | flag::REMOVED) => {}

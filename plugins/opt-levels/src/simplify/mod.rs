@@ -35,7 +35,7 @@ pub fn fold_constants(module: &mut Module) -> Result<()> {
 }
 
 fn run(module: &mut Module, applies_identities: bool) {
-    let mut scratch = Scratch { insts: Vec::with_capacity(256), ..Scratch::default() };
+    let mut scratch = Scratch { insts: Vec::with_capacity(64), ..Scratch::default() };
     let (is_shader, has_long_vectors) = (module.is_shader(), has_long_vectors(module));
     for function in module.changed_functions() {
         let cfg = module.cfg(function);
@@ -97,14 +97,17 @@ impl Simplifier<'_> {
     fn sweep(&mut self) {
         self.scratch.visited.clear();
         let mut insts = std::mem::take(&mut self.scratch.insts);
-        self.cfg.reachable().for_each(|block| self.module.children_into(self.cfg.label(block), &mut insts));
-        let mut steps_left = insts.len() * MAX_STEPS_FOR_EACH_INSTRUCTION;
-        for id in insts.drain(..) {
-            self.visit(id);
-            while let Some(id) = self.scratch.pending.pop() {
-                if steps_left > 0 {
-                    steps_left -= 1;
-                    self.visit(id);
+        let mut steps_left = 0;
+        for block in self.cfg.reachable() {
+            self.module.children_into(self.cfg.label(block), &mut insts);
+            steps_left += insts.len() * MAX_STEPS_FOR_EACH_INSTRUCTION;
+            for id in insts.drain(..) {
+                self.visit(id);
+                while let Some(id) = self.scratch.pending.pop() {
+                    if steps_left > 0 {
+                        steps_left -= 1;
+                        self.visit(id);
+                    }
                 }
             }
         }
