@@ -24,6 +24,7 @@ pub struct Module {
     /// Without it `arenas` stays empty, and each read is a call.
     records: Option<&'static RecordsTable>,
     arenas: RecordsView,
+    edits: u64,
     /// Boxed, so that a `&Module` is known not to change and reads of `arenas` can be hoisted.
     pub(crate) memo: Box<Memo>,
 }
@@ -83,7 +84,8 @@ impl Module {
     /// `raw` must stay valid, and be used by nothing else, while the result exists.
     pub(super) unsafe fn new(raw: ModuleRef) -> Option<Self> {
         let (ir, cfg, records) = (host_table()?, host_table()?, host_table());
-        let mut module = Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, memo: Box::default() };
+        let mut module =
+            Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, edits: 0, memo: Box::default() };
         module.follow_edit();
         Some(module)
     }
@@ -91,6 +93,7 @@ impl Module {
     /// Must follow every edit, which may have moved the arenas.
     #[inline]
     pub(super) fn follow_edit(&mut self) {
+        self.edits += 1;
         if let Some(table) = self.records {
             // SAFETY: `raw` is valid while the module exists.
             self.arenas = unsafe { (table.records)(self.raw) };
@@ -150,6 +153,11 @@ impl Module {
     #[inline(never)]
     fn view(&self, id: Id) -> InstView {
         fetch!(self.ir.view(id))
+    }
+
+    /// Grows with each edit that the pass asks for. While it stays the same, every snapshot is current.
+    pub fn edit_count(&self) -> u64 {
+        self.edits
     }
 
     /// Every handle so far is less than this.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
 
 use crate::simplify_cfg::taken_target;
@@ -28,7 +28,6 @@ pub fn propagate_constants(module: &mut Module) -> Result<()> {
             module,
             cfg: &cfg,
             facts: &mut facts,
-            taken: FxHashSet::with_capacity_and_hasher(3 * cfg.len() / 2, FxBuildHasher),
             state: cfg.map(BlockState::default()),
             blocks: BinaryHeap::new(),
             changed: Vec::new(),
@@ -55,7 +54,8 @@ enum Fact {
 /// Functions share no instruction, so the table is never cleared.
 #[derive(Default)]
 struct Facts {
-    /// For each instruction visited.
+    /// For each phi visited, and each other instruction that has not been varying from the start. For a block
+    /// that runs: the one target that it takes, as a constant, or that it takes any.
     by_handle: Vec<Option<Fact>>,
     once_constant: Vec<Id>,
 }
@@ -78,7 +78,6 @@ struct Solver<'a> {
     module: &'a mut Module,
     cfg: &'a Cfg,
     facts: &'a mut Facts,
-    taken: FxHashSet<(Id, Id)>,
     state: BlockMap<BlockState>,
     /// Earliest first, so that a join is seldom visited before its predecessors.
     blocks: BinaryHeap<Reverse<Block>>,
@@ -91,7 +90,7 @@ struct Solver<'a> {
 impl Solver<'_> {
     fn solve(&mut self) {
         self.queue(Block::ENTRY);
-        let (mut insts, mut uses) = (Vec::with_capacity(64), Vec::new());
+        let mut uses = Vec::new();
         loop {
             while let Some(value) = self.changed.pop() {
                 uses.clear();
@@ -111,18 +110,37 @@ impl Solver<'_> {
             }
             let Some(Reverse(block)) = self.blocks.pop() else { return };
             let (label, state) = (self.cfg.label(block), &mut self.state[block]);
-            insts.clear();
-            let mut waiting = self.waiting.remove(&block).unwrap_or_default();
             match std::mem::replace(state, BlockState { is_visited: true, ..BlockState::default() }) {
-                BlockState { is_visited: false, .. } => self.module.children_into(label, &mut insts),
-                BlockState { has_new_edge: true, .. } => insts.extend(self.module.phis(label)),
+                BlockState { is_visited: false, .. } => self.enter(block),
+                BlockState { has_new_edge: true, .. } => {
+                    self.waiting.remove(&block);
+                    self.module.phis(label).into_iter().for_each(|phi| self.visit(phi));
+                }
                 _ => {
+                    let mut waiting = self.waiting.remove(&block).unwrap_or_default();
                     waiting.sort_unstable();
                     waiting.dedup();
-                    insts.extend(waiting);
+                    waiting.into_iter().for_each(|phi| self.visit(phi));
                 }
             }
-            insts.iter().for_each(|&inst| self.visit(inst));
+        }
+    }
+
+    fn enter(&mut self, block: Block) {
+        let mut next = self.module.inst(self.cfg.label(block)).first_child;
+        while !next.is_none() {
+            let inst = self.module.inst(next);
+            let id = std::mem::replace(&mut next, inst.next);
+            // What has a varying operand is varying, a select aside.
+            let may_be_known = || {
+                let last = inst.args.last().filter(|_| is_computed(&inst));
+                last.is_some_and(|&last| inst.op == Op::Select || self.fact(last) != Fact::Varying)
+            };
+            if inst.has(flag::TERMINATOR) {
+                self.facts.by_handle[id.index()] = Some(self.follow(id, block));
+            } else if inst.op == Op::Phi || may_be_known() {
+                self.visit(id);
+            }
         }
     }
 
@@ -144,13 +162,8 @@ impl Solver<'_> {
     fn visit(&mut self, id: Id) {
         let inst = self.module.inst(id);
         let fact = match inst.op {
-            _ if inst.has(flag::TERMINATOR) => self.follow(id),
+            _ if inst.has(flag::TERMINATOR) => self.follow(id, self.cfg.block(inst.parent)),
             Op::Phi => self.meet(&inst),
-            _ if inst.ty.is_none()
-                || inst.has(flag::READS | flag::WRITES | flag::CONVERGENT | flag::DEBUG) =>
-            {
-                Fact::Varying
-            }
             _ => self.evaluate(id),
         };
         let old = self.facts.get(id);
@@ -172,7 +185,7 @@ impl Solver<'_> {
     fn meet(&self, phi: &Inst<'_>) -> Fact {
         let mut result = Fact::Unseen;
         for (value, from) in phi.incoming() {
-            if self.module.op(value) == Op::Undef || !self.taken.contains(&(from, phi.parent)) {
+            if self.module.op(value) == Op::Undef || !self.is_taken(from, phi.parent) {
                 continue;
             }
             result = match (result, self.fact(value)) {
@@ -204,20 +217,32 @@ impl Solver<'_> {
 
     /// Takes the terminator's edges that can run. It counts as unseen while more may follow.
     #[inline(never)]
-    fn follow(&mut self, id: Id) -> Fact {
+    fn follow(&mut self, id: Id, block: Block) -> Fact {
         let inst = self.module.inst(id);
-        let only = match inst.args.first().map(|&selector| self.fact(selector)) {
-            Some(Fact::Constant(constant)) => taken_target(self.module, &inst, constant),
-            _ => None,
-        };
-        let from = inst.parent;
-        for target in Args::from_slice(if only.is_some() { only.as_slice() } else { inst.targets() }) {
-            if self.taken.insert((from, target)) {
-                let block = self.cfg.block(target);
-                self.state[block].has_new_edge = true;
-                self.queue(block);
+        let only =
+            match inst.args.first().filter(|_| inst.op != Op::Branch).map(|&selector| self.fact(selector)) {
+                Some(Fact::Constant(constant)) => taken_target(self.module, &inst, constant),
+                _ => None,
+            };
+        let (cfg, from) = (self.cfg, inst.parent);
+        for to in cfg.successors(block).filter(|&to| only.is_none_or(|only| only == cfg.label(to))) {
+            if !self.is_taken(from, cfg.label(to)) {
+                self.state[to].has_new_edge = true;
+                self.queue(to);
             }
         }
+        // A selector only goes from constant to varying, so no edge is lost.
+        self.facts.by_handle[from.index()] = Some(only.map_or(Fact::Varying, Fact::Constant));
         if only.is_some() { Fact::Unseen } else { Fact::Varying }
     }
+
+    /// Of an edge that exists.
+    fn is_taken(&self, from: Id, to: Id) -> bool {
+        self.facts.get(from).is_some_and(|taken| taken == Fact::Varying || taken == Fact::Constant(to))
+    }
+}
+
+#[inline]
+fn is_computed(inst: &Inst<'_>) -> bool {
+    !inst.ty.is_none() && inst.is_pure()
 }

@@ -107,7 +107,7 @@ impl Inliner {
         self.callees.remove(&function);
         if has_split && module.is_shader() {
             // Dead ends that came along may not stay so in a continue construct.
-            simplify_cfg::remove_unreachable(module, function);
+            simplify_cfg::remove_unreachable(module, function, &module.cfg(function));
         }
         if has_split {
             module.localise_sampled_images(function);

@@ -8,16 +8,15 @@ use crate::support::edges::{Mentions, code};
 /// Editing a phi takes time in proportion to it, so the edges to a very wide one are left alone.
 const MAX_PHI_EDGES: usize = 64;
 
-pub(super) fn bypass(module: &mut Module, function: Id, is_shader: bool) -> bool {
-    let cfg = module.cfg(function);
+pub(super) fn bypass(module: &mut Module, function: Id, cfg: &Cfg, is_shader: bool) -> bool {
     let mut changed = false;
     if is_shader {
         let structure = module.structure(function);
         for block in cfg.reachable().skip(1) {
-            changed |= skip_arm(module, &cfg, &structure, block);
+            changed |= skip_arm(module, cfg, &structure, block);
         }
         for header in cfg.reachable().filter(|&header| cfg.merge(header).is_some()) {
-            changed |= drop_needless_merge(module, &cfg, &structure, header);
+            changed |= drop_needless_merge(module, cfg, &structure, header);
         }
     } else {
         for block in cfg.reachable().rev() {
@@ -82,6 +81,9 @@ fn skip_arm(module: &mut Module, cfg: &Cfg, structure: &Structure, block: Block)
 
 /// A conditional break or continue needs no merge instruction.
 fn drop_needless_merge(module: &mut Module, cfg: &Cfg, structure: &Structure, header: Block) -> bool {
+    if structure.innermost_loop(header).or(structure.innermost_switch(header)).is_none() {
+        return false;
+    }
     let label = cfg.label(header);
     let Some(merge) = module.merge_inst(label).filter(|merge| merge.op == Op::SelectionMerge) else {
         return false;

@@ -32,9 +32,9 @@ fn only_target(module: &Module, terminator: &Inst<'_>) -> Option<Id> {
     taken_target(module, terminator, terminator.args[0])
 }
 
-pub(super) fn fold(module: &mut Module, function: Id, is_shader: bool) -> bool {
+pub(super) fn fold(module: &mut Module, function: Id, cfg: &Cfg, is_shader: bool) -> bool {
     let mut known = Vec::new();
-    for block in module.blocks(function) {
+    for block in cfg.blocks().map(|block| cfg.label(block)) {
         if module.terminator(block).op == Op::Branch {
             continue;
         }

@@ -4,8 +4,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::support::edges::{Mentions, code, loop_hint};
 
-pub(super) fn merge(module: &mut Module, function: Id, is_shader: bool) -> bool {
-    let cfg = module.cfg(function);
+pub(super) fn merge(module: &mut Module, function: Id, cfg: &Cfg, is_shader: bool) -> bool {
     let is_candidate =
         |&block: &Block| cfg.only_predecessor(block).is_some_and(|from| cfg.successors(from).len() == 1);
     let candidates: Vec<Block> = cfg.reachable().filter(is_candidate).collect();

@@ -30,19 +30,39 @@ pub(crate) fn clean(module: &mut Module, function: Id) {
         return;
     }
     let is_shader = module.is_shader();
+    let mut latest = LatestCfg { function, cfg: module.cfg(function), taken_at: module.edit_count() };
     for round in 0.. {
-        let mut changed = round < MAX_ROUNDS && fold_branches::fold(module, function, is_shader);
-        if !unreachable::remove(module, function) || round == MAX_ROUNDS {
+        let mut changed = round < MAX_ROUNDS
+            && latest.step(module, |module, cfg| fold_branches::fold(module, function, cfg, is_shader));
+        if !latest.step(module, |module, cfg| unreachable::remove(module, function, cfg))
+            || round == MAX_ROUNDS
+        {
             return;
         }
-        changed |= merge_blocks::merge(module, function, is_shader);
-        if is_shader && one_shot::dissolve(module, function) {
+        changed |= latest.step(module, |module, cfg| merge_blocks::merge(module, function, cfg, is_shader));
+        if is_shader && latest.step(module, |module, cfg| one_shot::dissolve(module, function, cfg)) {
             continue;
         }
-        changed |= bypass::bypass(module, function, is_shader);
+        changed |= latest.step(module, |module, cfg| bypass::bypass(module, function, cfg, is_shader));
         changed |= !is_shader && shared_cases::separate(module, function);
         if !changed {
             return;
         }
+    }
+}
+
+/// Most steps change nothing, and then share one copy of the CFG.
+struct LatestCfg {
+    function: Id,
+    cfg: Cfg,
+    taken_at: u64,
+}
+
+impl LatestCfg {
+    fn step(&mut self, module: &mut Module, step: impl FnOnce(&mut Module, &Cfg) -> bool) -> bool {
+        if std::mem::replace(&mut self.taken_at, module.edit_count()) != self.taken_at {
+            self.cfg = module.cfg(self.function);
+        }
+        step(module, &self.cfg)
     }
 }

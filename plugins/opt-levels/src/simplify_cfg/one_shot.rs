@@ -8,8 +8,7 @@ use spvforge_plugin_api::prelude::*;
 /// Each fork costs a block and its phis.
 const MAX_FORKS: usize = 4;
 
-pub(super) fn dissolve(module: &mut Module, function: Id) -> bool {
-    let cfg = module.cfg(function);
+pub(super) fn dissolve(module: &mut Module, function: Id, cfg: &Cfg) -> bool {
     let is_one_shot = |&header: &Block| match cfg.continue_target(header) {
         Some(target) => !cfg.is_reachable(target),
         None => {
@@ -32,7 +31,7 @@ pub(super) fn dissolve(module: &mut Module, function: Id) -> bool {
         else {
             continue;
         };
-        let construct = OneShot { cfg: &cfg, structure: &structure, header, merge };
+        let construct = OneShot { cfg, structure: &structure, header, merge };
         let has_own_blocks = structure.continue_of(merge).is_none()
             && cfg.continue_target(header).is_none_or(|target| structure.merge_of(target).is_none());
         if !has_own_blocks {

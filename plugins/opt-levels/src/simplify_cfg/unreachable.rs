@@ -5,19 +5,18 @@ use spvforge_plugin_api::prelude::*;
 use crate::support::edges::idle_value;
 
 /// Returns false, and leaves everything, if a continue construct can start but never end.
-pub(crate) fn remove(module: &mut Module, function: Id) -> bool {
-    let cfg = module.cfg(function);
+pub(crate) fn remove(module: &mut Module, function: Id, cfg: &Cfg) -> bool {
     if cfg.blocks().all(|block| cfg.is_reachable(block)) {
         return true;
     }
     // For each block that stays: where it branches to, if anywhere.
     let mut kept: BlockMap<Option<Option<Block>>> = cfg.map(None);
     if module.is_shader() {
-        if find_kept(&cfg, &module.structure(function), &mut kept).is_none() {
+        if find_kept(cfg, &module.structure(function), &mut kept).is_none() {
             return false;
         }
     } else {
-        drop_stale_hints(module, &cfg);
+        drop_stale_hints(module, cfg);
     }
 
     let mut entered = cfg.map(false);
