@@ -100,3 +100,11 @@ fn types_fit() {
     refuses("%a = OpFunctionCall %void %main %one; OpReturn", "number of arguments");
     refuses("OpReturnValue %one", "not of the function's type");
 }
+
+#[test]
+fn a_function_with_an_unknown_instruction_keeps_to_its_own_blocks() {
+    let other = "OpBranch %last; %last = OpLabel; OpReturn; OpFunctionEnd; \
+        %other = OpFunction %void None %signature; %first = OpLabel; OpUnknown(60000, 1)";
+    assert_eq!(fault(&format!("{other}; OpReturn")), None);
+    refuses(&format!("{other}; OpBranch %last"), "another function");
+}

@@ -21,7 +21,7 @@ pub(super) fn check(module: &mut Module, function: Id, state: &mut State) -> Res
         }
     }
     if module.has(function, flag::FROZEN) {
-        return Ok(());
+        return check_keeps_to_itself(module, function);
     }
 
     let (cfg, tree) = (module.cfg(function), module.dominators(function));
@@ -49,6 +49,16 @@ fn check_parameters(module: &Module, function: Id, state: &mut State) -> Check {
         state.is_defined[child.index()] = true;
     }
     require(expected.next().is_none(), "it has fewer parameters than its type")
+}
+
+/// Little else is known of a function with an unknown instruction, but passes on the others rely on this.
+fn check_keeps_to_itself(module: &Module, function: Id) -> Result<()> {
+    let is_foreign = |&arg: &Id| !is_global(module, arg) && module.function_of(arg) != Some(function);
+    let mut insts = module.blocks(function).flat_map(|block| module.children(block));
+    match insts.find(|&id| !module.has(id, flag::OPAQUE) && module.args(id).iter().any(is_foreign)) {
+        Some(id) => Err(module.error_at(id, "it uses something that belongs to another function")),
+        None => Ok(()),
+    }
 }
 
 /// The CFG is built on what this checks.

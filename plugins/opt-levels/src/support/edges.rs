@@ -43,7 +43,7 @@ pub fn code(module: &Module, block: Id) -> impl Iterator<Item = Inst<'_>> {
     module.insts(block).filter(|inst| !inst.has(flag::DEBUG))
 }
 
-/// The block's `OpLoopMerge` or `OpLoopControlINTEL`. The first literal of either is its loop control.
+/// The block's `OpLoopMerge` or `OpLoopControlINTEL`. The first literal of either, if it has one, is its loop control.
 pub fn loop_hint(module: &Module, block: Id) -> Option<Inst<'_>> {
     Some(module.inst(module.terminator(block).previous))
         .filter(|inst| matches!(inst.op, Op::LoopMerge | Op::LoopControlINTEL))

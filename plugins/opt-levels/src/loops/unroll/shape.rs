@@ -87,7 +87,7 @@ impl Shape {
             header: cfg.label(header),
             latch: cfg.label(latch),
             tests,
-            control: LoopControl(hint.map_or(0, |hint| hint.literals[0])),
+            control: LoopControl(hint.and_then(|hint| hint.literals.first()).map_or(0, |&bits| bits)),
             size: size(module, &blocks),
             has_inner_continue,
             stays: FxHashSet::from_iter(
