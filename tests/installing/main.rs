@@ -18,8 +18,10 @@ static CHECKOUT: LazyLock<PathBuf> = LazyLock::new(|| {
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join("checkout");
     fs::create_dir_all(&copy).unwrap();
     let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    // Cargo takes what it has built from git for fresh, whatever the commit, so our crates' fingerprints go too.
     let script = format!(
         "find . -mindepth 1 -maxdepth 1 ! -name target -exec rm -rf {{}} +
+        rm -rf target/*/.fingerprint/spvforge*
         tar -C '{}' --exclude=target --exclude=.git --format=posix -c . | tar -x
         export GIT_AUTHOR_DATE='@0 +0000' GIT_COMMITTER_DATE='@0 +0000'
         git init -q && git add -A && git -c user.name=test -c user.email= -c commit.gpgsign=false commit -qm copy",
@@ -99,10 +101,7 @@ fn the_readme_and_the_guide_work_as_written() {
 
 #[test]
 fn cargo_installs_from_git() {
-    // For one address cargo would reuse what it built of an earlier commit.
-    let install = r#"address=$SPVFORGE-$(git -C "$SPVFORGE" rev-parse --short HEAD)
-        ln -sfn "$SPVFORGE" "$address"
-        cargo install --locked --root . --git "file://$address" spvforge"#;
+    let install = r#"cargo install --locked --root . --git "file://$SPVFORGE" spvforge"#;
     assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 5);
 }
 
