@@ -156,12 +156,15 @@ fn skip_unstructured(module: &mut Module, block: Id) -> bool {
             .into_iter()
             .map(|(phi, value)| (phi, through(value)))
             .collect();
-        // The CFG is too old to show how wide earlier bypasses have made the target.
-        let is_wide = values.first().is_some_and(|&(phi, _)| module.args(phi).len() > 4 * MAX_PHI_EDGES);
+        // The CFG is too old to show how wide earlier bypasses have made the target, and a wide switch would
+        // be searched for each of its cases.
+        let is_wide = values.first().is_some_and(|&(phi, _)| {
+            module.args(phi).len().max(module.terminator(from).args.len()) > 4 * MAX_PHI_EDGES
+        });
         if is_wide || !values.is_empty() && shared_cases::would_share(module, from, block, target) {
             continue;
         }
-        let existing = incoming_from(module, from, target);
+        let existing = if values.is_empty() { Vec::new() } else { incoming_from(module, from, target) };
         if existing.is_empty() {
             for (phi, value) in values {
                 module.set_args(phi, &[module.args(phi), &[value, from]].concat());
