@@ -20,4 +20,6 @@ pub struct Remark {
     pub source: Option<(String, u32)>,
     /// Whether the program that loads the module must act on it. Such a remark is made unasked.
     pub is_for_host: bool,
+    /// Whether it says that work which was asked for is left undone. It is made unasked, once for a module.
+    pub is_warning: bool,
 }

@@ -47,6 +47,7 @@ typedef struct SpvfCfgView SpvfCfgView;
 typedef struct SpvfDebugInfoTable SpvfDebugInfoTable;
 typedef struct SpvfDebugInfoView SpvfDebugInfoView;
 typedef struct SpvfDebugNode SpvfDebugNode;
+typedef struct SpvfDeclaredInputsTable SpvfDeclaredInputsTable;
 typedef struct SpvfDominance SpvfDominance;
 typedef struct SpvfEvolutionTable SpvfEvolutionTable;
 typedef struct SpvfEvolutionView SpvfEvolutionView;
@@ -715,6 +716,22 @@ struct SpvfDebugNode {
 };
 
 /*==========================================================================================================*/
+/* `declared-inputs/1`: the inputs that entry points list, read or not. The threading and lifetime rules of
+ * SpvfIrTable apply. */
+
+struct SpvfDeclaredInputsTable {
+    /* Like `stage_inputs_of` in `stage-inputs/1`, with all that each entry point of another binary module
+     * lists.
+     * Returns: error.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    SpvfStr (*declared_inputs_of)(SpvfModuleRef module, SpvfU8Slice bytes, SpvfStageInputsView *out);
+};
+
+#define SPVF_DECLARED_INPUTS_TABLE_NAME "declared-inputs/1"
+
+/*==========================================================================================================*/
 /* `evolution/1`: how a function's values change from one iteration of a loop to the next. The threading
  * and lifetime rules of SpvfIrTable apply. */
 
@@ -965,6 +982,8 @@ struct SpvfRecord {
 #define SPVF_AUDIENCE_CURIOUS 0u
 /* The author of the program that loads the module, who gets it unasked. */
 #define SPVF_AUDIENCE_HOST 1u
+/* Whoever runs the pipeline, who gets it as a warning. An older host takes it for SPVF_CURIOUS. */
+#define SPVF_AUDIENCE_USER 2u
 
 /* A named fact of a remark: `integer` if `is_integer`, and otherwise `text`. */
 struct SpvfRemarkField {

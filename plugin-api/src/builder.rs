@@ -4,16 +4,16 @@ use std::ops::{Deref, DerefMut};
 
 use spvforge_grammar::{ExtSet, Op};
 
+use crate::module::Heritage;
 use crate::{Args, At, Id, Kind, Math, Module, OwnedInst, Result, flag};
 
-/// Inserts instructions at one place, in order. They get the source location, `RelaxedPrecision`,
-/// `NoContraction` and `NonUniform` of the instruction that they stand in for. One whose operands are all
-/// constants is folded instead.
+/// Inserts instructions at one place, in order. They get the source location of the instruction that they stand in
+/// for, and [inherit](Module::inherit) its decorations. One whose operands are all constants is folded instead.
 pub struct Builder<'m> {
     module: &'m mut Module,
     at: At,
     origin: Id,
-    decorations: u32,
+    heritage: Heritage,
 }
 
 /// What becomes of an instruction.
@@ -36,7 +36,7 @@ impl Module {
     /// A builder that stands in for `origin`, which may be none.
     #[inline]
     pub fn builder(&mut self, at: At, origin: Id) -> Builder<'_> {
-        Builder { decorations: self.inst(origin).flags, module: self, at, origin }
+        Builder { heritage: self.heritage(origin), module: self, at, origin }
     }
 
     /// Offers `decide` each instruction in a function that has one of these opcodes, with a builder just
@@ -89,7 +89,7 @@ impl DerefMut for Builder<'_> {
 impl Builder<'_> {
     /// Takes the decorations to hand on from these [`flag`]s, not from the origin.
     pub fn with_decorations(self, flags: u32) -> Self {
-        Self { decorations: flags, ..self }
+        Self { heritage: self.heritage.reduced_to(flags, self.module), ..self }
     }
 
     /// Any instruction. `ty` is none if it has no result.
@@ -101,12 +101,8 @@ impl Builder<'_> {
         if matches!(self.at, At::After(_) | At::StartOf(_)) {
             self.at = At::After(id);
         }
-        if self.decorations & (flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM) != 0
-            && !ty.is_none()
-        {
-            let is_arithmetic = op == Op::ExtInst || op.class() == spvforge_grammar::OpClass::Arithmetic;
-            let unfit = if is_arithmetic { 0 } else { flag::NO_CONTRACTION };
-            self.module.inherit_decorations(id, self.decorations & !unfit);
+        if !ty.is_none() {
+            self.module.hand_on(self.heritage, id);
         }
         id
     }
@@ -123,8 +119,7 @@ impl Builder<'_> {
 
     /// A comparison, lane by lane.
     pub fn compare(&mut self, op: Op, a: Id, b: Id) -> Id {
-        let (lanes, boolean) =
-            (self.numeric(self.ty(a)).map_or(1, |numeric| numeric.lanes), self.bool_type());
+        let (lanes, boolean) = (self.part_count(self.ty(a)).unwrap_or(1), self.bool_type());
         let ty = self.vector_type(boolean, lanes);
         self.emit(op, ty, &[a, b], &[])
     }
@@ -168,9 +163,9 @@ impl Builder<'_> {
             && self.op(ty) == Op::TypeVector
             && self.op(self.ty(condition)) == Op::TypeBool
         {
-            let decorations = std::mem::take(&mut self.decorations);
+            let heritage = std::mem::take(&mut self.heritage);
             condition = self.broadcast(condition, self.literals(ty)[0]);
-            self.decorations = decorations;
+            self.heritage = heritage;
         }
         self.emit(Op::Select, ty, &[condition, if_true, if_false], &[])
     }

@@ -31,6 +31,7 @@ extern crate self as spvforge_plugin_api;
 
 mod analysis;
 mod boundary;
+mod budget;
 mod builder;
 mod cfg;
 mod error;
@@ -49,6 +50,7 @@ mod scalar;
 
 pub use analysis::*;
 pub use boundary::{Module, Plugin};
+pub use budget::Budget;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Block, BlockMap, Cfg, Dominators, PostDominators, Structure};
 pub use error::{Error, Result};
@@ -98,8 +100,8 @@ pub use spvforge_plugin_macros::rules;
 pub mod prelude {
     pub use crate::grammar::{Capability, Decoration, Op, StorageClass};
     pub use crate::{
-        Access, Aliasing, Args, At, Block, BlockMap, Builder, CallGraph, Cfg, Dominators, Error, Id, IdMap,
-        IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Remark, Result,
-        Rewrite, Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
+        Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error, Id,
+        IdMap, IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Remark,
+        Result, Rewrite, Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
     };
 }

@@ -34,6 +34,11 @@ impl Remark {
         Self { audience: audience::HOST, ..Self::new(name, message) }
     }
 
+    /// Says that work which the user asked for is left undone. It is shown unasked, once for each name.
+    pub fn warning(name: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { audience: audience::USER, ..Self::new(name, message) }
+    }
+
     /// The user also gets the instruction's function and source line, so it must still exist.
     pub fn at(self, instruction: Id) -> Self {
         Self { instruction, ..self }

@@ -103,3 +103,14 @@ fn a_next_stage_that_cannot_be_one_is_refused() {
     std::fs::remove_file(sandbox.path("next.spv")).unwrap();
     run().fails(1, &["cannot read the next stage next.spv"]);
 }
+
+#[test]
+fn an_output_stays_while_the_next_stage_declares_it() {
+    let vertex = "layout(location = 0) out float per_sample; layout(location = 1) out float idle;
+        layout(location = 2) out float unknown; void main() { per_sample = 1; idle = 2; unknown = 3; }";
+    let fragment = "layout(location = 0) sample in float per_sample; layout(location = 1) in float idle;
+        layout(location = 0) out float colour; void main() { colour = 1; }";
+    let listing = stages(("vert", vertex), ("frag", fragment)).listing(&format!("{PASS} -O"));
+    assert_contains(&listing, &["%per_sample = OpVariable", "%idle = OpVariable"]);
+    assert_lacks(&listing, &["unknown", "OpStore"]);
+}

@@ -41,8 +41,7 @@ impl Run<'_> {
             })?;
         }
         if changed {
-            let module = &mut self.workpiece.module;
-            let mended = module.respell_negative_indices().and_then(|()| module.remove_empty_copies());
+            let mended = spvforge_ir::normalise(&mut self.workpiece.module);
             mended.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
         }
         Ok((self.workpiece.module, changed))

@@ -10,6 +10,8 @@ pub mod audience {
     pub const CURIOUS: u32 = 0;
     /// The author of the program that loads the module, who gets it unasked.
     pub const HOST: u32 = 1;
+    /// Whoever runs the pipeline, who gets it as a warning. An older host takes it for [`CURIOUS`].
+    pub const USER: u32 = 2;
 }
 
 /// A named fact of a remark: `integer` if `is_integer`, and otherwise `text`.

@@ -58,7 +58,8 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
     let mut pending = layouts![
         Table, PluginTable, ImportersTable, OptionChecksTable, IrTable, CfgTable, LogTable, LoopsTable, CallsTable,
         AliasingTable, PostDominatorsTable, EvolutionTable, PressureTable, ValueNumbersTable, UniformityTable,
-        StageInputsTable, DebugInfoTable, BuiltInsTable, RemarksTable, TargetTable, ImportTable, RecordsTable
+        StageInputsTable, DebugInfoTable, BuiltInsTable, RemarksTable, TargetTable, ImportTable, RecordsTable,
+        DeclaredInputsTable
     ];
     let (mut seen, mut structs) = (BTreeSet::new(), Vec::new());
     while let Some(layout) = pending.pop() {

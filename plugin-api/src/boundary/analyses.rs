@@ -3,8 +3,9 @@
 use std::mem::MaybeUninit;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, EvolutionTable, Id, LoopsTable,
-    PostDominatorsTable, PressureTable, Slice, StageInputsTable, UniformityTable, ValueNumbersTable,
+    AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, DeclaredInputsTable, EvolutionTable, Id,
+    LoopsTable, ModuleRef, PostDominatorsTable, PressureTable, Slice, StageInputsTable, StageInputsView, Str,
+    UniformityTable, ValueNumbersTable,
 };
 
 use super::calls::refused;
@@ -81,11 +82,26 @@ impl Module {
 
     /// The same of another binary module, such as the next stage. Fails if that is not valid.
     pub fn stage_inputs_of(&self, bytes: &[u8]) -> Result<StageInputs> {
+        self.inputs_of(bytes, table::<StageInputsTable>().stage_inputs_of)
+    }
+
+    /// Every input that the entry points of another binary module list, read or not. Vulkan wants an output for
+    /// each. Fails also if the host is too old to say.
+    pub fn declared_inputs_of(&self, bytes: &[u8]) -> Result<StageInputs> {
+        let table = super::host_table::<DeclaredInputsTable>();
+        let table = table.ok_or_else(|| Error::new("this spvforge lacks the table `declared-inputs/1`"))?;
+        self.inputs_of(bytes, table.declared_inputs_of)
+    }
+
+    fn inputs_of(
+        &self,
+        bytes: &[u8],
+        find: unsafe extern "C" fn(ModuleRef, Slice<u8>, *mut StageInputsView) -> Str,
+    ) -> Result<StageInputs> {
         let mut out = MaybeUninit::uninit();
         // SAFETY: as in `snapshot!`; here an empty text says that the view is filled in.
         unsafe {
-            let error =
-                (table::<StageInputsTable>().stage_inputs_of)(self.raw, Slice::new(bytes), out.as_mut_ptr());
+            let error = find(self.raw, Slice::new(bytes), out.as_mut_ptr());
             if error.len != 0 {
                 return Err(Error::new(error.to_text()));
             }

@@ -57,6 +57,7 @@ fn flatten(module: &mut Module, operands: &[Id]) -> Option<Args> {
     for &operand in operands {
         match module.op(module.ty(operand)) {
             Op::TypeVector => lanes.extend(parts(module, operand)?),
+            Op::TypeVectorIdEXT => return None,
             _ => lanes.push(operand),
         }
     }

@@ -80,9 +80,12 @@ impl Module {
         self.insert(At::EndOf(block), origin, Op::Branch, Id::NONE, &[target], &[])
     }
 
-    /// `incoming` alternates values and predecessors.
+    /// `incoming` alternates values, each of which [can be joined](Self::can_be_joined), and predecessors. The phi is
+    /// `RelaxedPrecision` if they all are; [`inherit`](Self::inherit) gives it more.
     pub fn add_phi(&mut self, block: Id, ty: Id, incoming: &[Id]) -> Id {
-        self.insert(At::StartOf(block), Id::NONE, Op::Phi, ty, incoming, &[])
+        let phi = self.insert(At::StartOf(block), Id::NONE, Op::Phi, ty, incoming, &[]);
+        self.decorate_phi(phi);
+        phi
     }
 
     /// A local variable of type `ty`.
@@ -166,7 +169,7 @@ impl Module {
         sorted.sort_unstable();
         for phi in self.phis(block) {
             let inst = self.inst(phi);
-            let (ty, flags) = (inst.ty, inst.flags);
+            let ty = inst.ty;
             let (mut moved, mut kept) = (Args::new(), Args::new());
             for (value, from) in inst.incoming() {
                 if sorted.binary_search(&from).is_ok() { &mut moved } else { &mut kept }
@@ -177,7 +180,7 @@ impl Module {
                 [] => self.undef(ty),
                 _ => {
                     let joined = self.add_phi(between, ty, &moved);
-                    self.inherit_decorations(joined, flags);
+                    self.inherit(joined, phi);
                     joined
                 }
             };

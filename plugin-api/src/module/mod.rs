@@ -2,13 +2,17 @@
 
 mod blocks;
 mod constants;
+mod inheritance;
+mod motion;
 mod notes;
 mod splitting;
 mod types;
+mod volatility;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
 pub use constants::Lanes;
+pub(crate) use inheritance::Heritage;
 use rustc_hash::FxHashMap;
 use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, decode_string, encode_string};
 pub use types::Numeric;
@@ -22,6 +26,8 @@ pub(crate) struct Memo {
     imports: RefCell<FxHashMap<Id, ExtSet>>,
     plain_data: RefCell<FxHashMap<Id, bool>>,
     volatile_types: RefCell<FxHashMap<Id, bool>>,
+    float_types: RefCell<FxHashMap<Id, bool>>,
+    has_own_modes: OnceCell<bool>,
     /// For a block with a long head: a phi or variable that was its last. It is only a place to start from.
     heads: RefCell<FxHashMap<Id, Id>>,
     rounds_to_nearest: OnceCell<bool>,
@@ -203,23 +209,5 @@ impl Module {
         } else {
             None
         }
-    }
-
-    /// Makes `new` stand for `old` everywhere, and removes `old`. `NonUniform` follows the value.
-    #[inline]
-    pub fn replace(&mut self, old: Id, new: Id) {
-        if self.has(old, flag::NON_UNIFORM) && !self.is_global(new) {
-            self.inherit_decorations(new, flag::NON_UNIFORM);
-        }
-        self.replace_uses(old, new);
-        self.remove(old);
-    }
-
-    /// Whether nothing but its result would be missed if the instruction went.
-    #[inline]
-    pub fn is_removable(&self, inst: &Inst<'_>) -> bool {
-        !inst.has(flag::WRITES | flag::DEBUG | flag::REMOVED)
-            && inst.op != Op::FunctionParameter
-            && !(inst.op == Op::Load && self.is_volatile(inst.args[0]))
     }
 }

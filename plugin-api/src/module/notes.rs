@@ -4,11 +4,6 @@ use spvforge_grammar::{Decoration, Op, encode_string};
 
 use crate::{At, Id, Inst, Module, flag};
 
-const FOLLOWING_THE_VALUE: [(u32, Decoration); 3] = [
-    (flag::RELAXED_PRECISION, Decoration::RelaxedPrecision),
-    (flag::NO_CONTRACTION, Decoration::NoContraction),
-    (flag::NON_UNIFORM, Decoration::NonUniform),
-];
 const DECORATED: u32 =
     flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM | flag::OTHER_DECORATION;
 
@@ -50,7 +45,22 @@ impl Module {
         self.decoration(id, decoration).is_some()
     }
 
+    /// It takes the place of one of its kind that `id` has, unless several of that kind may stand together.
     pub fn decorate(&mut self, id: Id, decoration: Decoration, literals: &[u32]) {
+        use Decoration as D;
+        let may_repeat = matches!(
+            decoration,
+            D::FuncParamAttr | D::UserSemantic | D::CacheControlLoadINTEL | D::CacheControlStoreINTEL
+        ) || matches!(
+            decoration,
+            D::FunctionRoundingModeINTEL | D::FunctionDenormModeINTEL | D::FunctionFloatingPointModeINTEL
+        );
+        if !may_repeat
+            && !literals.is_empty()
+            && self.decoration(id, decoration).is_some_and(|old| old != literals)
+        {
+            self.undecorate(id, decoration);
+        }
         self.insert(
             At::NoteOn(id),
             Id::NONE,
@@ -68,17 +78,6 @@ impl Module {
         };
         let notes: Vec<Id> = self.decoration_notes(id).filter(is_it).map(|note| note.id).collect();
         notes.into_iter().for_each(|note| self.remove(note));
-    }
-
-    /// Gives `id` those of `RelaxedPrecision`, `NoContraction` and `NonUniform` that `flags` has and it lacks.
-    #[inline]
-    pub fn inherit_decorations(&mut self, id: Id, flags: u32) {
-        if flags & DECORATED & !flag::OTHER_DECORATION != 0 {
-            let wanted = flags & !self.inst(id).flags;
-            for (_, decoration) in FOLLOWING_THE_VALUE.into_iter().filter(|(flag, _)| wanted & flag != 0) {
-                self.decorate(id, decoration, &[]);
-            }
-        }
     }
 
     /// Whether both have the same decorations, in the same order.

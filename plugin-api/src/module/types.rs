@@ -3,9 +3,12 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Capability, Decoration, Op, StorageClass};
+use spvforge_grammar::{Capability, Op, StorageClass};
 
 use crate::{Id, Inst, Kind, Module, Scalar};
+
+/// Extensions allow vectors of any length, which passes treat as they do arrays.
+const MAX_LANES: u32 = 16;
 
 /// A scalar that [`Scalar`] can hold, or a vector of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,12 +36,13 @@ impl Numeric {
 }
 
 impl Module {
-    /// `None` also for floats with another encoding than IEEE's, and for odd widths.
+    /// `None` also for floats with another encoding than IEEE's, for odd widths, and for a vector of one lane or of more
+    /// than 16.
     #[inline]
     pub fn numeric(&self, ty: Id) -> Option<Numeric> {
         let mut inst = self.inst(ty);
         let mut lanes = 1;
-        if inst.op == Op::TypeVector {
+        if inst.op == Op::TypeVector && (2..=MAX_LANES).contains(&inst.literals[0]) {
             lanes = inst.literals[0];
             inst = self.inst(inst.args[0]);
         }
@@ -71,6 +75,7 @@ impl Module {
         let is_odd = |inst: &Inst<'_>| match inst.op {
             Op::TypeStruct | Op::TypeArray | Op::TypeMatrix | Op::TypeEvent => false,
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => false,
+            Op::TypeVector => false,
             Op::TypePointer => {
                 inst.literals[0] != StorageClass::PhysicalStorageBuffer.0 && !self.has_physical_addressing()
             }
@@ -99,7 +104,11 @@ impl Module {
             let inst = self.inst(top);
             let parts = match inst.op {
                 Op::TypeStruct => inst.args,
-                Op::TypeArray | Op::TypeRuntimeArray | Op::TypeMatrix => &inst.args[..1],
+                Op::TypeArray
+                | Op::TypeRuntimeArray
+                | Op::TypeMatrix
+                | Op::TypeVector
+                | Op::TypeVectorIdEXT => &inst.args[..1],
                 _ => &[],
             };
             let waiting = pending.len();
@@ -110,31 +119,6 @@ impl Module {
             }
         }
         known[&ty]
-    }
-
-    /// Whether a `Volatile` decoration may cover what the pointer points to.
-    pub fn is_volatile(&self, mut pointer: Id) -> bool {
-        if !self.uses_decoration(Decoration::Volatile) {
-            return false;
-        }
-        let has_volatile_member =
-            |ty: &Inst<'_>| self.member_decorations(ty.id).any(|(_, found, _)| found == Decoration::Volatile);
-        // Chains are short, and one that is not counts as volatile.
-        for _ in 0..32 {
-            let inst = self.inst(pointer);
-            let holds_volatile = |held| self.contains(held, &self.memo.volatile_types, has_volatile_member);
-            if self.has_decoration(pointer, Decoration::Volatile)
-                || self.pointee(inst.ty).is_none_or(holds_volatile)
-            {
-                return true;
-            }
-            match inst.op {
-                Op::Variable => return false,
-                op if op.is_access_chain() || op == Op::CopyObject => pointer = inst.args[0],
-                _ => return self.storage_class(inst.ty) != Some(StorageClass::Function),
-            }
-        }
-        true
     }
 
     #[inline]

@@ -12,15 +12,26 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
     let is_shader = module.is_shader();
     let mut marker = Marker::default();
     for function in module.changed_functions() {
-        marker.states.resize(module.id_bound() as usize, State::Unseen);
-        let cfg = module.cfg(function);
-        let has_constructs = is_shader && cfg.blocks().any(|block| cfg.merge(block).is_some());
-        let mut control =
-            has_constructs.then(|| Control::new(module, &cfg, module.structure(function))).flatten();
-        marker.mark_all(module, &cfg, control.as_mut());
-        sweep(module, &cfg, &marker, control.as_ref());
+        // A loop that seemed to wait may have lost its load, and then goes too.
+        if clean(module, function, is_shader, &mut marker) {
+            let insts = module.insts(function).flat_map(|block| module.insts(block.id));
+            insts.for_each(|inst| marker.states[inst.id.index()] = State::Unseen);
+            clean(module, function, is_shader, &mut marker);
+        }
     }
     Ok(())
+}
+
+/// Returns whether it removed a load for whose sake it kept a loop.
+fn clean(module: &mut Module, function: Id, is_shader: bool, marker: &mut Marker) -> bool {
+    marker.states.resize(module.id_bound() as usize, State::Unseen);
+    let cfg = module.cfg(function);
+    let has_constructs = is_shader && cfg.blocks().any(|block| cfg.merge(block).is_some());
+    let mut control =
+        has_constructs.then(|| Control::new(module, &cfg, module.structure(function))).flatten();
+    marker.mark_all(module, &cfg, control.as_mut());
+    sweep(module, &cfg, marker, control.as_ref());
+    marker.awaited.iter().any(|&load| marker.is_dead(load))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +51,8 @@ struct Marker {
     pending: Vec<Id>,
     /// By local variable: the writes that matter only if it does.
     writes: IdMap<Args>,
+    /// The loads that a loop may be waiting on.
+    awaited: Vec<Id>,
 }
 
 /// What a construct's being needed implies.
@@ -94,6 +107,7 @@ impl Marker {
     fn mark_all(&mut self, module: &Module, cfg: &Cfg, mut control: Option<&mut Control>) {
         self.doubtful.clear();
         self.writes.clear();
+        self.awaited.clear();
         for block in cfg.blocks().rev() {
             let (mut id, mut is_block_needed) = (module.inst(cfg.label(block)).last_child, false);
             while !id.is_none() {
@@ -117,6 +131,9 @@ impl Marker {
                     self.mark_control(module, cfg, control, block, &inst);
                 }
             }
+            if let Some(control) = &control {
+                self.mark_waiting_loop(module, cfg, control, block);
+            }
             while let Some(inst) = self.pending.pop().map(|id| module.inst(id)) {
                 self.mark_operands(&inst);
                 if let Some(control) = &mut control {
@@ -124,6 +141,17 @@ impl Marker {
                     self.mark_control(module, cfg, control, home, &inst);
                 }
             }
+        }
+    }
+
+    /// A loop that loads what others may write could be waiting for them, so its exits stay.
+    fn mark_waiting_loop(&mut self, module: &Module, cfg: &Cfg, control: &Control, block: Block) {
+        let around = cfg.continue_target(block).map(|_| block).or(control.structure.innermost_loop(block));
+        let Some(header) = around.filter(|&header| !control.is_needed[header]) else { return };
+        let is_awaited = |inst: &Inst<'_>| inst.op == Op::Load && module.may_be_awaited(inst.args[0]);
+        if let Some(load) = module.insts(cfg.label(block)).find(is_awaited) {
+            self.awaited.push(load.id);
+            self.mark(module.inst(cfg.label(header)).last_child);
         }
     }
 

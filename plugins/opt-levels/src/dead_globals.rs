@@ -1,10 +1,12 @@
 //! Removes the functions, variables, types and constants that nothing needs.
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use spvforge_plugin_api::grammar::{BuiltIn, DebugOp, LinkageType, OpClass};
+use spvforge_plugin_api::grammar::{DebugOp, OpClass};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::digest::digest;
+use crate::support::linkage::is_exported;
+use crate::support::presence;
 
 /// Removes unused functions, variables, types, constants and imports, and shares equal constants.
 #[pass(preserves = ControlFlow)]
@@ -189,7 +191,9 @@ impl<'a> Marker<'a> {
         let (module, inst) = (self.module, self.module.inst(id));
         for &arg in inst.args {
             // Debug information keeps no code or variable alive.
-            if !inst.has(flag::DEBUG) || !matches!(module.op(arg), Op::Function | Op::Variable) {
+            if !inst.has(flag::DEBUG)
+                || !matches!(module.op(arg), Op::Function | Op::Variable | Op::UntypedVariableKHR)
+            {
                 self.mark(arg);
             }
         }
@@ -203,17 +207,13 @@ impl<'a> Marker<'a> {
     }
 }
 
-pub(crate) fn is_exported(module: &Module, id: Id) -> bool {
-    let linkage = module.decoration(id, Decoration::LinkageAttributes).and_then(<[u32]>::last);
-    linkage.is_some_and(|&kind| kind != LinkageType::Import.0)
-        || module.has_decoration(id, Decoration::ReferencedIndirectlyINTEL)
-}
-
 fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
     match inst.op {
         Op::Function => inst.has(flag::FROZEN) || is_exported(module, inst.id),
         Op::Variable | Op::UntypedVariableKHR => {
-            is_exported(module, inst.id) || is_seen_by_host(module, inst, kept)
+            is_exported(module, inst.id)
+                || presence::matters(module, inst)
+                || kept.bindings && module.has_decoration(inst.id, Decoration::Binding)
         }
         Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
         Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.literals[0])),
@@ -232,37 +232,4 @@ fn is_debug_root(op: DebugOp) -> bool {
         op,
         DebugOp::DebugInlinedAt | DebugOp::DebugInfoNone | DebugOp::DebugExpression | DebugOp::DebugOperation
     )
-}
-
-/// Whether the variable matters even if no code uses it.
-fn is_seen_by_host(module: &Module, variable: &Inst<'_>, kept: &Kept) -> bool {
-    match StorageClass(variable.literals[0]) {
-        // Its mere presence makes a fragment shader run once for each sample.
-        StorageClass::Input => {
-            let is_per_sample = |decoration: Decoration, literals: &[u32]| {
-                decoration == Decoration::Sample
-                    || decoration == Decoration::BuiltIn
-                        && matches!(BuiltIn(literals[0]), BuiltIn::SampleId | BuiltIn::SamplePosition)
-            };
-            let block = module.pointee(variable.ty).unwrap_or_default();
-            module.decorations(variable.id).any(|(decoration, literals)| is_per_sample(decoration, literals))
-                || module
-                    .member_decorations(block)
-                    .any(|(_, decoration, literals)| is_per_sample(decoration, literals))
-        }
-        StorageClass::UniformConstant
-        | StorageClass::Uniform
-        | StorageClass::StorageBuffer
-        | StorageClass::AtomicCounter => {
-            kept.bindings && module.has_decoration(variable.id, Decoration::Binding)
-        }
-        StorageClass::Private | StorageClass::Workgroup | StorageClass::PushConstant => false,
-        // The next stage may read an output, the host may look up a kernel's global, and rays find a payload
-        // by its location.
-        StorageClass::CrossWorkgroup => {
-            module.has(variable.id, flag::OTHER_DECORATION)
-                && module.has_decoration(variable.id, Decoration::HostAccessINTEL)
-        }
-        _ => true,
-    }
 }

@@ -118,10 +118,9 @@ impl Diamond {
         for phi in module.phis(join) {
             let [if_true, if_false] =
                 ends.map(|end| module.incoming(phi, end).expect("each arm ends in the join"));
-            let flags = module.inst(phi).flags;
             let value = match if_true == if_false {
                 true => if_true,
-                false => module.before(branch).with_decorations(flags).select(condition, if_true, if_false),
+                false => select_for(module, phi, branch, [condition, if_true, if_false]),
             };
             let others = module.inst(phi).incoming().filter(|(_, from)| !ends.contains(from));
             let args: Args = others.flat_map(|(value, from)| [value, from]).chain([value, header]).collect();
@@ -134,6 +133,16 @@ impl Diamond {
         module.set_branch(header, join);
         blocks().for_each(|block| module.remove(block));
     }
+}
+
+/// It has the branch's source line, and the phi's decorations.
+fn select_for(module: &mut Module, phi: Id, branch: Id, [condition, if_true, if_false]: [Id; 3]) -> Id {
+    let first_new = module.id_bound();
+    let select = module.before(branch).select(condition, if_true, if_false);
+    if select.0 >= first_new && !module.is_global(select) {
+        module.inherit(select, phi);
+    }
+    select
 }
 
 fn is_selectable(module: &Module, ty: Id) -> bool {

@@ -6,7 +6,7 @@ use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{DebugInfo, Location};
 
-use crate::dead_globals::is_exported;
+use crate::support::linkage::is_exported;
 
 /// Turns a private variable that only entry points use into a local variable of each.
 ///
@@ -57,7 +57,7 @@ fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option
             let user = module.inst(found.user);
             entry_points.contains(module.function_of(user.id)?).then_some(())?;
             match user.op {
-                Op::Load | Op::Store if found.index == 0 => {}
+                Op::Load | Op::Store | Op::ImageTexelPointer if found.index == 0 => {}
                 Op::CopyMemory => {}
                 Op::AccessChain | Op::InBoundsAccessChain => found_so_far.push(user.id),
                 _ => return None,
@@ -79,7 +79,7 @@ fn localise(module: &mut Module, debug: &DebugInfo, heads: &mut Heads, variable:
         module.set_arg(found.user, found.index, local);
     }
     for (&function, &local) in &locals {
-        module.inherit_decorations(local, global.flags);
+        module.inherit(local, variable);
         if let Some(name) = &name {
             module.set_name(local, name);
         }

@@ -6,7 +6,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::number_values::are_equal;
 use crate::support::digest::digest;
-use crate::support::edges::{MAX_PHI_EDGES, code};
+use crate::support::edges::{MAX_PHI_EDGES, code, may_end_invocation};
 use crate::support::pointers;
 
 /// Hoists what both arms of a branch compute, sinks a store that both end with, and shares constant access chains.
@@ -56,7 +56,7 @@ fn surely_run(module: &Module, arm: Id) -> impl Iterator<Item = Inst<'_>> {
     let is_handle = |inst: &Inst<'_>| {
         matches!(module.op(inst.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
     };
-    let run = code(module, arm).take_while(|inst| inst.op != Op::FunctionCall);
+    let run = code(module, arm).take_while(|inst| !may_end_invocation(inst.op));
     run.filter(move |inst| !inst.ty.is_none() && (inst.is_pure() || inst.op == Op::Load) && !is_handle(inst))
 }
 
@@ -88,7 +88,8 @@ fn hoist(module: &mut Module, numbers: &ValueNumbers, header: Id, [left, right]:
         .filter_map(|inst| Some((inst.id, twins.remove(&numbers.number(inst.id))?)))
         .collect();
     for (id, twin) in pairs {
-        if module.args(id).iter().all(|&arg| module.parent(arg) != left) {
+        let inst = module.inst(id);
+        if inst.args.iter().all(|&arg| module.parent(arg) != left) && !module.needs_uniformity(&inst) {
             module.move_to(id, module.before_exit(header));
             module.replace(twin, id);
         }
@@ -112,19 +113,21 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
         store.args[0] == pointer
             && store.literals == &first.literals[..]
             && module.ty(store.args[1]) == module.ty(value)
+            && module.can_be_joined(store.args[1])
     };
     let stores: Args =
         arms.iter().map(|&arm| last(arm).filter(is_alike).map(|store| store.id)).collect::<Option<_>>()?;
     let ty = module.ty(value);
     (module.numeric(ty).is_some()
-        && module.is_plain_data(ty)
         && !module.is_volatile(pointer)
-        && !module.uses_decoration(Decoration::Coherent))
+        && !module.needs_uniformity(&module.inst(first.id)))
     .then_some(())?;
 
     let incoming: Args =
         stores.iter().zip(arms).flat_map(|(&store, &arm)| [module.args(store)[1], arm]).collect();
     let phi = module.add_phi(join, ty, &incoming);
+    let precision = module.inst(pointer).flags | pointers::root(module, pointer).flags;
+    module.inherit_decorations(phi, precision & flag::RELAXED_PRECISION);
     module.set_arg(first.id, 1, phi);
     module.move_to(first.id, module.after_head(join));
     stores[1..].iter().for_each(|&store| module.remove(store));

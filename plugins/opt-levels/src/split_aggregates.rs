@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{DebugOp, ExtSet};
+use spvforge_plugin_api::grammar::{DebugOp, ExtSet, MemoryAccess};
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::pointers;
+use crate::support::{layout, pointers};
 
 /// SPIR-V's limit on nesting. Each level goes over all the indices that are left.
 const MAX_DEPTH: u32 = 255;
@@ -57,6 +57,8 @@ struct Plan {
     loads: Vec<Id>,
     stores: Vec<Id>,
     markers: Vec<Id>,
+    /// The chains into the parts and the accesses through them, where they may state an alignment.
+    aligned: Vec<Id>,
     /// The parts that need a variable.
     parts: BTreeMap<u32, Id>,
 }
@@ -74,7 +76,7 @@ impl Plan {
                     let part = module
                         .index(*pointers::inner_indices(module, &user)?.first()?)
                         .filter(|&part| part < count)?;
-                    stays_inside(module, user.id, is_physical).then_some(())?;
+                    plan.follow(module, user.id, is_physical)?;
                     plan.chains.push((user.id, part));
                     plan.parts.insert(part, Id::NONE);
                 }
@@ -100,6 +102,8 @@ impl Plan {
         let spare =
             MAX_PARTS_OF_ANY.max(MAX_PARTS_ACCESSED / (plan.loads.len() + plan.stores.len()).max(1) as u64);
         if multiplies && !has_few_parts(module, ty, max_parts, u64::from(count) + spare) {
+            Budget::new("aggregate-parts", u64::from(count) + spare, "the variable stays whole")
+                .remark(module, variable);
             return None;
         }
         if !plan.loads.is_empty() {
@@ -112,6 +116,29 @@ impl Plan {
             })
         };
         plan.parts.keys().all(is_known).then_some(plan)
+    }
+
+    /// `None` if something can get from the chain to a neighbouring part, or needs its exact type. In a kernel an index
+    /// can, as in C.
+    fn follow(&mut self, module: &Module, chain: Id, is_physical: bool) -> Option<()> {
+        let mut pending = vec![chain];
+        while let Some(pointer) = pending.pop() {
+            (!is_physical || pointers::has_indices_in_bounds(module, &module.inst(pointer))).then_some(())?;
+            self.aligned.extend(is_physical.then_some(pointer));
+            for found in module.uses(pointer) {
+                let user = module.inst(found.user);
+                match user.op {
+                    Op::Load | Op::Store if found.index == 0 => {
+                        self.aligned.extend(is_physical.then_some(user.id))
+                    }
+                    Op::CopyMemory => self.aligned.extend(is_physical.then_some(user.id)),
+                    Op::ExtInst if !is_physical => {}
+                    _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
+                    _ => return None,
+                }
+            }
+        }
+        Some(())
     }
 
     /// Returns the new variables.
@@ -130,6 +157,7 @@ impl Plan {
                 if relaxed_members.contains(&part) { flag::RELAXED_PRECISION } else { 0 },
             );
         }
+        self.aligned.into_iter().for_each(|id| claim_less_alignment(module, id));
         for (chain, part) in self.chains {
             let inst = module.inst(chain).to_owned();
             let selector = if inst.op.has_element_index() { 2 } else { 1 };
@@ -162,22 +190,28 @@ impl Plan {
     }
 }
 
-/// Whether nothing can get from this pointer to a neighbouring part, or needs its exact type.
-fn stays_inside(module: &Module, pointer: Id, is_physical: bool) -> bool {
-    let mut pending = vec![pointer];
-    while let Some(pointer) = pending.pop() {
-        for found in module.uses(pointer) {
-            let user = module.inst(found.user);
-            match user.op {
-                Op::Load | Op::Store if found.index == 0 => {}
-                Op::CopyMemory => {}
-                Op::ExtInst if !is_physical => {}
-                _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
-                _ => return false,
-            }
+/// What held for a place in the whole need not hold for it in a variable of its own. That is aligned as its type is,
+/// which for a member of a packed struct means little.
+fn claim_less_alignment(module: &mut Module, id: Id) {
+    let mut inst = module.inst(id).to_owned();
+    if inst.op.is_access_chain() {
+        return [Decoration::Alignment, Decoration::AlignmentId]
+            .into_iter()
+            .for_each(|it| module.undecorate(id, it));
+    }
+    let accessed =
+        module.pointee(module.ty(inst.args[0])).filter(|_| !module.uses_decoration(Decoration::CPacked));
+    let natural = accessed.and_then(|ty| layout::of(module, ty)).map_or(1, |layout| layout.alignment as u32);
+    // A copy may have two masks, each followed by its alignment if it has one.
+    let mut at = 0;
+    while let Some(&mask) = inst.literals.get(at) {
+        at += 1;
+        if mask & MemoryAccess::Aligned.0 != 0 {
+            inst.literals[at] = inst.literals[at].min(natural);
+            at += 1;
         }
     }
-    true
+    module.update(id, inst.op, inst.ty, &inst.args, &inst.literals);
 }
 
 fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]) -> Id {
@@ -197,7 +231,7 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]
         initializer.as_slice(),
         &whole.literals,
     );
-    module.inherit_decorations(id, whole.flags);
+    module.inherit(id, variable);
 
     // A variable that holds a buffer's address must say whether that may alias.
     let innermost = std::iter::successors(Some(part_type), |&ty| {

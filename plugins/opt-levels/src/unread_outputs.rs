@@ -4,13 +4,15 @@ use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel, MAGIC, MemoryAccess}
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Slot, Stage};
 
-/// Removes the stores to the outputs that the next stage never reads, and then their variables.
+use crate::support::presence;
+
+/// Removes the stores to the outputs that the next stage never reads, and the variables that it does not declare.
 #[pass(preserves = ControlFlow)]
 pub fn remove_unread_outputs(
     module: &mut Module,
     /// The file of the binary module with the stage that comes directly after this one.
     next_stage: String,
-    /// Keep the variables, for a next stage that declares inputs which it does not read.
+    /// Keep even the variables that the next stage does not declare.
     keep_interface: bool,
 ) -> Result<()> {
     if next_stage.is_empty() {
@@ -22,6 +24,7 @@ pub fn remove_unread_outputs(
     };
     let bytes = module.read_file(&next_stage).map_err(|error| unreadable(&error))?;
     let inputs = module.stage_inputs_of(&bytes).map_err(|error| unreadable(&error))?;
+    let declared = module.declared_inputs_of(&bytes).map_err(|error| unreadable(&error))?;
     if passes_inputs_through(&bytes) || module.has(section::GLOBALS, flag::FROZEN) {
         return Ok(());
     }
@@ -47,7 +50,14 @@ pub fn remove_unread_outputs(
     }
     for (variable, producers) in outputs.iter() {
         if !is_seen_elsewhere(module, variable) {
-            prune(module, variable, producers, keep_interface);
+            // Vulkan wants an output for each input, read or not.
+            let is_declared = producers.iter().any(|producer| {
+                let slots = module.interface_slots(producer.entry_point, variable);
+                let next =
+                    declared.stages().iter().filter(|stage| followers(producer.model).contains(&stage.model));
+                next.into_iter().any(|stage| slots.iter().any(|&slot| stage.reads(slot)))
+            });
+            prune(module, variable, producers, keep_interface || is_declared);
         }
     }
     Ok(())
@@ -108,13 +118,8 @@ fn passes_inputs_through(bytes: &[u8]) -> bool {
 /// By transform feedback, which captures what has an offset, or by another module.
 fn is_seen_elsewhere(module: &Module, variable: Id) -> bool {
     use Decoration as D;
-    let is_telling = |decoration| matches!(decoration, D::Offset | D::Volatile | D::LinkageAttributes);
-    let mut block = module.pointee(module.ty(variable)).unwrap_or_default();
-    while module.op(block) == Op::TypeArray {
-        block = module.args(block)[0];
-    }
-    module.decorations(variable).any(|(decoration, _)| is_telling(decoration))
-        || module.member_decorations(block).any(|(_, decoration, _)| is_telling(decoration))
+    presence::interface_decorations(module, &module.inst(variable))
+        .any(|(decoration, _)| matches!(decoration, D::Offset | D::Volatile | D::LinkageAttributes))
 }
 
 fn prune(module: &mut Module, variable: Id, producers: &[&Producer<'_>], keep_variable: bool) {

@@ -53,7 +53,7 @@ impl fmt::Display for EditError {
 
 impl std::error::Error for EditError {}
 
-pub(super) type Edit<T> = Result<T, EditError>;
+pub(crate) type Edit<T> = Result<T, EditError>;
 
 #[inline]
 fn shapes_control_flow(op: Op, flags: u16) -> bool {
@@ -68,7 +68,8 @@ impl Module {
         }
         if std::mem::replace(&mut self.version, version) != version {
             self.clock += 1;
-            (self.globals_clock, self.features) = (self.clock, None);
+            self.features = None;
+            self.edited_global(section::CAPABILITIES);
         }
         Ok(())
     }
@@ -97,7 +98,7 @@ impl Module {
     }
 
     #[inline]
-    pub(super) fn is_frozen(&self, id: Id) -> bool {
+    pub(crate) fn is_frozen(&self, id: Id) -> bool {
         self.kept_id_bound.is_some()
             && (self.has(id, flag::OPAQUE) || self.function_of(id).is_some_and(|f| self.has(f, flag::FROZEN)))
     }
@@ -163,7 +164,7 @@ impl Module {
                 self.control_flow_clock = self.clock;
             }
         } else {
-            self.globals_clock = self.clock;
+            self.edited_global(id);
             if parent == section::CAPABILITIES {
                 self.features = None;
             }
@@ -281,7 +282,7 @@ impl Module {
             let slot = self.node(function).slot as usize;
             self.functions[slot].changed_at = self.clock;
         } else {
-            self.globals_clock = self.clock;
+            self.edited_global(id);
         }
     }
 

@@ -3,11 +3,10 @@
 //! Everything is an instruction with a handle. Sections, functions and blocks hold their children in a
 //! linked list, and names and decorations hang from their target in another.
 
-mod copies;
+mod changes;
 mod describe;
 mod duplicate;
 mod edit;
-mod indices;
 mod intern;
 mod notes;
 mod records;
@@ -18,6 +17,7 @@ use spvforge_grammar::{ExtSet, Op};
 
 use crate::analysis::{CfgScratch, DefUse, Features, FunctionAnalyses, ModuleAnalyses};
 use crate::effects;
+pub(crate) use edit::Edit;
 pub use edit::EditError;
 
 /// What an instruction that the grammar does not wholly know shows as its opcode.
@@ -118,6 +118,8 @@ pub struct Module {
     /// The clock at the last edit outside the functions that can change what their code means.
     pub(crate) globals_clock: u64,
     pub(crate) control_flow_clock: u64,
+    /// The globals whose users have yet to count as changed, each with the clock at its edit.
+    pub(crate) edited_globals: Vec<(Id, u64)>,
     /// By handle, for any one edit or analysis; all none in between.
     pub(crate) scratch: Vec<Id>,
     pub(crate) cfg_scratch: CfgScratch,
@@ -146,6 +148,7 @@ impl Module {
             clock: 0,
             globals_clock: 0,
             control_flow_clock: 0,
+            edited_globals: Vec::new(),
             scratch: Vec::new(),
             cfg_scratch: CfgScratch::default(),
             debug_none: Id::NONE,

@@ -75,17 +75,23 @@ impl Module {
         if !is_note(inst.op) || !self.op(target).has_result() {
             return Err(EditError::BadPosition(inst.op));
         }
+        // SPIR-V allows a decoration once. Those of members are too many to search.
+        if matches!(inst.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
+            && let Some(same) = self.notes_newest_first(target).find(|&note| self.inst(note) == inst)
+        {
+            return Ok(same);
+        }
         let note = self.allocate(inst);
         self.record_uses(note);
         self.forget_interned(target);
-        self.edited_contents(target);
+        self.edited_note(inst.op, target);
         self.attach_note(note, target);
         self.remember_interned(target);
         Ok(note)
     }
 
     pub(super) fn remove_note(&mut self, note: Id) {
-        let Node { parent: target, previous, next, .. } = *self.node(note);
+        let Node { op, parent: target, previous, next, .. } = *self.node(note);
         if !previous.is_none() {
             self.node_mut(previous).next = next;
         }
@@ -101,7 +107,16 @@ impl Module {
             self.node_mut(target).flags &= !lost;
         }
         self.remember_interned(target);
-        self.edited_contents(target);
+        self.edited_note(op, target);
+    }
+
+    /// A global's name means nothing to the code that uses it.
+    fn edited_note(&mut self, note: Op, target: Id) {
+        if matches!(note, Op::Name | Op::MemberName) && self.function_of(target).is_none() {
+            self.clock += 1;
+        } else {
+            self.edited_contents(target);
+        }
     }
 
     #[inline(never)]

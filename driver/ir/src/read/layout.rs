@@ -6,6 +6,7 @@ use spvforge_grammar::{DebugOp, ExtSet, Op, OpClass};
 
 use super::Reader;
 use super::decode::Outcome;
+use super::strays::only_annotates;
 use crate::effects;
 use crate::module::OPAQUE_OP;
 
@@ -97,6 +98,10 @@ impl<'a> Reader<'a> {
             }
             Op::FunctionParameter => return Err("it comes after a block".to_owned()),
             Op::Function => return Err("the function before it has no OpFunctionEnd".to_owned()),
+            Op::ExtInst | Op::ExtInstWithForwardRefsKHR if self.block.is_none() && self.is_annotation(id) => {
+                self.module.append(id, section::TRAILER);
+                self.strays.push(id);
+            }
             _ if self.block.is_none() => return Err("it is outside any block".to_owned()),
             _ => {
                 self.module.append(id, self.block);
@@ -107,6 +112,11 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+
+    fn is_annotation(&self, id: Id) -> bool {
+        let import = self.module.args(id).first().and_then(|set| self.ids.get(set.0));
+        import.is_some_and(|import| only_annotates(self.module.import_set(import)))
     }
 
     fn place_outside(&mut self, op: Op, id: Id) -> Outcome<()> {

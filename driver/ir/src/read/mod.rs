@@ -1,9 +1,11 @@
 //! The binary reader. It checks what it needs to build a module; [`verify`](crate::verify) checks the rest.
 
 mod decode;
+mod groups;
 mod ids;
 mod layout;
 mod resolve;
+mod strays;
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, Location};
@@ -100,6 +102,8 @@ struct Reader<'a> {
     /// Names, decorations and group applications. Each still has its target as its first argument.
     notes: Vec<Id>,
     opaque: Vec<Id>,
+    /// Annotations that stood in a function but in no block.
+    strays: Vec<Id>,
     has_continuations: bool,
 }
 
@@ -126,6 +130,7 @@ impl<'a> Reader<'a> {
             location_results: Vec::new(),
             notes: Vec::new(),
             opaque: Vec::new(),
+            strays: Vec::new(),
             has_continuations: false,
         }
     }

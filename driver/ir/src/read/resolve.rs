@@ -4,11 +4,9 @@ use spvforge_abi::{Id, flag, section};
 use spvforge_grammar::{Op, OpClass};
 
 use super::Reader;
+use super::groups::Expansion;
 use crate::module::{Node, OPAQUE_OP, Origin, is_section};
 use crate::{Error, Module, Result, effects};
-
-/// Groups multiply decorations, so a small file could otherwise ask for billions.
-const MAX_GROUP_DECORATIONS: usize = 1 << 22;
 
 impl Reader<'_> {
     pub(super) fn finish(mut self) -> Result<Module> {
@@ -18,6 +16,7 @@ impl Reader<'_> {
         self.drop_notes_on_locations();
         self.resolve_ids()?;
         self.attach_notes()?;
+        self.drop_stray_annotations();
         if !self.opaque.is_empty() {
             self.pin_possible_uses();
             self.freeze_users_of_unknowns();
@@ -102,10 +101,10 @@ impl Reader<'_> {
                 module.attach_note(note, target);
             }
         }
-        let mut room = MAX_GROUP_DECORATIONS;
+        let mut expansion = Expansion::default();
         for &application in &self.notes {
             if is_group_use(module.op(application)) {
-                apply_group(module, application, &mut room)?;
+                expansion.apply(module, application)?;
             }
         }
         for &note in &self.notes {
@@ -180,37 +179,4 @@ impl Reader<'_> {
             Op(module.literals(first)[0] as u16),
         );
     }
-}
-
-/// Gives each target its own copy of the group's decorations.
-fn apply_group(module: &mut Module, application: Id, room: &mut usize) -> Result<()> {
-    let (targets, members) = (module.args(application).to_vec(), module.literals(application).to_vec());
-    let is_group = |id: &Id| module.op(*id) == Op::DecorationGroup;
-    if !is_group(&targets[0]) || targets[1..].iter().any(is_group) {
-        return Err(module.error_at(application, "it must apply one OpDecorationGroup to other things"));
-    }
-    let mut decorations: Vec<Id> = module.notes_newest_first(targets[0]).collect();
-    decorations.retain(|&note| matches!(module.op(note), Op::Decorate | Op::DecorateId | Op::DecorateString));
-    *room = room.checked_sub(decorations.len().max(1) * targets.len()).ok_or_else(|| {
-        module.error_at(
-            application,
-            format!("groups give more than the limit of {MAX_GROUP_DECORATIONS} decorations"),
-        )
-    })?;
-    for (at, &target) in targets[1..].iter().enumerate() {
-        for &decoration in decorations.iter().rev() {
-            let (args, mut literals) =
-                (module.args(decoration).to_vec(), module.literals(decoration).to_vec());
-            let op = match (members.get(at), module.op(decoration)) {
-                (None, op) => op,
-                (_, Op::Decorate) => Op::MemberDecorate,
-                (_, Op::DecorateString) => Op::MemberDecorateString,
-                _ => Op::MemberDecorateIdEXT,
-            };
-            literals.splice(0..0, members.get(at).copied());
-            let note = module.allocate(crate::Inst { op, ty: Id::NONE, args: &args, literals: &literals });
-            module.attach_note(note, target);
-        }
-    }
-    Ok(())
 }

@@ -86,7 +86,7 @@ fn check_declaration(module: &Module, id: Id, state: &mut State) -> Check {
         return Err(format!("it uses {} before its definition", module.spell(early)).into());
     }
     match inst.op.class() {
-        OpClass::TypeDeclaration => types::check_declaration(module, inst),
+        OpClass::TypeDeclaration => types::check_declaration(module, inst, state.has_long_vectors),
         OpClass::ConstantCreation => typing::check_constant(module, inst),
         _ if inst.op == Op::Variable => {
             require(

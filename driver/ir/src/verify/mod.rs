@@ -10,7 +10,7 @@ mod typing;
 
 use smallvec::SmallVec;
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Op, OperandCursor};
+use spvforge_grammar::{Capability, Op, OperandCursor};
 
 use crate::encode::{interleave, is_plain};
 use crate::{Inst, Module, Result};
@@ -35,7 +35,9 @@ pub fn verify_leniently(module: &mut Module) -> Result<()> {
 
 fn check(module: &mut Module, is_lenient: bool) -> Result<()> {
     let is_defined = vec![false; module.id_bound() as usize];
-    let mut state = State { is_defined, cursor: OperandCursor::default(), is_lenient };
+    let has_long_vectors =
+        module.has_capability(Capability::LongVectorEXT) || module.has_capability(Capability::VectorAnyINTEL);
+    let mut state = State { is_defined, cursor: OperandCursor::default(), is_lenient, has_long_vectors };
     globals::check(module, &mut state)?;
     let functions: Vec<Id> = module.children(section::FUNCTIONS).collect();
     functions.into_iter().try_for_each(|function| function::check(module, function, &mut state))
@@ -46,6 +48,7 @@ struct State {
     is_defined: Vec<bool>,
     cursor: OperandCursor,
     is_lenient: bool,
+    has_long_vectors: bool,
 }
 
 impl State {

@@ -11,7 +11,7 @@ pub(super) fn is_type(module: &Module, id: Id) -> bool {
     module.op(id).is_type() || module.has(id, flag::OPAQUE)
 }
 
-pub(super) fn check_declaration(module: &Module, inst: Inst<'_>) -> Check {
+pub(super) fn check_declaration(module: &Module, inst: Inst<'_>, has_long_vectors: bool) -> Check {
     let holds_data =
         |&ty: &Id| is_type(module, ty) && !matches!(module.op(ty), Op::TypeVoid | Op::TypeFunction);
     match inst.op {
@@ -23,7 +23,7 @@ pub(super) fn check_declaration(module: &Module, inst: Inst<'_>) -> Check {
                 "its component type is no scalar",
             )?;
             require(
-                matches!(inst.literals[0], 2 | 3 | 4 | 8 | 16),
+                matches!(inst.literals[0], 2 | 3 | 4 | 8 | 16) || has_long_vectors && inst.literals[0] > 0,
                 "it must have 2, 3, 4, 8 or 16 components",
             )
         }

@@ -225,11 +225,11 @@ fn check_composite(module: &Module, inst: Inst<'_>) -> Check {
         Op::CompositeConstruct if lane(inst.ty).is_some() => {
             let types = || inst.args.iter().map(|&arg| module.ty(arg));
             types().all(|ty| lane(ty).or(Some(ty)) == lane(inst.ty))
-                && types().map(lanes).sum::<u32>() == lanes(inst.ty)
+                && types().map(|ty| u64::from(lanes(ty))).sum::<u64>() == lanes(inst.ty).into()
         }
         Op::CompositeConstruct => return check_parts(module, inst),
         Op::VectorShuffle => {
-            let available = lanes(type_of(0)) + lanes(type_of(1));
+            let available = lanes(type_of(0)).saturating_add(lanes(type_of(1)));
             require(
                 inst.literals.iter().all(|&index| index < available || index == u32::MAX),
                 "an index is out of range",

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use spvforge_abi::{
     AliasingTable, AliasingView, BuiltInsTable, CallGraphView, CallsTable, DebugInfoTable, DebugInfoView,
-    EvolutionTable, EvolutionView, Id, LoopsTable, LoopsView, ModuleRef, PostDominatorsTable,
-    PostDominatorsView, PressureTable, PressureView, Slice, Slot, StageInputsTable, StageInputsView, Str,
-    UniformityTable, UniformityView, ValueNumbersTable, ValueNumbersView,
+    DeclaredInputsTable, EvolutionTable, EvolutionView, Id, LoopsTable, LoopsView, ModuleRef,
+    PostDominatorsTable, PostDominatorsView, PressureTable, PressureView, Slice, Slot, StageInputsTable,
+    StageInputsView, Str, UniformityTable, UniformityView, ValueNumbersTable, ValueNumbersView,
 };
 use spvforge_ir::Module;
 use spvforge_ir::analysis::StageInputs;
@@ -23,6 +23,7 @@ pub(super) static EVOLUTION: EvolutionTable = EvolutionTable { evolution };
 pub(super) static PRESSURE: PressureTable = PressureTable { register_pressure };
 pub(super) static VALUE_NUMBERS: ValueNumbersTable = ValueNumbersTable { value_numbers };
 pub(super) static UNIFORMITY: UniformityTable = UniformityTable { uniformity };
+pub(super) static DECLARED_INPUTS: DeclaredInputsTable = DeclaredInputsTable { declared_inputs_of };
 pub(super) static STAGE_INPUTS: StageInputsTable = StageInputsTable { stage_inputs, stage_inputs_of, slots };
 pub(super) static DEBUG_INFO: DebugInfoTable = DebugInfoTable { debug_info };
 pub(super) static BUILT_INS: BuiltInsTable = BuiltInsTable { built_in };
@@ -69,18 +70,36 @@ views! {
     fn debug_info() -> DebugInfoView { nodes, functions, records }
 }
 
-fn read_stage_inputs(bytes: &[u8]) -> spvforge_ir::Result<Arc<StageInputs>> {
+type FindInputs = fn(&mut Module) -> Arc<StageInputs>;
+
+fn read_inputs(bytes: &[u8], find: FindInputs) -> spvforge_ir::Result<Arc<StageInputs>> {
     let mut module = spvforge_ir::read(&spvforge_ir::words_from_bytes(bytes)?)?;
     spvforge_ir::verify(&mut module)?;
-    Ok(module.stage_inputs())
+    Ok(find(&mut module))
 }
 
 unsafe extern "C" fn stage_inputs_of(module: ModuleRef, bytes: Slice<u8>, out: *mut StageInputsView) -> Str {
     // SAFETY: the table's contract.
+    unsafe { inputs_of(module, bytes, out, Module::stage_inputs) }
+}
+
+unsafe extern "C" fn declared_inputs_of(
+    module: ModuleRef,
+    bytes: Slice<u8>,
+    out: *mut StageInputsView,
+) -> Str {
+    // SAFETY: the table's contract.
+    unsafe { inputs_of(module, bytes, out, |other| StageInputs::declared(other).into()) }
+}
+
+/// # Safety
+/// The contract of `stage_inputs_of` in its table.
+unsafe fn inputs_of(module: ModuleRef, bytes: Slice<u8>, out: *mut StageInputsView, find: FindInputs) -> Str {
+    // SAFETY: the table's contract.
     unsafe {
         serve(module, Str::text("the host could not read it"), |workpiece| {
             let scratch = &mut workpiece.scratch;
-            match read_stage_inputs(bytes.get()) {
+            match read_inputs(bytes.get(), find) {
                 Ok(inputs) => {
                     scratch.foreign_inputs = inputs;
                     let StageInputs { stages, slots, names } = &*scratch.foreign_inputs;

@@ -40,7 +40,7 @@ table! {
     fn changed_since_last_run(work, id: Id) -> bool, or true => {
         work.module.check(id)?;
         let changed_at = match work.module.op(id) {
-            Op::Function => work.module.changed_at(id),
+            Op::Function => work.module.meaning_changed_at(id),
             _ if id == section::FUNCTIONS => work.module.clock(),
             _ => return Err(EditError::NotAFunction(id)),
         };

@@ -24,10 +24,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, Id, IdPair,
-    ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue, PassDescriptor,
-    PostDominatorsTable, PressureTable, RecordsTable, RemarksTable, Slice, Slot, StageInputsTable, Str,
-    Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves, status,
+    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, DeclaredInputsTable, EvolutionTable,
+    Id, IdPair, ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue,
+    PassDescriptor, PostDominatorsTable, PressureTable, RecordsTable, RemarksTable, Slice, Slot,
+    StageInputsTable, Str, Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
@@ -63,6 +63,7 @@ tables! {
     ValueNumbersTable => analyses::VALUE_NUMBERS,
     UniformityTable => analyses::UNIFORMITY,
     StageInputsTable => analyses::STAGE_INPUTS,
+    DeclaredInputsTable => analyses::DECLARED_INPUTS,
     DebugInfoTable => analyses::DEBUG_INFO,
     BuiltInsTable => analyses::BUILT_INS,
     RemarksTable => surroundings::REMARKS,
@@ -117,6 +118,8 @@ pub(crate) struct Workpiece<'a> {
     pub surroundings: Surroundings<'a>,
     pub remarks: Vec<Remark>,
     pub files_used: Vec<PathBuf>,
+    /// The pass and the name of each warning so far.
+    warned: std::collections::BTreeSet<(String, String)>,
     /// By [`PassCall::key`]: the module's clock when that pass last finished.
     finished_at: Vec<Option<u64>>,
     last_run: Option<u64>,
@@ -147,6 +150,7 @@ impl<'a> Workpiece<'a> {
             surroundings,
             remarks: Vec::new(),
             files_used: Vec::new(),
+            warned: Default::default(),
             finished_at: Vec::new(),
             last_run: None,
             fault: None,

@@ -35,8 +35,12 @@ table! {
     REMARKS: RemarksTable;
     fn wanted(work) -> bool, or false => Ok(work.surroundings.wants_remarks);
     fn emit(work, data: *const RemarkData) -> (), or () => {
-        if work.surroundings.wants_remarks || (*data).audience == audience::HOST {
-            work.remarks.push(copy_remark(work, &*data));
+        if work.surroundings.wants_remarks || matches!((*data).audience, audience::HOST | audience::USER) {
+            let remark = copy_remark(work, &*data);
+            // A pass that runs again meets the same obstacle again.
+            if !remark.is_warning || work.warned.insert((remark.pass.clone(), remark.name.clone())) {
+                work.remarks.push(remark);
+            }
         }
         Ok(())
     };
@@ -68,5 +72,6 @@ unsafe fn copy_remark(work: &Workpiece<'_>, data: &RemarkData) -> Remark {
         function: function.map(|function| module.name(function).unwrap_or_else(|| module.spell(function))),
         source: instruction.and_then(|id| module.source_line(id)),
         is_for_host: data.audience == audience::HOST,
+        is_warning: data.audience == audience::USER,
     }
 }

@@ -54,7 +54,13 @@ impl<'a> Report<'a> {
     }
 
     fn remark_line(&self, remark: &Remark) -> String {
-        let kind = if remark.is_for_host { "note" } else { "remark" };
+        let kind = if remark.is_warning {
+            "warning"
+        } else if remark.is_for_host {
+            "note"
+        } else {
+            "remark"
+        };
         let source = remark.source.iter().map(|(file, line)| format!("{file}:{line}"));
         let function = remark.function.iter().map(|function| format!("in function \"{function}\""));
         let fields = remark.fields.iter().map(|(key, value)| format!("{key} = {value}"));
@@ -146,5 +152,6 @@ fn remark_json(remark: &Remark) -> Json {
         "function": remark.function,
         "source": remark.source.as_ref().map(|(file, line)| json!({ "file": file, "line": line })),
         "for-host": remark.is_for_host,
+        "warning": remark.is_warning,
     })
 }

@@ -24,6 +24,10 @@ impl Usage {
                 _ => usage.visit(module, &inst),
             }
         }
+        // The host lays out a kernel's arguments as C does.
+        for entry_point in module.insts(section::ENTRY_POINTS) {
+            usage.keep_whole(module, module.args(entry_point.args[0])[0]);
+        }
         for function in module.insts(section::FUNCTIONS) {
             if module.has_decoration(function.id, Decoration::LinkageAttributes) {
                 usage.keep_whole(module, function.args[0]);
@@ -51,7 +55,12 @@ impl Usage {
     }
 
     fn visit(&mut self, module: &Module, inst: &Inst<'_>) {
-        let is_ordinary_access = || !inst.has(flag::CONVERGENT) && !module.is_volatile(inst.args[0]);
+        // Through an untyped pointer, the value's own type says where its members lie.
+        let is_ordinary_access = || {
+            !inst.has(flag::CONVERGENT)
+                && module.pointee(module.ty(inst.args[0])).is_some()
+                && !module.is_volatile(inst.args[0])
+        };
         match inst.op {
             _ if inst.has(flag::DEBUG) => {}
             Op::TypeStruct if has_only_layout_decorations(module, inst.id) => {}
@@ -132,6 +141,7 @@ fn is_unobserved(module: &Module, pointer_type: Id) -> bool {
     is_private
         && module.is_shader()
         && !module.has_physical_addressing()
+        && !module.has_capability(Capability::UntypedPointersKHR)
         && module.pointee(pointer_type).is_some()
 }
 

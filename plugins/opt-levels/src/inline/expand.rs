@@ -81,8 +81,8 @@ impl Callee {
 
     /// Drops the function's debug records, unless the budget covers another copy of them.
     pub fn pay_for_records(&mut self, module: &mut Module, budget: &mut DebugBudget) {
-        if !budget.spend(self.records.len()) {
-            self.records.drain(..).for_each(|record| module.remove(record));
+        if !budget.copy_or_drop(module, &self.records, 1) {
+            self.records.clear();
             self.body.retain(|&id| !module.is_removed(id));
         }
     }
@@ -169,7 +169,8 @@ impl Callee {
             (&[value, _], _) => module.replace(call.id, value),
             (_, Some(rest)) if !results.is_empty() => {
                 let phi = module.add_phi(rest, call.ty, &results);
-                module.inherit_decorations(phi, call.flags & flag::RELAXED_PRECISION);
+                module.inherit(phi, call.id);
+                module.inherit(phi, call.args[0]);
                 module.replace(call.id, phi);
             }
             _ => {
@@ -206,9 +207,7 @@ fn pass(module: &mut Module, caller: Id, call: Id, parameter: Id, argument: Id) 
     let (ty, storage) = (module.ty(parameter), [StorageClass::Function.0]);
     let copy =
         module.insert(At::StartOf(module.entry_block(caller)), Id::NONE, Op::Variable, ty, &[], &storage);
-    if let Some(alignment) = module.decoration(parameter, Decoration::Alignment).map(Literals::from_slice) {
-        module.decorate(copy, Decoration::Alignment, &alignment);
-    }
+    module.inherit(copy, parameter);
     match size_with_padding(module, call, parameter, copy) {
         Some(size) => {
             module.insert(At::Before(call), call, Op::CopyMemorySized, Id::NONE, &[copy, argument, size], &[])
@@ -218,14 +217,14 @@ fn pass(module: &mut Module, caller: Id, call: Id, parameter: Id, argument: Id) 
     copy
 }
 
-/// The bytes to copy, if padding may hold data as in a union. An `OpCopyMemory` becomes a load and a store,
-/// which drop it.
+/// The bytes to copy, if padding may hold data as in a union. Drivers may make an `OpCopyMemory` a load and a
+/// store, which drop it.
 fn size_with_padding(module: &mut Module, call: Id, parameter: Id, copy: Id) -> Option<Id> {
     let ty = module.ty(parameter);
     let known = layout::of(module, module.pointee(ty)?);
     if !module.has_physical_addressing()
         || known.is_some_and(|known| known.is_dense)
-        || is_used_only_as_declared(module, parameter)
+        || pointers::is_used_only_as_declared(module, parameter, None, u32::MAX)
     {
         return None;
     }
@@ -238,23 +237,6 @@ fn size_with_padding(module: &mut Module, call: Id, parameter: Id, copy: Id) -> 
     let addresses = [end, copy]
         .map(|pointer| module.insert(At::Before(call), call, Op::ConvertPtrToU, uint, &[pointer], &[]));
     Some(module.insert(At::Before(call), call, Op::ISub, uint, &addresses, &[]))
-}
-
-fn is_used_only_as_declared(module: &Module, parameter: Id) -> bool {
-    let mut pending = vec![parameter];
-    while let Some(pointer) = pending.pop() {
-        for found in module.uses(pointer) {
-            let user = module.inst(found.user);
-            match user.op {
-                Op::CopyMemory => {}
-                Op::Load | Op::Store if found.index == 0 => {}
-                Op::PtrCastToGeneric => pending.push(user.id),
-                _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
-                _ => return false,
-            }
-        }
-    }
-    true
 }
 
 /// An initializer runs at each call, so it becomes a store.

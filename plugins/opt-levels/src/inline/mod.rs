@@ -39,7 +39,7 @@ pub fn inline(
     let policy = Policy::new(module, &graph, threshold, force);
     let mut inliner = Inliner {
         policy,
-        budget: budget.into(),
+        budget: Budget::new("inline-budget", budget.into(), "calls stay"),
         debug_budget: DebugBudget::default(),
         callees: FxHashMap::default(),
         queued: IdSet::default(),
@@ -64,7 +64,7 @@ pub fn inline(
 
 struct Inliner {
     policy: Policy,
-    budget: u64,
+    budget: Budget,
     debug_budget: DebugBudget,
     /// `None` for one that turns out not to be inlinable.
     callees: FxHashMap<Id, Option<Callee>>,
@@ -86,12 +86,15 @@ impl Inliner {
         while let Some(site) = sites.pop() {
             let target = module.args(site.call)[0];
             let cost = self.policy.cost(target).map(|cost| if site.is_paid_for { 0 } else { cost });
-            let callee = cost.filter(|&cost| cost <= self.budget).and_then(|_| {
+            if cost > Some(self.budget.left()) {
+                self.budget.warn(module, site.call);
+            }
+            let callee = cost.filter(|&cost| cost <= self.budget.left()).and_then(|_| {
                 self.callees.entry(target).or_insert_with(|| Callee::prepare(module, target)).as_mut()
             });
             match callee.filter(|callee| callee.fits(module, &site)) {
                 Some(callee) => {
-                    self.budget -= cost.unwrap_or(0);
+                    self.budget.spend(cost.unwrap_or(0));
                     callee.pay_for_records(module, &mut self.debug_budget);
                     has_split |= callee.has_control_flow();
                     sites.extend(

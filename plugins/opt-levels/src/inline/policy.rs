@@ -4,6 +4,8 @@ use spvforge_plugin_api::CallGraph;
 use spvforge_plugin_api::grammar::FunctionControl;
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::linkage;
+
 /// LLVM's, in which such thresholds are usually quoted.
 const UNITS_FOR_EACH_INSTRUCTION: u64 = 5;
 
@@ -32,6 +34,7 @@ impl Policy {
             let control = FunctionControl(inst.literals[0]);
             if inst.has(flag::FROZEN)
                 || has_scopes
+                || !linkage::may_be_copied(module, function)
                 || !force && control.contains(FunctionControl::DontInline)
                 || has_meaningful_decoration(module, function)
             {

@@ -14,6 +14,11 @@ use crate::support::edges::{MAX_PHI_EDGES, add_idle_incoming};
 use crate::support::escapes::Region;
 
 const MAX_LOOPS_LEFT: usize = 64;
+const EARLY_RETURNS: Budget = Budget::new(
+    "early-returns",
+    MAX_LOOPS_LEFT as u64,
+    "a function that returns from so many loops is not inlined",
+);
 
 /// An edge that is on its way out of the function, and for now leads to the exit block.
 struct Leaving {
@@ -47,6 +52,7 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
     let searched: usize =
         loops.keys().filter_map(|&header| Some(cfg.merge(header)?.index() - header.index())).sum();
     if searched > MAX_LOOPS_LEFT * cfg.len() || returns.len() > MAX_PHI_EDGES {
+        EARLY_RETURNS.warn(module, function);
         return false;
     }
     let is_void = module.op(result) == Op::TypeVoid;
@@ -164,6 +170,7 @@ fn split_with_phis(module: &mut Module, block: Id, predecessors: &[Id]) -> Id {
         for phi in module.phis(block) {
             let last = module.args(phi).len() - 2;
             let passed = module.add_phi(between, module.ty(phi), &[module.args(phi)[last], only]);
+            module.inherit(passed, phi);
             module.set_arg(phi, last as u32, passed);
         }
     }
@@ -175,7 +182,10 @@ fn join_values(module: &mut Module, block: Id, ty: Id, edges: &[Leaving], others
     for &from in others {
         incoming.extend([module.undef(ty), from]);
     }
-    module.add_phi(block, ty, &incoming)
+    let phi = module.add_phi(block, ty, &incoming);
+    // The function's decorations describe its result.
+    module.inherit(phi, module.parent(block));
+    phi
 }
 
 /// From inside a switch only a loop can be left, so then the wrapper must be one.

@@ -1,19 +1,29 @@
 //! What is still illegal.
 
+use rustc_hash::FxHashSet;
 use spvforge_plugin_api::grammar::ImageOperands;
 use spvforge_plugin_api::prelude::*;
 
 use super::handles::{Handles, is_variable_pointer};
+use super::sole_source::is_only_read;
 use super::{code, operands};
+use crate::support::pointers::root;
 
 const RUN_TIME: &str = "which image, sampler or buffer this is depends on a run-time condition";
 
 /// Fails with the first fault.
 pub(super) fn check(module: &Module, handles: &Handles, dynamic_offsets: bool) -> Result<()> {
     let insts = code(module);
+    // A variable that nothing writes holds no resource, so there is none to trace.
+    let variables = module.children(section::GLOBALS).into_iter().chain(insts.iter().copied());
+    let empty: FxHashSet<Id> = FxHashSet::from_iter(variables.filter(|&id| {
+        handles.is_holder(module, &module.inst(id)) && module.args(id).is_empty() && is_only_read(module, id)
+    }));
+    let reads_empty =
+        |id: Id| module.args(id).first().is_some_and(|&from| empty.contains(&root(module, from).id));
     let first = |fault: &dyn Fn(&Inst<'_>) -> Option<&'static str>| {
         let error = |&id: &Id| fault(&module.inst(id)).map(|cause| Error::at(id, cause));
-        insts.iter().find_map(error).map_or(Ok(()), Err)
+        insts.iter().filter(|&&id| empty.is_empty() || !reads_empty(id)).find_map(error).map_or(Ok(()), Err)
     };
     // A call that stays is the cause of whatever else stays, and a read is nearer the source line at fault
     // than its variable is.

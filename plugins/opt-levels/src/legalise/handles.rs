@@ -3,7 +3,7 @@
 use spvforge_plugin_api::prelude::*;
 
 use super::code;
-use crate::dead_globals::is_exported;
+use crate::support::linkage::is_exported;
 
 /// The aggregates that hold a handle. No step makes a new aggregate type, so they are found once.
 pub(super) struct Handles {

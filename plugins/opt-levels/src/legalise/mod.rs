@@ -10,6 +10,7 @@ mod pointer_types;
 pub mod returns;
 mod sole_source;
 
+use spvforge_plugin_api::grammar::SourceLanguage;
 use spvforge_plugin_api::prelude::*;
 
 use crate::dead_code::dead_code;
@@ -51,10 +52,24 @@ pub fn legalise(
             if find_fault(module).is_ok() {
                 return Ok(true);
             }
-            unroll(module, threshold, true, UNROLL_BUDGET).map(|()| false)
+            unroll(module, threshold, true, UNROLL_BUDGET, UNROLL_BUDGET).map(|()| false)
         })?;
     }
-    find_fault(module)
+    match find_fault(module) {
+        Err(_) if !is_hlsl(module) && faults::check(module, &handles, true).is_ok() => {
+            let message =
+                "an image offset varies at run time, which Vulkan allows only with VK_KHR_maintenance8";
+            module.remark(Remark::for_host("dynamic-offset", message));
+            Ok(())
+        }
+        verdict => verdict,
+    }
+}
+
+/// Its front ends count on legalisation to make each offset constant, or to say that it is not.
+fn is_hlsl(module: &Module) -> bool {
+    let mut sources = module.insts(section::SOURCES).filter(|inst| inst.op == Op::Source);
+    sources.any(|source| source.literals[0] == SourceLanguage::HLSL.0)
 }
 
 /// Repeats `round` until it says that it is done, or neither makes nor removes an instruction.

@@ -49,8 +49,9 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
             // Variables that were copied from this one may have a sole source now.
             let copies = module.uses(user).into_iter().map(|found| module.inst(found.user));
             let targets = copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.args[0]));
-            let locals =
-                targets.filter(|target| !module.is_global(target.id) && handles.is_holder(module, target));
+            let locals = targets.filter(|target| {
+                !module.is_global(target.id) && target.id != variable && handles.is_holder(module, target)
+            });
             for target in locals {
                 let left = awaited.get_or_insert_with(target.id, || 0);
                 *left = left.saturating_sub(1);
@@ -75,7 +76,7 @@ fn count_copies(module: &Module, handles: &Handles, insts: &[Id]) -> IdMap<u32> 
     let mut counts = IdMap::<u32>::default();
     for store in insts.iter().map(|&id| module.inst(id)).filter(|inst| inst.op == Op::Store) {
         let value = module.inst(store.args[1]);
-        if value.op == Op::Load && is_local(value.args[0]) {
+        if value.op == Op::Load && is_local(value.args[0]) && value.args[0] != store.args[0] {
             *counts.get_or_insert_with(store.args[0], || 0) += 1;
         }
     }
@@ -88,6 +89,7 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
     for found in module.uses(variable) {
         let user = module.inst(found.user);
         match user.op {
+            Op::Store if found.index == 0 && is_load_of(module, user.args[1], variable) => {}
             Op::Store if found.index == 0 => values.push(user.args[1]),
             Op::Load => {}
             Op::ImageTexelPointer if !holds_pointer => {}
@@ -104,7 +106,11 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
     places.all(|place| place.as_ref() == Some(&first)).then_some(first)
 }
 
-fn is_only_read(module: &Module, pointer: Id) -> bool {
+fn is_load_of(module: &Module, value: Id, variable: Id) -> bool {
+    module.op(value) == Op::Load && module.args(value)[0] == variable
+}
+
+pub(super) fn is_only_read(module: &Module, pointer: Id) -> bool {
     let mut pending = vec![pointer];
     while let Some(pointer) = pending.pop() {
         for Use { user, .. } in module.uses(pointer) {

@@ -5,6 +5,7 @@ use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Aliasing, Evolution, Loop, Loops, PostDominators};
 
 use super::add_preheader;
+use crate::support::edges::may_end_invocation;
 use crate::support::pointers;
 
 /// Each level of a nest looks at the blocks of the levels inside it.
@@ -58,6 +59,8 @@ struct Effects {
     has_others: bool,
     /// Something other than a terminator may end the invocation.
     may_stop: bool,
+    /// The loop may go on until another invocation writes.
+    may_wait: bool,
 }
 
 impl Hoister<'_> {
@@ -84,14 +87,7 @@ impl Hoister<'_> {
             let is_control =
                 inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge);
             effects.has_others |= synchronises && !is_plain && !is_control;
-            effects.may_stop |= matches!(
-                inst.op,
-                Op::FunctionCall
-                    | Op::IgnoreIntersectionNV
-                    | Op::TerminateRayNV
-                    | Op::ReportIntersectionKHR
-                    | Op::DemoteToHelperInvocation
-            );
+            effects.may_stop |= may_end_invocation(inst.op);
         }
         effects
     }
@@ -99,7 +95,8 @@ impl Hoister<'_> {
     fn hoist(&mut self, module: &mut Module, natural: Loop, mut registers: u32) {
         let (blocks, header) = (self.loops.blocks(natural), self.loops.header(natural));
         let [latch] = self.loops.latches(natural, &self.cfg)[..] else { return };
-        let effects = self.effects(module, &blocks);
+        let may_wait = self.evolution.trip_count(natural).is_none();
+        let effects = Effects { may_wait, ..self.effects(module, &blocks) };
         let has_full_iteration =
             self.evolution.trip_count(natural).is_some_and(|trips| trips.is_exact && trips.back_edges > 0);
         let mut preheader = self.loops.preheader(natural, &self.cfg).map(|block| self.cfg.label(block));
@@ -160,6 +157,7 @@ impl Hoister<'_> {
             return false;
         };
         let is_undisturbed = !effects.regions.contains(&access.region)
+            && !(effects.may_wait && module.may_be_awaited(inst.args[0]))
             && (!effects.has_others || self.aliasing.is_local(access.region));
         // A descriptor need not be bound unless it is used.
         let has_no_descriptor = matches!(

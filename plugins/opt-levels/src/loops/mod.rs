@@ -6,10 +6,11 @@ pub mod simplify_induction;
 pub mod unroll;
 pub mod unswitch;
 
+use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Loop, Loops};
 
-use crate::support::edges::{Mentions, code};
+use crate::support::edges::{Mentions, code, loop_hint};
 
 /// The blocks that a copy of the loop takes, its header first: in a shader the whole construct.
 fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Block>> {
@@ -22,13 +23,23 @@ fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Blo
 }
 
 /// Inner ones first, and without those that hold a very deep nest: judging a loop walks all that it holds.
-fn shallow_loops(loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
+fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
     const MAX_LEVELS: u32 = 16;
     let mut levels = cfg.map(1);
     let is_shallow = |&natural: &Loop| {
         let own = levels[loops.header(natural)];
         if let Some(around) = loops.parent(natural).map(|parent| loops.header(parent)) {
             levels[around] = levels[around].max(own + 1);
+        }
+        if own > MAX_LEVELS {
+            let (budget, header) = (
+                Budget::new("loop-levels", MAX_LEVELS.into(), "a loop around so deep a nest stays"),
+                cfg.label(loops.header(natural)),
+            );
+            let is_hinted = loop_hint(module, header).is_some_and(|hint| {
+                hint.literals.first().is_some_and(|bits| bits & LoopControl::Unroll.0 != 0)
+            });
+            if is_hinted { budget.warn(module, header) } else { budget.remark(module, header) }
         }
         own <= MAX_LEVELS
     };

@@ -1,6 +1,6 @@
 //! Moves a choice out of a loop by making a loop for each outcome.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
@@ -10,6 +10,9 @@ use crate::simplify_cfg;
 use crate::ssa::Promoter;
 use crate::support::edges::{Mentions, loop_hint};
 use crate::support::escapes::Region;
+
+/// How many times the threshold a loop may come to, once it is copied for all its choices.
+const MAX_COPIES: u64 = 4;
 
 /// Gives a loop that branches on a condition from outside a copy for each outcome. The condition must be the
 /// same in all invocations, so that those that ran the loop together still do.
@@ -49,7 +52,7 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
     }
     let (uniformity, evolution) = (module.uniformity(function), module.evolution(function));
     let (mut is_taken, mut choices) = (cfg.map(false), Vec::new());
-    for natural in shallow_loops(&loops, &cfg) {
+    for natural in shallow_loops(module, &loops, &cfg) {
         let header = loops.header(natural);
         let (Some(blocks), &[latch]) =
             (extent(module, &cfg, &loops, natural), &loops.latches(natural, &cfg)[..])
@@ -90,9 +93,14 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
             module.phis(cfg.label(merge)).iter().all(|&phi| module.is_plain_data(module.ty(phi)))
         });
         let ends = !module.is_shader() || cfg.merge(header).is_some_and(|merge| cfg.is_reachable(merge));
-        if let Some(branch) =
-            branch.filter(|_| ends && has_plain_exit && size(module, &region.blocks) <= threshold.into())
-        {
+        // The copies have the other choices, and are copied for them in turn: now, or when the pass runs again.
+        let is_small = || {
+            let branches = region.blocks.iter().map(|&block| module.terminator(block));
+            let conditions: FxHashSet<Id> = branches.filter(is_choice).map(|branch| branch.args[0]).collect();
+            let size = size(module, &region.blocks);
+            size <= threshold.into() && size << conditions.len().min(32) <= MAX_COPIES * u64::from(threshold)
+        };
+        if let Some(branch) = branch.filter(|_| ends && has_plain_exit && is_small()) {
             blocks.iter().for_each(|&block| is_taken[block] = true);
             choices.push((region, branch.id));
         }

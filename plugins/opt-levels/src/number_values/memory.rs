@@ -30,7 +30,11 @@ struct Known {
     value: Id,
     time: Time,
     block: Block,
+    is_stored: bool,
 }
+
+/// What memory holds, and whether that is known only because it was stored.
+type Contents = (Id, bool);
 
 pub(super) struct Memory<'a> {
     aliasing: Aliasing,
@@ -120,7 +124,8 @@ impl<'a> Memory<'a> {
     }
 
     fn find_joins(&mut self, module: &Module, cfg: &Cfg) {
-        let mut written = Vec::with_capacity(64);
+        // Each region, with a block that writes it or that may wait for it to be written.
+        let (mut written, mut awaited) = (Vec::with_capacity(64), Vec::new());
         for block in cfg.reachable() {
             for inst in module.insts(cfg.label(block)).filter(|inst| inst.has(flag::READS | flag::WRITES)) {
                 for region in self.written(&inst).into_iter().flatten() {
@@ -128,28 +133,42 @@ impl<'a> Memory<'a> {
                         written.push((region, block));
                     }
                 }
+                if inst.op == Op::Load && module.may_be_awaited(inst.args[0]) {
+                    awaited.extend(self.place(inst.args[0]).map(|access| (access.region as usize, block)));
+                }
             }
         }
-        if written.is_empty() {
+        if written.is_empty() && awaited.is_empty() {
             return;
         }
-        written.sort_unstable_by_key(|&(region, block)| (region as u64) << 32 | u64::from(block.0));
-        written.dedup();
-        let found = Frontiers::new(cfg, self.tree, Frontiers::usual_fuel(cfg, written.len())).and_then(
-            |mut frontiers| {
-                written.chunk_by(|a, b| a.0 == b.0).try_for_each(|blocks| {
-                    frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
-                        self.joins.push((join, blocks[0].0));
-                        true
-                    })
-                })
-            },
-        );
+        let fuel = Frontiers::usual_fuel(cfg, written.len() + awaited.len());
+        let found = Frontiers::new(cfg, self.tree, fuel).and_then(|mut frontiers| {
+            self.add_joins(&mut frontiers, written, |_| true)?;
+            self.add_joins(&mut frontiers, awaited, |join| cfg.continue_target(join).is_some())
+        });
         if found.is_none() {
+            Budget::new("join-search", fuel as u64, "loads are repeated after each join")
+                .remark(module, cfg.label(Block::ENTRY));
             let joins = cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1);
             self.joins = joins.map(|join| (join, self.everything + 1)).collect();
         }
         self.joins.sort_unstable();
+    }
+
+    fn add_joins(
+        &mut self,
+        frontiers: &mut Frontiers,
+        mut touched: Vec<(usize, Block)>,
+        counts: impl Fn(Block) -> bool,
+    ) -> Option<()> {
+        touched.sort_unstable_by_key(|&(region, block)| (region as u64) << 32 | u64::from(block.0));
+        touched.dedup();
+        touched.chunk_by(|a, b| a.0 == b.0).try_for_each(|blocks| {
+            frontiers.iterate(blocks.iter().map(|&(_, block)| block), |join| {
+                self.joins.extend(counts(join).then_some((join, blocks[0].0)));
+                true
+            })
+        })
     }
 
     pub fn enter(&mut self, block: Block) {
@@ -173,17 +192,17 @@ impl<'a> Memory<'a> {
     }
 
     /// The value that `pointer` surely points to.
-    fn contents(&self, pointer: Id, region: u32) -> Option<Id> {
+    fn contents(&self, pointer: Id, region: u32) -> Option<Contents> {
         let known = self.known.get(&pointer).filter(|known| self.tree.dominates(known.block, self.block));
         if self.aliasing.is_read_only(region) {
-            return known.map(|known| known.value);
+            return known.map(|known| (known.value, known.is_stored));
         }
         let horizon = if self.aliasing.is_local(region) { 0 } else { self.latest.get(self.everything) };
         let horizon = horizon.max(self.latest.get(self.everything + 1));
         let mut time = self.latest.get(region as usize);
         for _ in 0..MAX_LOOK_BACK {
             if let Some(known) = known.filter(|known| known.time >= time.max(horizon)) {
-                return Some(known.value);
+                return Some((known.value, known.is_stored));
             }
             let write = self.writes[time as usize];
             match write
@@ -193,7 +212,7 @@ impl<'a> Memory<'a> {
                 .map(|written| self.overlap(written, pointer))?
             {
                 Overlap::Disjoint => time = write.previous,
-                Overlap::Same => return Some(write.value),
+                Overlap::Same => return Some((write.value, true)),
                 _ => return None,
             }
         }
@@ -215,10 +234,11 @@ impl<'a> Memory<'a> {
         let pointer = inst.args[0];
         let held = self.contents(pointer, access.region);
         if let Some(&value) = inst.args.get(1) {
-            return self.store(module, id, pointer, value, access.region, held);
+            return self.store(module, id, pointer, value, access.region, held.map(|(value, _)| value));
         }
-        match held.filter(|&value| can_stand_for(module, &module.inst(value), &inst)) {
-            Some(value) => self.replace(module, id, value),
+        let held = held.filter(|&(_, is_stored)| !is_stored || !may_discard_stores(module, pointer));
+        match held.filter(|&(value, _)| can_stand_for(module, &module.inst(value), &inst)) {
+            Some((value, _)) => self.replace(module, id, value),
             None => {
                 let mut unread = std::mem::take(&mut self.unread);
                 let may_read = |&(store, region): &(Id, u32)| {
@@ -227,7 +247,10 @@ impl<'a> Memory<'a> {
                 };
                 unread.retain(|unread| !may_read(unread));
                 self.unread = unread;
-                self.known.insert(pointer, Known { value: id, time: self.now(), block: self.block });
+                self.known.insert(
+                    pointer,
+                    Known { value: id, time: self.now(), block: self.block, is_stored: false },
+                );
             }
         }
     }
@@ -249,8 +272,17 @@ impl<'a> Memory<'a> {
         }
         self.unread.push((id, region));
         self.record(region as usize, pointer, value);
-        self.known.insert(pointer, Known { value, time: self.now(), block: self.block });
+        self.known.insert(pointer, Known { value, time: self.now(), block: self.block, is_stored: true });
     }
+}
+
+/// Under robust access a store past the end of a bound buffer is discarded, and a load there gives zero. Only the host
+/// knows where that end is.
+fn may_discard_stores(module: &Module, pointer: Id) -> bool {
+    matches!(
+        module.storage_class(module.ty(pointer)),
+        Some(StorageClass::StorageBuffer | StorageClass::Uniform)
+    )
 }
 
 /// Drivers want an image or sampler loaded in the block that uses it.
@@ -260,6 +292,7 @@ fn can_stand_for(module: &Module, value: &Inst<'_>, load: &Inst<'_>) -> bool {
     let is_handle = || matches!(module.op(load.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
     value.ty == load.ty
         && !is_less_precise
+        && !module.is_tied_to_its_users(value)
         && !load.has(flag::OTHER_DECORATION)
         && (value.parent == load.parent || !is_handle())
 }

@@ -1,5 +1,6 @@
 //! Access chains, pointer casts and copies.
 
+use spvforge_plugin_api::grammar::MemoryAccess;
 use spvforge_plugin_api::prelude::*;
 
 use super::Outcome;
@@ -36,7 +37,10 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
         Some(indices) if is_only_indexed(module, base.id) || is_local(module, base.id) => {
             args.extend_from_slice(indices)
         }
-        None if module.has_physical_addressing() && ends_in_array(module, &base) => {
+        None if module.has_physical_addressing()
+            && ends_in_array(module, &base)
+            && !has_stride(module, &base) =>
+        {
             let base = base.id;
             let (last, step, rest) = (args.pop()?, inst.args[1], Args::from_slice(&inst.args[2..]));
             let sum = match (module.scalar(last), module.scalar(step)) {
@@ -83,6 +87,13 @@ fn ends_in_array(module: &Module, chain: &Inst<'_>) -> bool {
         || last_indexed(module, chain).is_some_and(|ty| module.op(ty) == Op::TypeArray)
 }
 
+/// Whether a decoration may set the length of a step from the chain's result or base.
+fn has_stride(module: &Module, chain: &Inst<'_>) -> bool {
+    [chain.ty, module.ty(chain.args[0]), last_indexed(module, chain).unwrap_or_default()]
+        .into_iter()
+        .any(|ty| module.has_decoration(ty, Decoration::ArrayStride))
+}
+
 /// The composite that the chain's last index selects from.
 fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
     let first = if chain.op.has_element_index() { 2 } else { 1 };
@@ -92,7 +103,7 @@ fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
 }
 
 /// Whether `index`, as the chain's last, may lead out of its array into another part of the variable. A step
-/// of a pointer may do that, but variables are split on the understanding that an index does not.
+/// of a pointer may do that, but a driver may take it that an index does not.
 fn may_leave_part(module: &Module, chain: &Inst<'_>, index: Id) -> bool {
     let Some(array) = last_indexed(module, chain) else { return false };
     let root = pointers::root(module, chain.id);
@@ -172,29 +183,46 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
     {
         return None;
     }
+    let known = layout::of(module, ty);
     if is_sized {
-        // Padding may hold data, as in a union, and a load and store would drop it.
-        let size = layout::of(module, ty)
-            .filter(|layout| layout.is_dense && layout.size <= layout::MAX_VALUE_BYTES)?
-            .size;
+        let size = known.filter(|layout| layout.size <= layout::MAX_VALUE_BYTES)?.size;
         module.index(copy.args[2]).filter(|&copied| u64::from(copied) == size)?;
+    }
+    // Padding may hold data, as in a union, and a load and store would drop it.
+    let keeps_all_bytes = known.is_some_and(|layout| layout.is_dense) || !module.has_physical_addressing();
+    if !keeps_all_bytes
+        && (is_sized || !ignores_padding(module, target, 0) && !ignores_padding(module, source, 1))
+    {
+        return None;
     }
     let constant = layout::constant_contents(module, source, ty);
     if constant.is_none() && module.pointee(module.ty(source)) != Some(ty) {
         return None;
     }
-    // With one alignment it holds for both pointers.
+    // With one alignment it holds for both pointers. A copy of bytes that states none promises none.
+    let unstated: &[u32] = if is_sized { &[MemoryAccess::Aligned.0, 1] } else { &[] };
     let operands = |at: usize| {
         copy.literals
             .get(at..at + 2)
             .or(copy.literals.get(..2))
             .filter(|pair| pair[0] != 0)
-            .unwrap_or_default()
+            .unwrap_or(unstated)
     };
     let mut b = module.before(copy.id);
     let value = constant.unwrap_or_else(|| b.emit(Op::Load, ty, &[source], operands(2)));
     b.emit(Op::Store, Id::NONE, &[target, value], operands(0));
     Some(Outcome::Dead)
+}
+
+/// Whether the pointer leads into a local variable whose padding nothing reads, as the target (0) of copies, or
+/// nothing writes, as their source (1).
+fn ignores_padding(module: &Module, pointer: Id, role: u32) -> bool {
+    /// Each copy asks, so a variable with more uses is taken to mind its padding.
+    const MAX_USES: u32 = 256;
+    let root = pointers::root(module, pointer);
+    let is_local =
+        root.op == Op::Variable && !module.is_global(root.id) && (role == 0 || root.args.is_empty());
+    is_local && pointers::is_used_only_as_declared(module, root.id, Some(role), MAX_USES)
 }
 
 /// A local variable that is read or written as another type of its size is accessed as itself, and the value is cast.

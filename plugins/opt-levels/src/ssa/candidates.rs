@@ -62,7 +62,7 @@ impl Candidates {
         for &id in variables {
             let (start, Some(ty)) = (self.extras.len(), module.pointee(module.ty(id))) else { continue };
             let is_plain = module.is_plain_data(ty);
-            if module.is_volatile(id) || self.follow(module, id, ty, is_plain).is_none() {
+            if self.follow(module, id, ty, is_plain).is_none() {
                 self.extras.truncate(start);
                 continue;
             }

@@ -25,6 +25,7 @@ pub fn ssa(
         // Promoting a variable that holds a pointer can uncover the variable that it points to.
         for _ in 0..MAX_POINTER_DEPTH {
             let mut variables = pointers::local_variables(module, function);
+            variables.retain(|&variable| !module.is_volatile(variable));
             if variables.is_empty() {
                 break;
             }
@@ -41,7 +42,7 @@ pub fn ssa(
                 .copied()
                 .filter(|&variable| module.op(holds(module, variable)) == Op::TypePointer)
                 .collect();
-            promoter.promote(module, function, &variables, Frontiers::usual_fuel);
+            promoter.promote(module, function, &variables, Effort::Bounded);
             if !holders.iter().any(|&holder| module.is_removed(holder)) {
                 break;
             }
@@ -51,6 +52,12 @@ pub fn ssa(
 }
 
 const MAX_POINTER_DEPTH: usize = 4;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Effort {
+    Bounded,
+    Unbounded,
+}
 
 /// A load or store of a candidate.
 #[derive(Clone, Copy)]
@@ -69,17 +76,11 @@ impl Promoter {
     /// For variables that a pass has made for a while. It spares no effort, since a local variable of their
     /// type may not be valid.
     pub fn promote_spilled(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
-        self.promote(module, function, variables, |_, _| usize::MAX);
+        self.promote(module, function, variables, Effort::Unbounded);
     }
 
     /// Promotes those of `variables` that can be.
-    fn promote(
-        &mut self,
-        module: &mut Module,
-        function: Id,
-        variables: &[Id],
-        fuel: fn(&Cfg, usize) -> usize,
-    ) {
+    fn promote(&mut self, module: &mut Module, function: Id, variables: &[Id], effort: Effort) {
         let candidates = &mut self.candidates;
         candidates.collect(module, variables);
         if candidates.variables.is_empty() {
@@ -89,7 +90,12 @@ impl Promoter {
         let mut order = tree.preorder();
         order.extend(cfg.blocks().filter(|&block| !cfg.is_reachable(block)));
         let events = find_events(module, &cfg, &tree, &order, candidates);
-        let joins = placement::place_phis(&cfg, &tree, &mut candidates.variables, fuel(&cfg, events.len()));
+        let fuel =
+            if effort == Effort::Bounded { Frontiers::usual_fuel(&cfg, events.len()) } else { usize::MAX };
+        let mut joins = placement::place_phis(module, &cfg, &tree, &mut candidates.variables, fuel);
+        if effort == Effort::Bounded {
+            placement::spare_wide_joins(module, &cfg, &mut candidates.variables, &mut joins);
+        }
         rename::rewrite(module, &cfg, &tree, &order, candidates, &events, joins);
     }
 }

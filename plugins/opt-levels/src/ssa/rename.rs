@@ -106,7 +106,7 @@ impl Renamer<'_> {
                 let join = &mut self.joins[number as usize];
                 if join.phi.is_none() {
                     join.phi = self.module.add_phi(self.cfg.label(join.block), variable.ty, &[]);
-                    self.module.inherit_decorations(join.phi, self.module.inst(variable.id).flags);
+                    self.module.inherit(join.phi, variable.id);
                     self.unfilled.push(number);
                 }
                 join.phi

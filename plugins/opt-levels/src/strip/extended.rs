@@ -37,6 +37,10 @@ pub(super) fn remove(
         }
     }
 
+    let operands =
+        contents.editable.iter().filter(|&&id| doomed.contains(id)).flat_map(|&id| module.args(id));
+    let constants: Vec<Id> = operands.copied().filter(|&arg| module.is_constant(arg)).collect();
+
     // Users go first. For a forward reference the host makes a `DebugInfoNone`, which must go before its import.
     let bound = module.id_bound();
     let (imports, others): (Vec<Id>, Vec<Id>) = contents
@@ -53,12 +57,24 @@ pub(super) fn remove(
     others.into_iter().for_each(|id| remove_if_present(module, id));
     (bound..module.id_bound()).for_each(|id| remove_if_present(module, Id(id)));
     imports.into_iter().for_each(|id| module.remove(id));
+    remove_unused_constants(module, constants);
 
     if !module.insts(section::IMPORTS).any(|import| module.import_set(import.id).is_non_semantic()) {
         super::remove_extensions(
             module,
             &["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"],
         );
+    }
+}
+
+/// Debug information keeps its line numbers and flags in ordinary constants.
+fn remove_unused_constants(module: &mut Module, mut constants: Vec<Id>) {
+    while let Some(id) = constants.pop().filter(|_| !module.has(section::GLOBALS, flag::FROZEN)) {
+        let is_plain = module.is_constant(id) && !module.has(id, flag::OTHER_DECORATION);
+        if is_plain && module.use_count(id) == 0 && module.weak_uses(id).is_empty() {
+            constants.extend(module.args(id));
+            module.remove(id);
+        }
     }
 }
 

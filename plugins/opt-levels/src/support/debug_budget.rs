@@ -4,18 +4,29 @@
 use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 
-const MAX_COPIED_RECORDS: usize = 1 << 18;
+const MAX_COPIED_RECORDS: u64 = 1 << 18;
 
-#[derive(Default)]
-pub struct DebugBudget {
-    spent: usize,
+pub struct DebugBudget(Budget);
+
+impl Default for DebugBudget {
+    fn default() -> Self {
+        Self(Budget::new(
+            "debug-values",
+            MAX_COPIED_RECORDS,
+            "copied code loses the debug values of its variables",
+        ))
+    }
 }
 
 impl DebugBudget {
-    /// False if that many are too many.
-    pub fn spend(&mut self, records: usize) -> bool {
-        let total = self.spent.saturating_add(records);
-        (total <= MAX_COPIED_RECORDS).then(|| self.spent = total).is_some()
+    /// Pays for that many copies of the records. If it cannot, it removes them and returns false.
+    pub fn copy_or_drop(&mut self, module: &mut Module, records: &[Id], copies: usize) -> bool {
+        let is_covered = self.0.spend(records.len() as u64 * copies as u64);
+        if !is_covered {
+            self.0.warn(module, records[0]);
+            records.iter().for_each(|&record| module.remove(record));
+        }
+        is_covered
     }
 }
 

@@ -43,6 +43,18 @@ pub fn code(module: &Module, block: Id) -> impl Iterator<Item = Inst<'_>> {
     module.insts(block).filter(|inst| !inst.has(flag::DEBUG))
 }
 
+/// Whether what follows the instruction in its block may not run, or run only for derivatives.
+pub fn may_end_invocation(op: Op) -> bool {
+    matches!(
+        op,
+        Op::FunctionCall
+            | Op::IgnoreIntersectionNV
+            | Op::TerminateRayNV
+            | Op::ReportIntersectionKHR
+            | Op::DemoteToHelperInvocation
+    )
+}
+
 /// The block's `OpLoopMerge` or `OpLoopControlINTEL`. The first literal of either, if it has one, is its loop control.
 pub fn loop_hint(module: &Module, block: Id) -> Option<Inst<'_>> {
     Some(module.inst(module.terminator(block).previous))

@@ -40,18 +40,19 @@ impl Region {
         if is_at_end { module.before_exit(Self::block_of_use(module, found)) } else { At::Before(user.id) }
     }
 
-    /// Pointers and images fit in no variable, so they are computed again where they are used. False if one
+    /// What cannot be joined fits in no variable, so it is computed again where it is used. False if it
     /// cannot be; the function then still means the same. The blocks must be in dominance order.
     pub fn recompute_handles(&self, module: &mut Module) -> bool {
         for value in self.values(module).into_iter().rev() {
             let inst = module.inst(value);
-            if module.is_plain_data(inst.ty) {
+            if module.can_be_joined(value) {
                 continue;
             }
             let loads_handle = inst.op == Op::Load
                 && module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::UniformConstant);
-            let can_repeat =
-                inst.op.is_access_chain() || loads_handle || matches!(inst.op, Op::CopyObject | Op::Image);
+            let can_repeat = inst.op.is_access_chain()
+                || loads_handle
+                || matches!(inst.op, Op::CopyObject | Op::Image | Op::FConvert | Op::SConvert | Op::UConvert);
             for found in self.outside_uses(module, value) {
                 if !can_repeat {
                     return false;

@@ -28,7 +28,9 @@ pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {
 
 /// Whether a vector may have more than 16 lanes, or as many as a specialization constant says.
 pub fn has_long_vectors(module: &Module) -> bool {
-    module.has_capability(Capability::LongVectorEXT)
+    [Capability::LongVectorEXT, Capability::VectorAnyINTEL, Capability::CooperativeVectorNV]
+        .into_iter()
+        .any(|capability| module.has_capability(capability))
 }
 
 #[inline]

@@ -10,7 +10,7 @@ const MAX_MEMBERS: usize = 16;
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub size: u64,
-    alignment: u64,
+    pub alignment: u64,
     /// It has no padding.
     pub is_dense: bool,
 }
@@ -56,13 +56,10 @@ fn nested(module: &Module, ty: Id, depth: u32, steps_left: &mut u32) -> Option<L
 
 /// The initializer of a kernel's constant that no linker can replace.
 pub fn fixed_initializer(module: &Module, variable: &Inst<'_>) -> Option<Id> {
-    use spvforge_plugin_api::grammar::LinkageType;
-    let linkage = module.decoration(variable.id, Decoration::LinkageAttributes).and_then(<[u32]>::last);
     let is_constant = variable.op == Op::Variable
         && variable.literals[0] == StorageClass::UniformConstant.0
         && !module.is_shader();
-    let is_fixed =
-        linkage.is_none_or(|&kind| kind == LinkageType::Export.0) && !module.is_volatile(variable.id);
+    let is_fixed = super::linkage::is_final(module, variable.id) && !module.is_volatile(variable.id);
     variable.args.first().copied().filter(|&value| is_constant && is_fixed && module.is_constant(value))
 }
 

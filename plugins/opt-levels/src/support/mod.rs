@@ -9,5 +9,7 @@ pub mod escapes;
 pub mod frontiers;
 pub mod lanewise;
 pub mod layout;
+pub mod linkage;
 pub mod opaque;
 pub mod pointers;
+pub mod presence;

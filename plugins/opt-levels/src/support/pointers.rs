@@ -55,15 +55,10 @@ pub fn is_plain_copy(module: &Module, copy: &Inst<'_>) -> bool {
 
 /// Whether it is an access chain that stays inside a variable whatever happens at run time.
 pub fn is_constant_chain(module: &Module, chain: &Inst<'_>) -> bool {
-    let Some(indices) = inner_indices(module, chain).filter(|_| module.op(chain.args[0]) == Op::Variable)
-    else {
-        return false;
-    };
-    let step = |ty: Id, &index: &Id| {
-        module.part_type(ty, module.index(index).filter(|&index| Some(index) < module.part_count(ty))?)
-    };
-    !chain.has(flag::OTHER_DECORATION)
-        && module.pointee(module.ty(chain.args[0])).and_then(|ty| indices.iter().try_fold(ty, step)).is_some()
+    chain.op.is_access_chain()
+        && module.op(chain.args[0]) == Op::Variable
+        && !chain.has(flag::OTHER_DECORATION)
+        && has_indices_in_bounds(module, chain)
 }
 
 /// Every load and store of the variable or a part of it, if they are all plain and it has no other use.
@@ -100,4 +95,42 @@ pub fn constant_path(module: &Module, mut pointer: Id, variable: Id) -> Option<L
     }
     backwards.reverse();
     Some(backwards)
+}
+
+/// Whether every access through the pointer has the type that it was declared with, and none sees padding. A copy
+/// does, unless the pointer is its argument `copy_role`. False also if there are more than `max_uses` to look at.
+pub fn is_used_only_as_declared(
+    module: &Module,
+    pointer: Id,
+    copy_role: Option<u32>,
+    mut max_uses: u32,
+) -> bool {
+    let mut pending = vec![pointer];
+    while let Some(pointer) = pending.pop() {
+        let Some(left) = max_uses.checked_sub(module.use_count(pointer)) else { return false };
+        max_uses = left;
+        for found in module.uses(pointer) {
+            let user = module.inst(found.user);
+            match user.op {
+                Op::CopyMemory if Some(found.index) == copy_role => {}
+                Op::Load | Op::Store if found.index == 0 => {}
+                op if is_lifetime_marker(op) => {}
+                Op::PtrCastToGeneric => pending.push(user.id),
+                _ if inner_indices(module, &user).is_some() => pending.push(user.id),
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
+/// Whether each index of an access chain is a constant inside its composite.
+pub fn has_indices_in_bounds(module: &Module, chain: &Inst<'_>) -> bool {
+    let step = |ty: Id, &index: &Id| {
+        module.part_type(ty, module.index(index).filter(|&index| Some(index) < module.part_count(ty))?)
+    };
+    let whole = module.pointee(module.ty(chain.args[0]));
+    inner_indices(module, chain)
+        .zip(whole)
+        .is_some_and(|(indices, ty)| indices.iter().try_fold(ty, step).is_some())
 }

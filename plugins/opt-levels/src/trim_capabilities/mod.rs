@@ -1,9 +1,11 @@
 //! Removes capabilities that nothing needs. The grammar lists only some of what needs one, so only those whose
 //! every requirement is checked here can go.
 
+mod narrow_types;
 mod requirements;
 
 use rustc_hash::FxHashSet;
+use spvforge_plugin_api::grammar::AddressingModel;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::opaque;
@@ -30,12 +32,55 @@ const LISTED_BY_GRAMMAR: &[Capability] = &[
     C::GroupNonUniformShuffleRelative,
     C::GroupNonUniformClustered,
     C::GroupNonUniformQuad,
+    C::GroupNonUniformPartitionedEXT,
+    C::Groups,
+    C::QuadControlKHR,
+    C::Geometry,
+    C::Tessellation,
+    C::ShaderClockKHR,
+    C::DemoteToHelperInvocation,
+    C::ComputeDerivativeGroupLinearKHR,
+    C::ComputeDerivativeGroupQuadsKHR,
+    C::FragmentShaderPixelInterlockEXT,
+    C::FragmentShaderSampleInterlockEXT,
+    C::FragmentShaderShadingRateInterlockEXT,
 ];
 
+/// A capability that is there only to imply one of these gives way to it. They need no other extension or version.
+const STAND_INS: &[Capability] =
+    &[C::StorageBuffer8BitAccess, C::StorageBuffer16BitAccess, C::GroupNonUniform];
+
 /// Extensions that add nothing but these capabilities and what they enable.
-const EXTENSIONS: [(&str, &[Capability]); 5] = [
-    ("SPV_KHR_8bit_storage", requirements::STORAGE_8),
-    ("SPV_KHR_16bit_storage", requirements::STORAGE_16),
+const EXTENSIONS: &[(&str, &[Capability])] = &[
+    ("SPV_KHR_8bit_storage", narrow_types::STORAGE_8),
+    ("SPV_KHR_16bit_storage", narrow_types::STORAGE_16),
+    ("SPV_KHR_physical_storage_buffer", &[C::PhysicalStorageBufferAddresses]),
+    ("SPV_EXT_physical_storage_buffer", &[C::PhysicalStorageBufferAddresses]),
+    ("SPV_KHR_ray_query", &[C::RayQueryKHR, C::RayQueryProvisionalKHR, C::RayTraversalPrimitiveCullingKHR]),
+    (
+        "SPV_KHR_ray_tracing",
+        &[C::RayTracingKHR, C::RayTracingProvisionalKHR, C::RayTraversalPrimitiveCullingKHR],
+    ),
+    ("SPV_KHR_shader_clock", &[C::ShaderClockKHR]),
+    ("SPV_KHR_quad_control", &[C::QuadControlKHR]),
+    ("SPV_EXT_demote_to_helper_invocation", &[C::DemoteToHelperInvocation]),
+    ("SPV_NV_shader_subgroup_partitioned", &[C::GroupNonUniformPartitionedEXT]),
+    (
+        "SPV_KHR_compute_shader_derivatives",
+        &[C::ComputeDerivativeGroupLinearKHR, C::ComputeDerivativeGroupQuadsKHR],
+    ),
+    (
+        "SPV_NV_compute_shader_derivatives",
+        &[C::ComputeDerivativeGroupLinearKHR, C::ComputeDerivativeGroupQuadsKHR],
+    ),
+    (
+        "SPV_EXT_fragment_shader_interlock",
+        &[
+            C::FragmentShaderPixelInterlockEXT,
+            C::FragmentShaderSampleInterlockEXT,
+            C::FragmentShaderShadingRateInterlockEXT,
+        ],
+    ),
     ("SPV_KHR_integer_dot_product", requirements::DOT_PRODUCT),
     ("SPV_KHR_shader_draw_parameters", &[C::DrawParameters]),
     ("SPV_EXT_descriptor_indexing", requirements::DESCRIPTOR_INDEXING),
@@ -62,13 +107,21 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
         declared.iter().copied().filter(|found| is_checked(&found.1) && !wanted.contains(&found.1)).collect();
     for (id, capability) in candidates {
         let others = with_implied(declared.iter().filter(|other| other.0 != id).map(|other| other.1));
-        if with_implied([capability])
-            .difference(&others)
-            .all(|lost| is_checked(lost) && !wanted.contains(lost))
-        {
-            declared.retain(|other| other.0 != id);
-            module.remove(id);
+        let implied = with_implied([capability]);
+        let mut missed =
+            implied.difference(&others).filter(|lost| !is_checked(lost) || wanted.contains(lost));
+        match (missed.next(), missed.next()) {
+            (None, _) => {}
+            (Some(&implied), None) if STAND_INS.contains(&implied) => {
+                declared.push((module.intern(Op::Capability, Id::NONE, &[], &[implied.0]), implied))
+            }
+            _ => continue,
         }
+        declared.retain(|other| other.0 != id);
+        module.remove(id);
+    }
+    if !module.has_capability(C::PhysicalStorageBufferAddresses) {
+        make_addressing_logical(module);
     }
 
     for id in module.children(section::EXTENSIONS) {
@@ -79,6 +132,16 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn make_addressing_logical(module: &mut Module) {
+    let is_physical = |inst: &Inst<'_>| {
+        inst.op == Op::MemoryModel && inst.literals[0] == AddressingModel::PhysicalStorageBuffer64.0
+    };
+    let model = module.insts(section::MEMORY_MODEL).find(is_physical).map(|inst| (inst.id, inst.literals[1]));
+    if let Some((id, memory)) = model {
+        module.update(id, Op::MemoryModel, Id::NONE, &[], &[AddressingModel::Logical.0, memory]);
+    }
 }
 
 fn remove_repeats(module: &mut Module, section: Id) {

@@ -1,19 +1,14 @@
 //! The capabilities that a module may need. Where any one of several would do, all count.
 
-use spvforge_plugin_api::grammar::{Category, Dim, ImageFormat, OperandCursor, OperandKind, string_words};
+use spvforge_plugin_api::grammar::{
+    AddressingModel, Category, Dim, ImageFormat, OperandCursor, OperandKind, Scope, string_words,
+};
 use spvforge_plugin_api::prelude::*;
 
 use super::Capabilities;
+use super::narrow_types::{NarrowTypes, STORAGE_8, STORAGE_16};
 use Capability as C;
 
-pub(super) const STORAGE_8: &[C] =
-    &[C::StorageBuffer8BitAccess, C::UniformAndStorageBuffer8BitAccess, C::StoragePushConstant8];
-pub(super) const STORAGE_16: &[C] = &[
-    C::StorageBuffer16BitAccess,
-    C::UniformAndStorageBuffer16BitAccess,
-    C::StoragePushConstant16,
-    C::StorageInputOutput16,
-];
 pub(super) const DOT_PRODUCT: &[C] =
     &[C::DotProduct, C::DotProductInputAll, C::DotProductInput4x8Bit, C::DotProductInput4x8BitPacked];
 pub(super) const DESCRIPTOR_INDEXING: &[C] = &[
@@ -45,14 +40,28 @@ const OF_DIMENSION: [(Dim, &[C]); 5] = [
     (Dim::Buffer, &[C::SampledBuffer, C::ImageBuffer]),
     (Dim::SubpassData, &[C::InputAttachment]),
 ];
-const OF_SCALAR: [(Op, u32, &[C]); 5] = [
-    (Op::TypeInt, 8, &[C::Int8]),
-    (Op::TypeInt, 16, &[C::Int16]),
+const OF_SCALAR: [(Op, u32, &[C]); 3] = [
     (Op::TypeInt, 64, &[C::Int64, C::Int64Atomics]),
-    (Op::TypeFloat, 16, &[C::Float16, C::Float16Buffer]),
+    (Op::TypeFloat, 16, &[C::Float16Buffer]),
     (Op::TypeFloat, 64, &[C::Float64]),
 ];
-const OTHERS: &[C] = &[C::Vector16, C::StorageImageExtendedFormats, C::ImageGatherExtended];
+const OF_SCOPE: [(Scope, &[C]); 3] = [
+    (Scope::Device, &[C::VulkanMemoryModelDeviceScope]),
+    (Scope::Subgroup, &[C::GroupNonUniform]),
+    (Scope::ShaderCallKHR, &[C::RayTracingKHR]),
+];
+const OTHERS: &[C] = &[
+    C::Int8,
+    C::Int16,
+    C::Float16,
+    C::Vector16,
+    C::StorageImageExtendedFormats,
+    C::ImageGatherExtended,
+    C::PhysicalStorageBufferAddresses,
+    C::RayQueryKHR,
+    C::RayTraversalPrimitiveCullingKHR,
+    C::Linkage,
+];
 
 /// Whether [`find`] knows what needs the capability beyond what the grammar says.
 pub(super) fn covers(capability: &Capability) -> bool {
@@ -69,6 +78,7 @@ pub(super) fn covers(capability: &Capability) -> bool {
     .into_iter()
     .chain(OF_DIMENSION.map(|row| row.1))
     .chain(OF_SCALAR.map(|row| row.2))
+    .chain(OF_SCOPE.map(|row| row.1))
     .any(|group| group.contains(capability))
 }
 
@@ -80,12 +90,15 @@ pub(super) fn find(module: &Module) -> Option<Capabilities> {
         cursor: OperandCursor::default(),
         elements: IdSet::default(),
     };
+    let mut narrow_types = NarrowTypes::find(module);
     let mut pending: Vec<Id> = (section::EXTENSIONS.0..=section::TRAILER.0).map(Id).collect();
     while let Some(container) = pending.pop() {
         for inst in module.insts(container) {
             pending.extend(inst.first_child.some().map(|_| inst.id));
             finder.add_listed(&inst)?;
             finder.add_unlisted(&inst);
+            finder.add_scopes(&inst);
+            narrow_types.visit(module, &inst);
             if inst.has(flag::OTHER_DECORATION | flag::NON_UNIFORM) {
                 module
                     .notes(inst.id)
@@ -97,6 +110,18 @@ pub(super) fn find(module: &Module) -> Option<Capabilities> {
     if finder.wanted.contains(&C::DotProduct) {
         finder.wanted.extend(DOT_PRODUCT);
     }
+    // The flags of a ray are a value.
+    if finder.wanted.contains(&C::RayQueryKHR) || finder.wanted.contains(&C::RayTracingKHR) {
+        finder.wanted.insert(C::RayTraversalPrimitiveCullingKHR);
+    }
+    if module.inst(section::ENTRY_POINTS).first_child.is_none() {
+        finder.wanted.insert(C::Linkage);
+    }
+    // Modules that are linked must have one addressing model.
+    if finder.wanted.contains(&C::Linkage) {
+        finder.wanted.insert(C::PhysicalStorageBufferAddresses);
+    }
+    finder.wanted.extend(narrow_types.wanted(module));
     Some(finder.wanted)
 }
 
@@ -136,6 +161,8 @@ impl Finder<'_> {
                     self.wanted.extend(Op(word as u16).capabilities());
                     self.cursor.spec_op(Op(word as u16)).then_some(())?;
                 }
+                // It can be changed, if nothing else needs such addresses.
+                OperandKind::AddressingModel if word == AddressingModel::PhysicalStorageBuffer64.0 => {}
                 _ if kind.is_enum() => self.add_enumerant(kind, word)?,
                 _ => {}
             }
@@ -156,14 +183,35 @@ impl Finder<'_> {
         self.cursor.enumerant(kind, word).then_some(())
     }
 
+    /// A scope is a value, also in the operands of an access. Any operand that might be one counts.
+    fn add_scopes(&mut self, inst: &Inst<'_>) {
+        let module = self.module;
+        let may_have_scope = inst.op.operands().iter().any(|spec| match spec.kind {
+            OperandKind::IdScope => true,
+            OperandKind::MemoryAccess | OperandKind::ImageOperands => {
+                inst.has(flag::WRITES) && inst.has(flag::CONVERGENT)
+            }
+            _ => false,
+        });
+        let operands = inst.args.iter().copied().filter(|_| may_have_scope);
+        for operand in operands.chain(module.decoration_args(inst.id)) {
+            // Only a constant can be one in a shader.
+            if module.op(module.ty(operand)) == Op::TypeInt
+                && (module.is_global(operand) || !module.is_shader())
+            {
+                let rows =
+                    OF_SCOPE.iter().filter(|row| module.index(operand).is_none_or(|scope| scope == row.0.0));
+                self.wanted.extend(rows.flat_map(|row| row.1));
+            }
+        }
+    }
+
     fn add_unlisted(&mut self, inst: &Inst<'_>) {
         let mut want_if =
             |holds: bool, capabilities: &[C]| self.wanted.extend(capabilities.iter().filter(|_| holds));
         match (inst.op, inst.literals) {
             (Op::TypeInt | Op::TypeFloat, &[width, ..]) => {
                 OF_SCALAR.iter().for_each(|row| want_if((row.0, row.1) == (inst.op, width), row.2));
-                want_if(width == 8, STORAGE_8);
-                want_if(width == 16, STORAGE_16);
             }
             (Op::TypeVector, &[lanes]) => want_if(lanes > 4, &[C::Vector16]),
             (Op::TypeVectorIdEXT, _) => want_if(true, &[C::Vector16]),

@@ -2,8 +2,8 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::dead_globals::is_exported;
-use crate::support::{layout, pointers};
+use crate::support::linkage::is_exported;
+use crate::support::{layout, pointers, presence};
 
 /// Replaces loads from a global that is never written by its initializer, and removes the stores to one that is
 /// never read.
@@ -17,10 +17,8 @@ pub fn fold_globals(module: &mut Module) -> Result<()> {
     for variable in variables {
         let inst = module.inst(variable);
         let storage = StorageClass(inst.literals[0]);
-        // Work-group variables that are blocks all share one piece of memory.
-        let is_block =
-            || module.pointee(inst.ty).is_some_and(|ty| module.has_decoration(ty, Decoration::Block));
-        let is_own = (storage == StorageClass::Private || storage == StorageClass::Workgroup && !is_block())
+        let is_own = (storage == StorageClass::Private
+            || storage == StorageClass::Workgroup && !presence::shares_memory(module, &inst))
             && !is_exported(module, variable)
             && !module.has_decoration(variable, Decoration::LinkageAttributes);
         let fixed = layout::fixed_initializer(module, &inst);

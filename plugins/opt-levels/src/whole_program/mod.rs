@@ -4,18 +4,14 @@ pub mod fold_globals;
 pub mod merge_functions;
 pub mod propagate_arguments;
 
-use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
 
-/// The functions that may be edited, and whose body is the one that runs. A linker may replace a weak one.
+use crate::support::linkage;
+
+/// The functions that may be edited, and whose body is the one that runs.
 fn final_functions(module: &Module) -> IdSet {
-    let is_final = |&function: &Id| {
-        let linkage = module.decoration(function, Decoration::LinkageAttributes).and_then(<[u32]>::last);
-        linkage
-            .is_none_or(|&kind| matches!(LinkageType(kind), LinkageType::Export | LinkageType::LinkOnceODR))
-    };
     let mut functions = IdSet::default();
-    functions.extend(module.functions().into_iter().filter(is_final));
+    functions.extend(module.functions().into_iter().filter(|&function| linkage::is_final(module, function)));
     functions
 }
 

@@ -154,6 +154,11 @@ impl Tracer {
     }
 
     fn add_element(&self, module: &Module, base: Id, element: Id, trace: &mut Trace) {
+        // Steps of different lengths cannot be compared or added.
+        let stride = |pointer: Id| module.decoration(module.ty(pointer), Decoration::ArrayStride);
+        if stride(base) != stride(trace.base) {
+            self.restart(trace, base);
+        }
         let (old, new) = (trace.steps[0], split(module, element));
         // Only at the width of an address does adding to the index equal adding to the pointer.
         let is_wide = |step: PathStep| {

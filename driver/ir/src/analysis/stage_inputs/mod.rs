@@ -20,6 +20,15 @@ pub struct StageInputs {
 
 impl StageInputs {
     pub(super) fn build(module: &mut Module) -> Self {
+        Self::of(module, false)
+    }
+
+    /// Every input that each entry point lists, read or not.
+    pub fn declared(module: &mut Module) -> Self {
+        Self::of(module, true)
+    }
+
+    fn of(module: &mut Module, counts_unread: bool) -> Self {
         let graph = module.call_graph();
         let callees: FxHashMap<Id, &[Id]> =
             graph.functions.iter().map(|node| (node.function, graph.callees(node))).collect();
@@ -40,7 +49,14 @@ impl StageInputs {
                     pending.extend_from_slice(callees.get(&function).copied().unwrap_or_default());
                 }
             }
-            inputs.slots.extend(reads(module, entry_point, &functions, &mut layout, &mut uses));
+            inputs.slots.extend(reads(
+                module,
+                entry_point,
+                &functions,
+                &mut layout,
+                &mut uses,
+                counts_unread,
+            ));
             let (end_byte, end_slot) = (inputs.names.len() as u32, inputs.slots.len() as u32);
             inputs.stages.push(StageFacts {
                 execution_model: model,
@@ -98,6 +114,7 @@ fn reads(
     functions: &FxHashSet<Id>,
     layout: &mut Layout,
     uses: &mut UsesByFunction,
+    counts_unread: bool,
 ) -> Vec<Slot> {
     let model = model_of(module, entry_point);
     let inputs =
@@ -106,7 +123,7 @@ fn reads(
         inputs.map(|&id| (id, Place::of_variable(module, id, model))).collect();
     let mut slots = Vec::new();
     while let Some((pointer, place)) = pending.pop() {
-        let mut is_read = false;
+        let mut is_read = counts_unread;
         for found in uses.within(module, pointer, functions) {
             if is_chain(module.op(found.user)) && found.index == 0 {
                 pending.push((found.user, layout.follow(module, place, found.user)));

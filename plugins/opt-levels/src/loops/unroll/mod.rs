@@ -15,11 +15,13 @@ use crate::ssa::Promoter;
 use crate::support::debug_budget::{DebugBudget, value_records};
 use copy::Ending;
 use shape::Shape;
+use simulate::Run;
 
 /// A round takes one level of a nest.
 const MAX_ROUNDS: usize = 8;
 /// An instruction's length has 16 bits.
 const MAX_PHI_WORDS: usize = 60_000;
+const MAX_COUNTED: u64 = 1 << 17;
 
 /// Unrolls the loops marked `Unroll`, and those that come out no larger, if their trip count is known.
 #[pass]
@@ -33,28 +35,41 @@ pub fn unroll(
     /// How many instructions unrolling may add to the module.
     #[option(default = 1_000_000)]
     budget: u32,
+    /// How many instructions a loop marked `Unroll` may grow by. A larger one keeps the mark, for the driver.
+    #[option(default = 4096)]
+    max_hinted_growth: u32,
 ) -> Result<()> {
-    let (mut budget, mut fuel, mut copier) = (u64::from(budget), u64::from(budget), Copier::default());
+    let (mut fuel, mut copier) = (u64::from(budget), Copier::default());
+    let mut budget = Budget::new("unroll-budget", budget.into(), "loops stay");
+    let hinted =
+        Budget::new("hinted-growth", max_hinted_growth.into(), "a loop marked Unroll is left to the driver");
     let mut judge = |module: &Module, _: Loop, shape: &Shape| {
         let is_requested = follow_hints && shape.control.contains(LoopControl::Unroll);
-        let allowed = if is_requested { budget } else { budget.min(threshold.into()) };
+        let allowed = if is_requested { hinted.left().max(threshold.into()) } else { threshold.into() };
+        // A requested loop is counted further, to tell one that is too long from one that has no count.
         let most_iterations = if is_requested {
-            allowed / shape.size
+            MAX_COUNTED.max(allowed)
         } else {
-            ((allowed + shape.size) / shape.least_left(module)).min(budget / shape.size)
+            (allowed + shape.size) / shape.least_left(module)
         };
-        let run = shape
-            .tests
-            .iter()
-            .find_map(|&test| simulate::run(module, shape, test, most_iterations, &mut fuel))?;
-        let copied = (run.outcomes.len() as u64 - 1) * shape.size;
-        let growth =
-            if is_requested { copied } else { shape.unrolled_size(module, &run).saturating_sub(shape.size) };
-        let fits = || {
-            ExitPhis::of(module, shape.header, &shape.region.blocks).widest(run.outcomes.len())
-                <= MAX_PHI_WORDS
+        let run = shape.count(module, most_iterations, &mut fuel)?;
+        let pairs = ExitPhis::of(module, shape.header, &shape.region.blocks).widest(run.outcomes.len());
+        let report = |budget: &Budget| match is_requested {
+            true => budget.warn(module, module.terminator(shape.header).id),
+            false => budget.remark(module, module.terminator(shape.header).id),
         };
-        (growth <= allowed && fits()).then(|| budget -= copied)?;
+        if shape.unrolled_size(module, &run).saturating_sub(shape.size) > allowed {
+            is_requested.then(|| report(&hinted));
+            return None;
+        }
+        if pairs > MAX_PHI_WORDS {
+            report(&Budget::new("phi-width", MAX_PHI_WORDS as u64 / 2, "a loop with so many exits stays"));
+            return None;
+        }
+        if !budget.spend((run.outcomes.len() as u64 - 1) * shape.size) {
+            report(&budget);
+            return None;
+        }
         Some(Plan { test: run.test, outcomes: run.outcomes, ending: Ending::Exit })
     };
     for function in module.changed_functions() {
@@ -80,8 +95,13 @@ pub fn unroll_partly(
     /// Leave loops alone that need more 32-bit registers than this, since drivers overlap the copies.
     #[option(default = 64)]
     max_pressure: u32,
+    /// Take only loops that count in steps of one, as no loop that this pass has made does. Running it again then
+    /// adds nothing.
+    only_unit_steps: bool,
+    /// Leave loops alone that would have fewer instructions than this if they were unrolled fully.
+    min_full_size: u32,
 ) -> Result<()> {
-    let mut copier = Copier::default();
+    let (mut copier, mut fuel) = (Copier::default(), MAX_COUNTED);
     for function in module.changed_functions() {
         let loops = module.loops(function);
         if loops.is_empty() {
@@ -99,6 +119,16 @@ pub fn unroll_partly(
             let is_small = loops.is_innermost(natural) && pressure.peak_of(natural) <= max_pressure;
             (copies >= 2 && is_small && shape.control == LoopControl(0) && shape.tests.contains(&test.id))
                 .then_some(())?;
+            let is_unit = |&phi: &Id| {
+                evolution.of(phi).and_then(|it| it.constants()).is_some_and(|it| it.1.unsigned_abs() == 1)
+            };
+            let is_short = |run: Run| shape.unrolled_size(module, &run) < min_full_size.into();
+            if only_unit_steps && !evolution.induction_variables(natural).iter().any(is_unit)
+                || min_full_size > 0
+                    && shape.count(module, min_full_size.into(), &mut fuel).is_some_and(is_short)
+            {
+                return None;
+            }
             // The count says in which copy the loop will end, so only that one needs its test.
             let stays = shape.goes_on_at(test.args[1]);
             let outcomes =
@@ -138,7 +168,7 @@ fn round(module: &mut Module, function: Id, copier: &mut Copier, judge: &mut Jud
 
     let mut is_taken = cfg.map(false);
     let mut chosen = Vec::new();
-    for natural in shallow_loops(&loops, &cfg) {
+    for natural in shallow_loops(module, &loops, &cfg) {
         let shape = Shape::of(module, &cfg, &tree, &structure, &loops, natural, &is_taken);
         let Some(shape) = shape.filter(|shape| !shape.control.contains(LoopControl::DontUnroll)) else {
             continue;
@@ -153,9 +183,7 @@ fn round(module: &mut Module, function: Id, copier: &mut Copier, judge: &mut Jud
     chosen.iter().for_each(|(shape, _)| shape.region.spill(module, function, &mut spilled));
     for (shape, plan) in &chosen {
         let records = value_records(module, &shape.region.blocks);
-        if !copier.debug_budget.spend(records.len() * (plan.outcomes.len() - 1)) {
-            records.into_iter().for_each(|record| module.remove(record));
-        }
+        copier.debug_budget.copy_or_drop(module, &records, plan.outcomes.len() - 1);
         copy::unroll(module, shape, plan.test, &plan.outcomes, plan.ending);
     }
     if !chosen.is_empty() {

@@ -5,7 +5,7 @@ use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Loop, Loops};
 
-use super::simulate::Run;
+use super::simulate::{self, Run};
 use crate::loops::{extent, size};
 use crate::support::edges::{code, continues_plainly, loop_hint};
 use crate::support::escapes::Region;
@@ -106,6 +106,11 @@ impl Shape {
         self.stays.contains(&block)
     }
 
+    /// How the loop ends, if it surely does within `limit` iterations.
+    pub fn count(&self, module: &Module, limit: u64, fuel: &mut u64) -> Option<Run> {
+        self.tests.iter().find_map(|&test| simulate::run(module, self, test, limit, fuel))
+    }
+
     /// What each copy surely keeps. An iteration that is worth a loop leaves at least one instruction.
     pub fn least_left(&self, module: &Module) -> u64 {
         let stays = |inst: &Inst<'_>| match inst.op {
@@ -126,14 +131,16 @@ impl Shape {
     /// About what is left of the copies once what depends only on the count has been folded.
     pub fn unrolled_size(&self, module: &Module, run: &Run) -> u64 {
         let mut folded: FxHashSet<Id> = run.constant_phis.iter().copied().collect();
-        let (mut each, mut last) = (0, 0);
+        let (mut each, mut last, mut dissolves) = (0, 0, IdMap::default());
         for &block in &self.region.blocks {
             for inst in code(module, block) {
                 let operands = &inst.args[usize::from(inst.op == Op::ExtInst)..];
                 let is_known = |arg: &Id| folded.contains(arg) || module.is_constant(*arg);
-                let is_in_local = |pointer: Id| {
-                    pointers::root(module, pointer).op == Op::Variable
-                        && module.storage_class(module.ty(pointer)) == Some(StorageClass::Function)
+                let mut is_in_local = |pointer: Id| {
+                    let root = pointers::root(module, pointer);
+                    root.op == Op::Variable
+                        && !module.is_global(root.id)
+                        && *dissolves.get_or_insert_with(root.id, || is_indexed_by_counters(module, root.id))
                 };
                 let vanishes = match inst.op {
                     Op::Phi => block == self.header,
@@ -165,6 +172,29 @@ impl Shape {
         }
         (run.outcomes.len() as u64 - 1) * each + last
     }
+}
+
+/// Whether every index into the variable may become constant as loops are unrolled. Otherwise it stays in memory.
+fn is_indexed_by_counters(module: &Module, variable: Id) -> bool {
+    /// Each loop that touches the variable asks, so a longer search is taken to succeed.
+    const MAX_STEPS: usize = 256;
+    let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
+    if module.use_count(variable) as usize <= MAX_STEPS {
+        let users = module.uses(variable).into_iter().map(|found| module.inst(found.user));
+        users.filter(|user| user.op.is_access_chain()).for_each(|chain| pending.extend(&chain.args[1..]));
+    }
+    while let Some(inst) = pending.pop().filter(|_| seen.len() < MAX_STEPS).map(|id| module.inst(id)) {
+        if inst.has(flag::CONSTANT) || !seen.insert(inst.id) {
+            continue;
+        }
+        match inst.op {
+            Op::Phi => pending.extend(inst.incoming().map(|(value, _)| value)),
+            Op::Undef | Op::ExtInstImport => {}
+            _ if inst.is_pure() && !module.is_global(inst.id) => pending.extend(inst.args),
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// Each copy is wrapped in a switch, so a `continue` cannot come from inside another.

@@ -3,13 +3,12 @@
 use spvforge_abi::{Id, Use, section};
 use spvforge_grammar::{Capability, Op};
 
-use super::edit::Edit;
-use super::{Inst, Module};
+use crate::module::{Edit, Inst, Module};
 
 impl Module {
     /// In a shader no index may be a negative constant of a signed type. The same bits in an unsigned type are
     /// allowed, and mean the same.
-    pub fn respell_negative_indices(&mut self) -> Edit<()> {
+    pub(super) fn respell_negative_indices(&mut self) -> Edit<()> {
         if !self.has_capability(Capability::Shader) {
             return Ok(());
         }

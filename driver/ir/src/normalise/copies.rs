@@ -3,12 +3,11 @@
 use spvforge_abi::{Id, Use, section};
 use spvforge_grammar::{Capability, Op};
 
-use super::Module;
-use super::edit::Edit;
+use crate::module::{Edit, Module};
 
 impl Module {
     /// The size of an `OpCopyMemorySized` may be zero at run time, but not as a constant.
-    pub fn remove_empty_copies(&mut self) -> Edit<()> {
+    pub(super) fn remove_empty_copies(&mut self) -> Edit<()> {
         if !self.has_capability(Capability::Addresses) && !self.has_capability(Capability::UntypedPointersKHR)
         {
             return Ok(());

@@ -1,0 +1,60 @@
+//! An image or a sampler must be loaded, and combined, in the block that consumes it.
+
+use spvforge_abi::{Id, Position, Use, flag, place, section};
+use spvforge_grammar::{Op, StorageClass};
+
+use crate::module::{Edit, Module};
+
+fn is_handle(ty: Op) -> bool {
+    matches!(ty, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
+}
+
+impl Module {
+    /// Each other block that uses such a value gets a copy.
+    pub(super) fn localise_handles(&mut self) -> Edit<()> {
+        if !self.children(section::GLOBALS).any(|id| is_handle(self.op(id))) {
+            return Ok(());
+        }
+        for function in self.children(section::FUNCTIONS).collect::<Vec<_>>() {
+            if self.has(function, flag::FROZEN) || self.blocks(function).nth(1).is_none() {
+                continue;
+            }
+            let cfg = self.cfg(function);
+            let insts = cfg.blocks.iter().flat_map(|block| self.children(block.label));
+            let handles: Vec<Id> = insts.filter(|&id| self.is_repeatable_handle(id)).collect();
+            // Users first: their copies are new users of their operands, whose own copies then go before them.
+            handles.into_iter().rev().try_for_each(|handle| self.localise(handle))?;
+        }
+        Ok(())
+    }
+
+    fn is_repeatable_handle(&self, id: Id) -> bool {
+        let is_repeatable = match self.op(id) {
+            Op::SampledImage | Op::Image | Op::CopyObject => true,
+            Op::Load => {
+                self.literals(self.ty(self.args(id)[0])).first() == Some(&StorageClass::UniformConstant.0)
+            }
+            _ => false,
+        };
+        is_repeatable && is_handle(self.op(self.ty(id)))
+    }
+
+    fn localise(&mut self, handle: Id) -> Edit<()> {
+        let mut uses: Vec<Use> = self.uses(handle, false).collect();
+        uses.retain(|found| self.parent(found.user) != self.parent(handle) && self.op(found.user) != Op::Phi);
+        if uses.is_empty() {
+            return Ok(());
+        }
+        let mut uses: Vec<(Id, Use)> =
+            uses.into_iter().map(|found| (self.parent(found.user), found)).collect();
+        uses.sort_by_key(|&(block, _)| block);
+        for in_block in uses.chunk_by(|a, b| a.0 == b.0) {
+            let is_code = |&id: &Id| self.op(id) != Op::Phi && !self.has(id, flag::DEBUG);
+            let anchor = self.children(in_block[0].0).find(is_code).unwrap_or_default();
+            let mut copies = Vec::new();
+            self.duplicate(&[handle], &[], Position { place: place::BEFORE, anchor }, &mut copies)?;
+            in_block.iter().try_for_each(|(_, found)| self.set_arg(found.user, found.index, copies[0].to))?;
+        }
+        if self.use_count(handle) == 0 { self.remove(handle) } else { Ok(()) }
+    }
+}
