@@ -11,6 +11,7 @@ mod command_line;
 mod drops;
 mod extremes;
 mod faulty_passes;
+mod growth;
 mod library;
 mod loading;
 mod newer_modules;

@@ -36,7 +36,7 @@ pub fn unroll(
     #[option(default = 1_000_000)]
     budget: u32,
     /// How many instructions a loop marked `Unroll` may grow by. A larger one keeps the mark, for the driver.
-    #[option(default = 4096)]
+    #[option(default = 1024)]
     max_hinted_growth: u32,
 ) -> Result<()> {
     let (mut fuel, mut copier) = (u64::from(budget), Copier::default());
