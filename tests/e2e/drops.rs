@@ -117,4 +117,10 @@ fn the_c_example_builds_without_warnings_and_passes_its_tests() {
     let mut runner = Command::new(std::path::Path::new(EXECUTABLE).with_file_name("run-file-tests"));
     runner.arg(example.join("tests")).arg("--plugin-dir").arg(sandbox.path("drop"));
     assert_contains(&Outcome::of(&mut runner).prints(), &["1 passed; 0 failed"]);
+
+    // A function with an unknown instruction cannot be edited.
+    let body = "%quotient = OpUDiv %uint %unused0 %unused1\nOpUnknown(65520, 1)\nOpReturn";
+    sandbox.write("frozen", crate::sandbox::shader(2).replace("OpReturn", body));
+    let guarded = sandbox.run("-q --plugin-dir drop --pass example-c/guard-division frozen -o -").succeeds();
+    assert_eq!(guarded, sandbox.run("-q frozen -o -").succeeds());
 }

@@ -75,6 +75,10 @@ static uint32_t guard_division(const void *data, SpvfModuleRef module, SpvfOptio
     uint32_t stand_in = (uint32_t)options.data[0].integer;
     for (SpvfId function = view(editor, SPVF_SECTION_FUNCTIONS).first_child; function;
          function = view(editor, function).next) {
+        /* It has an instruction that the host does not know, so any edit of it would fail the module. */
+        if (view(editor, function).flags & SPVF_FLAG_FROZEN) {
+            continue;
+        }
         for (SpvfId block = view(editor, function).first_child; block; block = view(editor, block).next) {
             for (SpvfId id = view(editor, block).first_child; id; id = view(editor, id).next) {
                 uint32_t op = view(editor, id).op;
