@@ -1,16 +1,33 @@
 //! Which kernels must not fuse a multiplication with an addition.
 
+use rustc_hash::FxHashSet;
 use spvforge_plugin_api::grammar::{ExecutionMode, FPFastMathMode};
 use spvforge_plugin_api::metadata::UNCONTRACTED_SUM;
 use spvforge_plugin_api::prelude::*;
 
-use crate::kernels::Kernel;
+use crate::callees::with_callers;
+use crate::kernels::{Kernel, StatedMode};
 use crate::requirements::{try_extension, try_version};
 
 const FLOAT_CONTROLS_2: &str = "SPV_KHR_float_controls2";
 
-pub fn decide(module: &mut Module, kernels: &mut [Kernel], option: &str) -> Result<()> {
-    let strict = if option == "on" { strict_functions(module)? } else { IdSet::default() };
+pub fn decide(
+    module: &mut Module,
+    kernels: &mut [Kernel],
+    elsewhere: &[StatedMode],
+    option: &str,
+) -> Result<()> {
+    let stated = elsewhere.iter().filter(|stated| stated.mode == ExecutionMode::ContractionOff);
+    let stated: FxHashSet<&str> = stated.map(|stated| &stated.function[..]).collect();
+    let mut strict = Vec::new();
+    for function in module.children(section::FUNCTIONS) {
+        if option == "on" && may_have_uncontracted_sum(module, function)?
+            || !stated.is_empty() && module.name(function).is_some_and(|name| stated.contains(&name[..]))
+        {
+            strict.push(function);
+        }
+    }
+    let strict = with_callers(module, strict);
     let is_float = |inst: &Inst<'_>| inst.op == Op::TypeFloat;
     let floats: Vec<Id> = module.insts(section::GLOBALS).filter(is_float).map(|inst| inst.id).collect();
     for kernel in kernels {
@@ -41,18 +58,7 @@ pub fn decide(module: &mut Module, kernels: &mut [Kernel], option: &str) -> Resu
     Ok(())
 }
 
-/// Those that have a sum without the `contract` flag, or whose body is unknown, and all that lead to them.
-fn strict_functions(module: &Module) -> Result<IdSet> {
-    let (mut strict, mut pending) = (IdSet::default(), Vec::new());
-    for function in module.children(section::FUNCTIONS) {
-        if module.entry_block(function).is_none() || module.attribute(function, UNCONTRACTED_SUM)?.is_some() {
-            pending.push(function);
-        }
-    }
-    while let Some(function) = pending.pop() {
-        if strict.insert(function) {
-            pending.extend(module.uses(function).iter().filter_map(|found| module.function_of(found.user)));
-        }
-    }
-    Ok(strict)
+/// Whether it has a sum without the `contract` flag, or its body is unknown.
+fn may_have_uncontracted_sum(module: &Module, function: Id) -> Result<bool> {
+    Ok(module.entry_block(function).is_none() || module.attribute(function, UNCONTRACTED_SUM)?.is_some())
 }

@@ -31,7 +31,8 @@ const PRIMARY_SUBGROUP_SIZE: u32 = 0;
 
 pub struct Kernel {
     pub function: Id,
-    name: String,
+    pub entry_point: Id,
+    pub name: String,
     pub modes: Modes,
 }
 
@@ -43,6 +44,7 @@ impl Kernel {
             let name = decode_string(&entry.literals[1..]).unwrap_or_default().0;
             Kernel {
                 function: entry.args[0],
+                entry_point: entry.id,
                 name: String::from_utf8_lossy(&name).into(),
                 modes: Modes::default(),
             }
@@ -115,37 +117,28 @@ fn type_hint(node: &Node) -> Option<u32> {
     Some(lanes << 16 | HINTED_TYPES.iter().position(|&known| known == scalar)? as u32)
 }
 
-/// Reads the module's lists that name kernels.
-pub fn read_named_metadata(module: &Module, kernels: &mut [Kernel]) -> Result<()> {
+/// An entry of `!spirv.ExecutionMode`.
+pub struct StatedMode {
+    pub function: String,
+    pub mode: ExecutionMode,
+    pub literals: Vec<u32>,
+}
+
+/// Returns those that name a function which is no kernel.
+pub fn read_stated_modes(module: &Module, kernels: &mut [Kernel]) -> Result<Vec<StatedMode>> {
     let positions: FxHashMap<String, usize> =
         kernels.iter().map(|kernel| kernel.name.clone()).zip(0..).collect();
-    let mut add = |name: &str, mode, literals: &[u32]| match positions.get(name) {
-        Some(&position) => {
-            kernels[position].modes.add(mode, literals).map_err(|error| kernels[position].blame(error))
-        }
-        None => {
-            log::warn!("`{name}` is no kernel, so it does not get the execution mode {mode}");
-            Ok(())
-        }
-    };
-    let function = |node: &Node| match node.operands() {
-        Some([_, Metadata::Symbol(name), ..]) => Some(name.clone()),
-        _ => None,
-    };
-    for name in Node::all(module, Owner::Module, "llvm.global_ctors")?.iter().filter_map(function) {
-        add(&name, ExecutionMode::Initializer, &[])?;
-    }
-    for name in Node::all(module, Owner::Module, "llvm.global_dtors")?.iter().filter_map(function) {
-        log::warn!(
-            "the destructor `{name}` will not run, unless `!spirv.ExecutionMode` makes it a Finalizer"
-        );
-    }
+    let mut elsewhere = Vec::new();
     for node in Node::all(module, Owner::Module, "spirv.ExecutionMode")? {
         let refuse = || node.refuse("a function, a mode and its 32-bit operands");
         let Some([Metadata::Symbol(name), numbers @ ..]) = node.operands() else { return Err(refuse()) };
         let words: Vec<u32> = numbers.iter().map(word).collect::<Option<_>>().ok_or_else(refuse)?;
         let (&mode, literals) = words.split_first().ok_or_else(refuse)?;
-        add(name, ExecutionMode(mode), literals)?;
+        let mode = ExecutionMode(mode);
+        match positions.get(name).map(|&position| &mut kernels[position]) {
+            Some(kernel) => kernel.modes.add(mode, literals).map_err(|error| kernel.blame(error))?,
+            None => elsewhere.push(StatedMode { function: name.clone(), mode, literals: literals.to_vec() }),
+        }
     }
-    Ok(())
+    Ok(elsewhere)
 }

@@ -1,9 +1,12 @@
 //! Turns the metadata and attributes that an importer has carried along into SPIR-V. `docs/llvm.md` lists them.
 
 mod arguments;
+mod callees;
+mod constructors;
 mod contraction;
 mod interface;
 mod kernels;
+mod memory_model;
 mod modes;
 mod nodes;
 mod requirements;
@@ -16,7 +19,7 @@ use spvforge_plugin_api::{Plugin, link_plugin, plugin};
 use self::kernels::Kernel;
 
 /// Turns LLVM's metadata and attributes into execution modes, decorations and capabilities, and drops the rest.
-#[pass(preserves = ControlFlow)]
+#[pass]
 fn apply(
     module: &mut Module,
     /// Which kernels may fuse a multiplication with an addition: those whose flags allow it, none, or all.
@@ -29,9 +32,12 @@ fn apply(
         let read = kernel.read_metadata(module).and_then(|()| arguments::describe(module, kernel.function));
         read.map_err(|error| kernel.blame(error))?;
     }
-    kernels::read_named_metadata(module, &mut kernels)?;
-    vector_compute::mark_functions(module, &kernels)?;
-    contraction::decide(module, &mut kernels, &contraction)?;
+    let elsewhere = kernels::read_stated_modes(module, &mut kernels)?;
+    constructors::arrange(module, &mut kernels, &elsewhere)?;
+    vector_compute::mark_functions(module)?;
+    callees::check_modes(module, &kernels, &elsewhere)?;
+    contraction::decide(module, &mut kernels, &elsewhere, &contraction)?;
+    memory_model::set(module)?;
     for kernel in &kernels {
         kernel.modes.write(module, kernel.function).map_err(|error| kernel.blame(error))?;
     }

@@ -3,7 +3,7 @@
 use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
-use crate::requirements;
+use crate::requirements::{self, Support};
 
 #[derive(Default)]
 pub struct Modes(Vec<(ExecutionMode, Vec<u32>)>);
@@ -23,7 +23,30 @@ fn question(mode: ExecutionMode, literals: &[u32]) -> (ExecutionMode, Option<u32
     (asked, literals.first().copied())
 }
 
+pub fn is_about_floats(mode: ExecutionMode) -> bool {
+    question(mode, &[0]).1.is_some()
+}
+
+/// Whether a kernel may compute something else without it.
+pub fn changes_results(mode: ExecutionMode) -> bool {
+    use ExecutionMode as M;
+    is_about_floats(mode)
+        && !matches!(mode, M::RoundingModeRTE | M::FloatingPointModeIEEEINTEL | M::DenormFlushToZero)
+}
+
 impl Modes {
+    pub fn has(&self, mode: ExecutionMode) -> bool {
+        self.0.iter().any(|(other, _)| *other == mode)
+    }
+
+    /// Whether code that asks for `mode` on floats of that width gets what it needs under these.
+    pub fn serves(&self, mode: ExecutionMode, width: u32) -> bool {
+        match self.0.iter().find(|(other, operands)| question(*other, operands) == question(mode, &[width])) {
+            Some(&(answer, _)) => answer == mode || mode == ExecutionMode::DenormFlushToZero,
+            None => !changes_results(mode),
+        }
+    }
+
     pub fn add(&mut self, mode: ExecutionMode, literals: &[u32]) -> Result<()> {
         if let Some(operands) = ExecutionMode::KIND.enumerant(mode.0).map(|known| known.parameters()) {
             if operands.iter().any(|operand| operand.kind.is_id()) {
@@ -55,19 +78,19 @@ impl Modes {
         self.0.extract_if(.., |(other, _)| *other == mode).map(|(_, operands)| operands).collect()
     }
 
-    /// Those that need an extension which is not allowed are left out.
+    /// One that the target cannot have is left out, unless that would change results.
     pub fn write(&self, module: &mut Module, function: Id) -> Result<()> {
         for (mode, operands) in &self.0 {
-            if requirements::enable(module, *mode)? {
-                let literals = [&[mode.0], &operands[..]].concat();
-                module.insert(
-                    At::EndOf(section::EXECUTION_MODES),
-                    Id::NONE,
-                    Op::ExecutionMode,
-                    Id::NONE,
-                    &[function],
-                    &literals,
-                );
+            match requirements::enable(module, *mode)? {
+                Support::Enabled => {
+                    let (at, literals) =
+                        (At::EndOf(section::EXECUTION_MODES), [&[mode.0], &operands[..]].concat());
+                    module.insert(at, Id::NONE, Op::ExecutionMode, Id::NONE, &[function], &literals);
+                }
+                Support::Needs(remedy) if changes_results(*mode) => {
+                    return Err(Error::new(format!("the execution mode {mode} needs {remedy}")));
+                }
+                Support::Needs(_) => {}
             }
         }
         Ok(())

@@ -31,8 +31,14 @@ pub fn try_extension(module: &mut Module, name: &str, capabilities: &[Capability
     is_allowed
 }
 
-/// Declares what the mode needs. False if the mode is to be dropped.
-pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
+pub enum Support {
+    Enabled,
+    /// What the user would have to allow.
+    Needs(String),
+}
+
+/// Declares what the mode needs, if the target allows it.
+pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
     use {Capability as C, ExecutionMode as M};
     // Where there are two capabilities, spirv-val asks for the one and vendors' drivers for the other.
     let (extension, capabilities): (_, &[C]) = match mode {
@@ -59,13 +65,16 @@ pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
         NAMED_SUBGROUP_SIZE => ("SPV_INTEL_subgroup_requirements", &[SUBGROUP_REQUIREMENTS]),
         _ => return enable_core(module, mode),
     };
-    Ok(try_extension(module, extension, capabilities))
+    Ok(match try_extension(module, extension, capabilities) {
+        true => Support::Enabled,
+        false => Support::Needs(format!("`--spirv-ext +{extension}`")),
+    })
 }
 
-fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
+fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
     use ExecutionMode as M;
     // A vendor's own mode, which comes with its own capability.
-    let Some(known) = ExecutionMode::KIND.enumerant(mode.0) else { return Ok(true) };
+    let Some(known) = ExecutionMode::KIND.enumerant(mode.0) else { return Ok(Support::Enabled) };
     let is_enabled = match mode {
         M::LocalSize | M::LocalSizeHint | M::VecTypeHint | M::ContractionOff => true,
         M::Initializer | M::Finalizer | M::SubgroupSize | M::SubgroupsPerWorkgroup => {
@@ -83,8 +92,12 @@ fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<bool> {
         | M::RoundingModeRTZ => try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4),
         _ => return Err(Error::new(format!("a kernel cannot have the execution mode {mode}"))),
     };
-    if let Some(&capability) = known.capabilities().first().filter(|_| is_enabled) {
+    if !is_enabled {
+        let remedy = format!("`--spirv-ext +{FLOAT_CONTROLS}`, or a `--target-env` that takes SPIR-V 1.4");
+        return Ok(Support::Needs(remedy));
+    }
+    if let Some(&capability) = known.capabilities().first() {
         module.add_capability(capability);
     }
-    Ok(is_enabled)
+    Ok(Support::Enabled)
 }

@@ -1,8 +1,8 @@
-//! The source language, the extensions and the memory model.
+//! The source language and the extensions.
 
 use std::collections::BTreeSet;
 
-use spvforge_plugin_api::grammar::{MemoryModel, SourceLanguage, encode_string};
+use spvforge_plugin_api::grammar::{SourceLanguage, encode_string};
 use spvforge_plugin_api::metadata::Owner;
 use spvforge_plugin_api::prelude::*;
 
@@ -53,7 +53,7 @@ pub fn describe(module: &mut Module) -> Result<()> {
         }
         module.add_extension(&name);
     }
-    set_memory_model(module)
+    refuse_unknown_lists(module)
 }
 
 fn texts(module: &Module, name: &'static str) -> Result<BTreeSet<String>> {
@@ -81,17 +81,13 @@ fn language(module: &Module) -> Result<Option<[u32; 2]>> {
     }
 }
 
-/// The addressing model follows the triple, whatever the node says.
-fn set_memory_model(module: &mut Module) -> Result<()> {
-    let Some(node) = Node::one(module, Owner::Module, "spirv.MemoryModel")? else { return Ok(()) };
-    let [_, model] = node.numbers()?;
-    if MemoryModel(model).name().is_none() {
-        return Err(node.refuse("an addressing model and a memory model"));
-    }
-    for id in module.children(section::MEMORY_MODEL) {
-        if let (Op::MemoryModel, &[addressing, _]) = (module.op(id), module.literals(id)) {
-            module.update(id, Op::MemoryModel, Id::NONE, &[], &[addressing, model]);
-        }
-    }
-    Ok(())
+/// What is named for SPIR-V is meant to be in it.
+fn refuse_unknown_lists(module: &Module) -> Result<()> {
+    const KNOWN: [&str; 7] =
+        ["ExecutionMode", "Extension", "Generator", "MemoryModel", "Source", "SourceExtension", "String"];
+    let is_unknown = |name: &String| name.strip_prefix("spirv.").is_some_and(|rest| !KNOWN.contains(&rest));
+    let unknown = module.all_metadata(Owner::Module)?.into_iter().find(|(name, _)| is_unknown(name));
+    unknown.map_or(Ok(()), |(name, node)| {
+        Err(Error::new(format!("`!{name}` is not translated, and holds `{node}`")))
+    })
 }

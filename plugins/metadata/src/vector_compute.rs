@@ -3,7 +3,6 @@
 use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
-use crate::kernels::Kernel;
 use crate::modes::Modes;
 use crate::requirements::{VECTOR_COMPUTE, try_extension};
 
@@ -38,29 +37,28 @@ pub fn read_attributes(module: &Module, kernel: Id, modes: &mut Modes) -> Result
             modes.add(mode, &[number])?;
         }
     }
-    let Some(control) = number(module, kernel, FLOAT_CONTROL)? else { return Ok(()) };
-    let by_bit = |bit: u32, clear, set| if control >> bit & 1 == 0 { clear } else { set };
-    for (width, bit) in DENORMAL_BITS {
-        modes.add(ROUNDINGS[control as usize >> 4 & 3], &[width])?;
-        modes.add(by_bit(0, M::FloatingPointModeIEEEINTEL, M::FloatingPointModeALTINTEL), &[width])?;
-        modes.add(by_bit(bit, M::DenormFlushToZero, M::DenormPreserve), &[width])?;
-    }
-    Ok(())
+    float_modes(module, kernel)?.into_iter().try_for_each(|(mode, width)| modes.add(mode, &[width]))
 }
 
-pub fn mark_functions(module: &mut Module, kernels: &[Kernel]) -> Result<()> {
-    let mut entry_points = IdSet::default();
-    kernels.iter().for_each(|kernel| _ = entry_points.insert(kernel.function));
+/// What the function's control word asks for, at each width.
+pub fn float_modes(module: &Module, function: Id) -> Result<Vec<(ExecutionMode, u32)>> {
+    use ExecutionMode as M;
+    let Some(control) = number(module, function, FLOAT_CONTROL)? else { return Ok(Vec::new()) };
+    let by_bit = |bit: u32, clear, set| if control >> bit & 1 == 0 { clear } else { set };
+    let at_width = |(width, bit)| {
+        let rounding = ROUNDINGS[control as usize >> 4 & 3];
+        let operation = by_bit(0, M::FloatingPointModeIEEEINTEL, M::FloatingPointModeALTINTEL);
+        [rounding, operation, by_bit(bit, M::DenormFlushToZero, M::DenormPreserve)].map(|mode| (mode, width))
+    };
+    Ok(DENORMAL_BITS.into_iter().flat_map(at_width).collect())
+}
+
+pub fn mark_functions(module: &mut Module) -> Result<()> {
     for function in module.children(section::FUNCTIONS) {
         if module.attribute(function, "VCFunction")?.is_some()
             && try_extension(module, VECTOR_COMPUTE, &[Capability::VectorComputeINTEL])
         {
             module.decorate(function, Decoration::VectorComputeFunctionINTEL, &[]);
-        }
-        // It would take one decoration for each width, and spirv-val rejects the repeats.
-        if !entry_points.contains(function) && module.attribute(function, FLOAT_CONTROL)?.is_some() {
-            let name = module.name(function).unwrap_or_default();
-            log::warn!("`{name}` is no kernel, so its {FLOAT_CONTROL:?} is dropped and its caller's holds");
         }
     }
     Ok(())

@@ -1,7 +1,8 @@
-; Listed constructors become initializers. The destructor list gives no mode. Neither list becomes a variable.
+; Listed constructors become initializers. A new kernel calls the destructors. Neither list becomes a variable.
 ; flags: -O0
 ; run: no
 ; keep: OpExecutionMode %set_up Initializer\n
+; keep: OpExecutionMode %__spvforge_destructors Finalizer\n
 ; never: OpExecutionMode %tear_down\b
 ; never: OpExecutionMode %work\b
 ; never: OpCapability FunctionPointersINTEL\b
