@@ -15,6 +15,8 @@ mod translate;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Plugin, link_plugin, plugin};
 
+pub use self::builtins::is_import;
+
 /// Translates LLVM's text or bitcode for a `spir` or `spirv` triple, and carries its metadata along.
 #[pass(name = "translate", imports = input::is_llvm)]
 fn import(
@@ -28,7 +30,8 @@ fn import(
     let api = llvm::open(&library).map_err(Error::new)?;
     let (source, target) = (input::cleaned(module.imported_bytes()), spirv::Target::of(module));
     let translate = || translate::module(&llvm::Module::parse(api, &source)?, target);
-    let (words, warnings) = llvm::isolated(source.len(), translate).map_err(Error::new)?;
+    let (words, warnings) =
+        llvm::isolated(source.len(), &llvm::age_advice(api), translate).map_err(Error::new)?;
     warnings.lines().for_each(|line| log::warn!("{}", line.trim_start_matches("warning: ")));
     module.load(&words)
 }

@@ -23,9 +23,9 @@ define linkonce_odr spir_func float @helper(float %a, float %b) {
 }
 
 define spir_kernel void @k(ptr addrspace(1) %out, i32 %n, float %x) {
+  %result = call spir_func float @helper(float %x, float %x)
   %next = add nsw i32 %n, 1
   %place = getelementptr float, ptr addrspace(1) %out, i32 %next
-  %result = call spir_func float @helper(float %x, float %x)
   store float %result, ptr addrspace(1) %place
   ret void
 }

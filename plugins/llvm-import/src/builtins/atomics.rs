@@ -5,7 +5,7 @@ use spvforge_plugin_api::grammar::{MemorySemantics, Op, Scope, StorageClass};
 
 use super::barriers::{order, scope};
 use super::{Call, expect};
-use crate::spirv::{Atomic, Kind, Ty, Val};
+use crate::spirv::{Atomic, Kind, Routine, Ty, Val};
 
 pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
     let Some(name) = call.name.strip_prefix("atomic_").or(call.name.strip_prefix("atom_")) else {
@@ -104,6 +104,9 @@ fn compare_exchange(call: &Call<'_>) -> Result<Val> {
     let (place, new) = (call.arguments[1], w.bitcast(bits, w.coerce(call.arguments[2], ty)?));
     let expected = w.bitcast(bits, w.load(ty, place, &[])?);
     let old = atomic.compare_exchange(expected, new, on_failure)?;
-    w.store(place, w.bitcast(ty, old), &[])?;
-    Ok(w.compare(Op::IEqual, old, expected))
+    let succeeded = w.compare(Op::IEqual, old, expected);
+    // After a success the place may be the one just written, or have been published by it.
+    let place = w.repoint(place.writable()?, ty)?;
+    w.call_routine(Routine::StoreUnless { pointer: place.ty, ty }, &[succeeded, place, w.bitcast(ty, old)]);
+    Ok(succeeded)
 }

@@ -20,7 +20,7 @@ pub fn is_builtin(name: &str) -> bool {
         || float_function(name).is_some()
 }
 
-fn float_function(name: &str) -> Option<OpenCl> {
+pub fn float_function(name: &str) -> Option<OpenCl> {
     match name {
         "max" => Some(OpenCl::fmax_common),
         "min" => Some(OpenCl::fmin_common),
@@ -43,7 +43,7 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
     float_function(name).map(|function| float(call, function)).transpose()
 }
 
-fn arity(function: OpenCl) -> usize {
+pub fn arity(function: OpenCl) -> usize {
     ExtSet::OpenCl.instruction(function.0).map_or(0, |instruction| instruction.operands().len())
 }
 

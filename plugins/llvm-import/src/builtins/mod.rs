@@ -8,6 +8,7 @@ mod conversions;
 mod groups;
 mod images;
 mod math;
+mod overloads;
 mod relations;
 mod unmangled;
 mod vectors;
@@ -92,14 +93,12 @@ pub fn is_import(symbol: &str) -> bool {
     let Some((name, rest)) = mangling::split(symbol) else {
         return !symbol.starts_with("llvm.") && !unmangled::is_builtin(symbol);
     };
-    let is_known = math::is_builtin(name) || relations::is_builtin(name);
-    if !is_known && !PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
-        return true;
+    // What cannot be read, such as a reference or a template's argument, is in no builtin's list.
+    let list = mangling::parameters(rest);
+    match overloads::exists(name, rest, list.as_deref().unwrap_or_default()) {
+        Some(exists) => !exists || list.is_none(),
+        None => !PREFIXES.iter().any(|prefix| name.starts_with(prefix)),
     }
-    // An overload for the user's own type.
-    let is_users =
-        |parameter: &Parameter<'_>| matches!(parameter.base, Base::Named(name) if !name.starts_with("ocl_"));
-    is_known && mangling::parameters(rest).is_none_or(|parameters| parameters.iter().any(is_users))
 }
 
 pub fn translate(w: &Writer, symbol: &str, arguments: Vec<Val>, result: Ty) -> Result<Val> {

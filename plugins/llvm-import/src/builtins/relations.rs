@@ -24,7 +24,11 @@ const TESTS: [(&str, Op); 14] = [
 ];
 
 pub fn is_builtin(name: &str) -> bool {
-    matches!(name, "any" | "all" | "select" | "bitselect") || TESTS.iter().any(|&(known, _)| known == name)
+    matches!(name, "any" | "all" | "select" | "bitselect") || test_named(name).is_some()
+}
+
+pub fn test_named(name: &str) -> Option<Op> {
+    TESTS.iter().find(|&&(known, _)| known == name).map(|&(_, op)| op)
 }
 
 pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
@@ -49,8 +53,8 @@ pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
             expect(a.ty.width() >= 8 && a.ty == b.ty && mask.ty == mask_type)?;
             w.extended(function, a.ty, &operands)
         }
-        name => match TESTS.iter().find(|&&(known, _)| known == name) {
-            Some(&(_, op)) => test(call, op)?,
+        name => match test_named(name) {
+            Some(op) => test(call, op)?,
             None => return Ok(None),
         },
     }))

@@ -15,7 +15,9 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let both = || anyhow::Ok([a.extended(is_signed), call.integer(1)?.extended(is_signed)]);
     let value = match name {
         "smin" | "smax" | "umin" | "umax" => w.extended(extreme(name), ty, &both()?),
-        "abs" if call.argument(1)?.literal() == Some(1) => w.extended(OpenCl::s_abs, ty, &[a.signed()]),
+        "abs" if call.argument(1)?.literal() == Some(1) && !call.is_frozen => {
+            w.extended(OpenCl::s_abs, ty, &[a.signed()])
+        }
         // The least value must stay as it is, and PoCL takes it that `s_abs` never meets it.
         "abs" => {
             let value = a.signed();

@@ -20,6 +20,8 @@ pub struct Call<'a> {
     pub result_width: u32,
     /// Of the pointer that is this argument.
     pub alignment: &'a dyn Fn(usize) -> u32,
+    /// Whether the result must be definite even where LLVM's is poison.
+    pub is_frozen: bool,
 }
 
 impl<'a> Call<'a> {

@@ -50,6 +50,7 @@ api! {
         LLVMGetModuleDataLayout(Ref) -> Ref;
         LLVMABISizeOfType(Ref, Ref) -> u64;
         LLVMOffsetOfElement(Ref, Ref, c_uint) -> u64;
+        LLVMGetModuleInlineAsm(Ref, *mut usize) -> Text;
         LLVMGetFirstFunction(Ref) -> Ref;
         LLVMGetNextFunction(Ref) -> Ref;
         LLVMGetFirstGlobal(Ref) -> Ref;
@@ -93,6 +94,8 @@ api! {
         LLVMGetAlignment(Ref) -> c_uint;
         LLVMIsDeclaration(Ref) -> Bool;
         LLVMIsGlobalConstant(Ref) -> Bool;
+        LLVMIsThreadLocal(Ref) -> Bool;
+        LLVMIsExternallyInitialized(Ref) -> Bool;
         LLVMGetInitializer(Ref) -> Ref;
 
         LLVMGetFunctionCallConv(Ref) -> c_uint;
@@ -143,6 +146,8 @@ api! {
         LLVMGetNamedMetadataNumOperands(Ref, Text) -> c_uint;
         LLVMGetNamedMetadataOperands(Ref, Text, *mut Ref);
         LLVMGlobalCopyAllMetadata(Ref, *mut usize) -> Ref;
+        LLVMHasMetadata(Ref) -> c_int;
+        LLVMInstructionGetAllMetadataOtherThanDebugLoc(Ref, *mut usize) -> Ref;
         LLVMValueMetadataEntriesGetKind(Ref, c_uint) -> c_uint;
         LLVMValueMetadataEntriesGetMetadata(Ref, c_uint) -> Ref;
         LLVMMetadataAsValue(Ref, Ref) -> Ref;
@@ -157,12 +162,24 @@ api! {
         LLVMGlobalSetMetadata(Ref, c_uint, Ref);
     }
     newer {
+        LLVMGetVersion(*mut c_uint, *mut c_uint, *mut c_uint) -> ();
         LLVMGetArrayLength2(Ref) -> u64;
         LLVMCanValueUseFastMathFlags(Ref) -> Bool;
         LLVMGetFastMathFlags(Ref) -> c_uint;
         LLVMGetNSW(Ref) -> Bool;
         LLVMGetNUW(Ref) -> Bool;
         LLVMGetSwitchCaseValue(Ref, c_uint) -> Ref;
+    }
+}
+
+impl Api {
+    pub(super) fn major_version(&self) -> u32 {
+        // Only the oldest library that will do has no way to say.
+        let (mut major, mut minor, mut patch) = (15, 0, 0);
+        if let Some(read) = self.LLVMGetVersion {
+            call!((read)(&mut major, &mut minor, &mut patch));
+        }
+        major
     }
 }
 

@@ -22,6 +22,15 @@ impl FastMath {
         if word == "fast" { Self::ALL } else { bit }
     }
 
+    /// The words are LLVM's. Those that are no flag add nothing.
+    pub fn of<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(words.into_iter().fold(0, |bits, word| bits | Self::bits_of(word)))
+    }
+
+    pub fn without(self, flag: &str) -> Self {
+        Self(self.0 & !Self::bits_of(flag))
+    }
+
     /// `flag` is spelled as in LLVM's text.
     pub fn has(self, flag: &str) -> bool {
         self.0 & Self::bits_of(flag) == Self::bits_of(flag)
@@ -69,7 +78,8 @@ impl Module {
         Ok(FastMath(match (self.api.LLVMCanValueUseFastMathFlags, self.api.LLVMGetFastMathFlags) {
             (Some(can_have), _) if call!((can_have)(instruction.raw)) == 0 => 0,
             (Some(_), Some(flags)) => call!((flags)(instruction.raw)),
-            _ => self.words(instruction)?.fold(0, |bits, word| bits | FastMath::bits_of(word)),
+            // An attribute such as `nofpclass(nan ninf)` may follow them.
+            _ => FastMath::of(self.words(instruction)?.take_while(|word| !word.contains('('))).0,
         }))
     }
 

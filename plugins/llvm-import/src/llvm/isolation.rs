@@ -27,9 +27,10 @@ const MEMORY_FOR_EACH_INPUT_BYTE: u64 = 4000;
 /// Held while a pipe's writing end is open here, so that no other child inherits it and delays the end of file.
 static FORKING: Mutex<()> = Mutex::new(());
 
-/// Returns what `work` returned, and what it wrote to the standard error.
+/// Returns what `work` returned, and what it wrote to the standard error. `advice` follows a crash.
 pub fn isolated(
     input_size: usize,
+    advice: &str,
     work: impl FnOnce() -> Result<Vec<u32>>,
 ) -> Result<(Vec<u32>, String), String> {
     let failed = |error: io::Error| format!("cannot run LLVM's reader in a process of its own: {error}");
@@ -66,7 +67,9 @@ pub fn isolated(
         Some(signal) => format!("LLVM's reader died of signal {signal}"),
         None => "LLVM's reader gave up".to_owned(),
     };
-    Err(format!("{cause}; the file is damaged or nests too deep\n{}", text(&output)).trim_end().to_owned())
+    Err(format!("{cause}; the file is damaged or nests too deep\n{advice}\n{}", text(&output))
+        .trim_end()
+        .to_owned())
 }
 
 fn split_answer<'a>(output: &'a [u8], end: &[u8]) -> Option<(&'a [u8], &'a [u8])> {
@@ -113,7 +116,7 @@ fn confine(pipe: &PipeWriter, input_size: usize) {
     extern "C" fn on_exit() {
         leave()
     }
-    // SAFETY: these change only the child, and take no pointer but to a limit that outlives the call.
+    // SAFETY: these change only the child, and take no pointer but to what outlives the call.
     unsafe {
         libc::dup2(pipe.as_raw_fd(), libc::STDOUT_FILENO);
         libc::dup2(pipe.as_raw_fd(), libc::STDERR_FILENO);
@@ -122,6 +125,13 @@ fn confine(pipe: &PipeWriter, input_size: usize) {
         {
             libc::signal(signal, libc::SIG_DFL);
         }
+        // A batch blocks Ctrl-C and its kin in every thread, and a fork inherits that.
+        let mut no_signals = std::mem::zeroed();
+        libc::sigemptyset(&mut no_signals);
+        libc::sigprocmask(libc::SIG_SETMASK, &no_signals, std::ptr::null_mut());
+        // A signal that is sent to the host alone must not leave the child behind.
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
         libc::alarm((BASE_SECONDS + input_size / INPUT_BYTES_FOR_EACH_SECOND) as u32);
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         if let Some(pages) = mapped_pages() {

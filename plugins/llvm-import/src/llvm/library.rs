@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Mutex, PoisonError};
 
 use libloading::Library;
+use spvforge_plugin_api::log;
 
 use super::api::Api;
 
@@ -36,22 +37,23 @@ pub fn open(option: &str) -> Result<&'static Api, String> {
 fn find(choice: &OsStr) -> Result<Library, String> {
     let oldest = VERSIONS.start();
     if choice.is_empty() {
-        let newest = VERSIONS.rev().find_map(load_version).or_else(|| load("libLLVM.so").ok());
-        return newest.ok_or_else(|| {
-            format!("LLVM input needs libLLVM {oldest} or newer, and none was found; {}", advice(19))
+        let names = VERSIONS.rev().flat_map(names_of).chain(["libLLVM.so".to_owned()]);
+        return load_first(names).map_err(|fault| {
+            fault.unwrap_or_else(|| {
+                format!("LLVM input needs libLLVM {oldest} or newer, and none was found; {}", advice(19))
+            })
         });
     }
     if let Some(version) = choice.to_str().and_then(|text| text.parse::<u32>().ok()) {
         if version < *oldest {
             return Err(format!("libLLVM {version} is too old: {oldest} or newer is needed"));
         }
-        return load_version(version)
-            .ok_or_else(|| format!("libLLVM {version} was not found; {}", advice(version)));
+        return load_first(names_of(version)).map_err(|fault| {
+            fault.unwrap_or_else(|| format!("libLLVM {version} was not found; {}", advice(version)))
+        });
     }
-    load(choice).map_err(|error| {
-        let cause = error.source().map_or(error.to_string(), ToString::to_string);
-        format!("cannot open {} as libLLVM: {cause}; {}", choice.display(), advice(19))
-    })
+    load(choice)
+        .map_err(|cause| format!("cannot open {} as libLLVM: {cause}; {}", choice.display(), advice(19)))
 }
 
 fn advice(version: u32) -> String {
@@ -62,17 +64,41 @@ fn advice(version: u32) -> String {
 }
 
 /// LLVM changed its naming in 18, and distributions have their own.
-fn load_version(version: u32) -> Option<Library> {
-    let names = [
+fn names_of(version: u32) -> [String; 4] {
+    [
         format!("libLLVM.so.{version}.1"),
         format!("libLLVM-{version}.so.1"),
         format!("libLLVM-{version}.so"),
         format!("libLLVM.so.{version}"),
-    ];
-    names.into_iter().find_map(|name| load(name).ok())
+    ]
 }
 
-fn load(name: impl AsRef<OsStr>) -> Result<Library, libloading::Error> {
+/// The error tells of the first library that is there but does not load, if there is one.
+fn load_first(names: impl IntoIterator<Item = String>) -> Result<Library, Option<String>> {
+    let mut fault = None;
+    for name in names {
+        let cause = match load(&name) {
+            Ok(library) => {
+                if let Some(fault) = fault {
+                    log::warn!("{fault}; using {name}");
+                }
+                return Ok(library);
+            }
+            Err(cause) => cause,
+        };
+        // The loader has only its message to tell a missing library from a missing dependency.
+        if !(cause.contains(&name)
+            && cause.to_lowercase().contains("no such file")
+            && !cause.contains("needed by"))
+        {
+            fault.get_or_insert(format!("{name} is there but cannot be loaded: {cause}"));
+        }
+    }
+    Err(fault)
+}
+
+fn load(name: impl AsRef<OsStr>) -> Result<Library, String> {
     // SAFETY: it is the system's libLLVM or the user's choice, and its initialisers are trusted as a plugin's are.
-    unsafe { Library::new(name.as_ref()) }
+    let loaded = unsafe { Library::new(name.as_ref()) };
+    loaded.map_err(|error| error.source().map_or(error.to_string(), ToString::to_string))
 }

@@ -63,17 +63,23 @@ impl Module {
         found
     }
 
-    /// The nodes on a function or a variable, with their names.
-    pub fn attachments(&self, global: Value) -> Vec<(String, Value)> {
-        global.expect(&[ValueKind::Function, ValueKind::Variable]);
+    /// The nodes on a function, a variable or an instruction, with their names.
+    pub fn attachments(&self, owner: Value) -> Vec<(String, Value)> {
+        owner.expect(&[ValueKind::Function, ValueKind::Variable, ValueKind::Instruction]);
         let (api, mut count) = (self.api, 0);
-        let entries = call!(api, LLVMGlobalCopyAllMetadata(global.raw, &mut count));
+        let entries = match owner.kind() {
+            ValueKind::Instruction if call!(api, LLVMHasMetadata(owner.raw)) == 0 => return Vec::new(),
+            ValueKind::Instruction => {
+                call!(api, LLVMInstructionGetAllMetadataOtherThanDebugLoc(owner.raw, &mut count))
+            }
+            _ => call!(api, LLVMGlobalCopyAllMetadata(owner.raw, &mut count)),
+        };
         let read = |index| {
             let kind = call!(api, LLVMValueMetadataEntriesGetKind(entries, index));
             let node = call!(api, LLVMValueMetadataEntriesGetMetadata(entries, index));
             let mut names = self.attachment_names.borrow_mut();
-            let name = names.entry(kind).or_insert_with(|| self.attachment_name(kind, global));
-            (name.clone(), global.with(call!(api, LLVMMetadataAsValue(self.context, node))))
+            let name = names.entry(kind).or_insert_with(|| self.attachment_name(kind, owner));
+            (name.clone(), owner.with(call!(api, LLVMMetadataAsValue(self.context, node))))
         };
         (0..count as u32).map(read).collect()
     }

@@ -30,6 +30,6 @@ pub use functions::{Block, Opcode, Place};
 pub use isolation::isolated;
 pub use library::open;
 pub use metadata::MetadataKind;
-pub use module::Module;
+pub use module::{Module, age_advice};
 pub use types::{Type, TypeKind};
 pub use values::{Linkage, Value, ValueKind};

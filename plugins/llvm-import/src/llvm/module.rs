@@ -21,6 +21,14 @@ pub struct Module {
     pub(super) attachment_names: RefCell<FxHashMap<u32, String>>,
 }
 
+/// No library can tell a newer compiler's output from a damaged file.
+pub fn age_advice(api: &Api) -> String {
+    format!(
+        "This is libLLVM {}. What a newer compiler wrote needs a libLLVM that is as new.",
+        api.major_version()
+    )
+}
+
 impl Module {
     /// Takes text or bitcode.
     pub fn parse(api: &'static Api, source: &[u8]) -> Result<Self> {
@@ -29,18 +37,22 @@ impl Module {
         let buffer = call!(api, LLVMCreateMemoryBufferWithMemoryRangeCopy(start, source.len(), name));
         let (mut raw, mut message) = (null_mut(), null());
         if call!(api, LLVMParseIRInContext(context, buffer, &mut raw, &mut message)) != 0 {
-            let message = text(message);
-            let advice = if message.contains("Producer") { "\nIt may need a newer libLLVM." } else { "" };
-            bail!("LLVM cannot read it: {}{advice}", message.trim_end());
+            bail!("LLVM cannot read it: {}\n{}", text(message).trim_end(), age_advice(api));
         }
         if call!(api, LLVMVerifyModule(raw, RETURN_STATUS, &mut message)) != 0 {
-            bail!("LLVM finds it invalid: {}", text(message).trim_end());
+            bail!("LLVM finds it invalid: {}\n{}", text(message).trim_end(), age_advice(api));
         }
         Ok(Self { api, context, raw, lines: OnceCell::new(), attachment_names: RefCell::default() })
     }
 
     pub fn triple(&self) -> String {
         text(call!(self.api, LLVMGetTarget(self.raw)))
+    }
+
+    pub fn has_assembly(&self) -> bool {
+        let mut length = 0;
+        call!(self.api, LLVMGetModuleInlineAsm(self.raw, &mut length));
+        length != 0
     }
 
     /// Empty if it states none.

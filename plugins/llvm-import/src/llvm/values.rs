@@ -155,6 +155,16 @@ impl Value {
         call!(self.api, LLVMIsGlobalConstant(self.raw)) != 0
     }
 
+    pub fn is_thread_local(self) -> bool {
+        self.expect(&[ValueKind::Variable]);
+        call!(self.api, LLVMIsThreadLocal(self.raw)) != 0
+    }
+
+    pub fn is_initialized_elsewhere(self) -> bool {
+        self.expect(&[ValueKind::Variable]);
+        call!(self.api, LLVMIsExternallyInitialized(self.raw)) != 0
+    }
+
     pub fn initializer(self) -> Option<Value> {
         self.expect(&[ValueKind::Variable]);
         (!self.is_declaration()).then(|| self.with(call!(self.api, LLVMGetInitializer(self.raw))))

@@ -5,6 +5,9 @@ use spvforge_plugin_api::grammar::{Capability, MemorySemantics, Op, StorageClass
 
 use super::{Kind, Ty, Val, Writer, extension};
 
+pub const SHARED_MEMORY: MemorySemantics =
+    MemorySemantics(MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0);
+
 /// A place in memory, with the scope and order of an access to it.
 pub struct Atomic<'a> {
     w: &'a Writer,
@@ -12,9 +15,12 @@ pub struct Atomic<'a> {
     ty: Ty,
     scope: Val,
     order: MemorySemantics,
+    /// The kinds of memory that the order applies to.
+    memory: MemorySemantics,
 }
 
 impl<'a> Atomic<'a> {
+    /// As in OpenCL C, it orders the kind of memory that the place is in.
     pub fn new(w: &'a Writer, pointer: Val, ty: Ty, scope: Val, order: MemorySemantics) -> Result<Self> {
         ensure!(ty.lanes() == 1 && ty.width() >= 32, "OpenCL has no atomics on {ty}");
         if ty.width() == 64 {
@@ -25,11 +31,25 @@ impl<'a> Atomic<'a> {
             Some(StorageClass::Function) => w.in_storage(pointer, StorageClass::Generic)?,
             _ => pointer,
         };
-        Ok(Self { w, pointer: w.repoint(pointer, ty)?, ty, scope, order })
+        let memory = match pointer.ty.storage() {
+            Some(StorageClass::CrossWorkgroup) => MemorySemantics::CrossWorkgroupMemory,
+            Some(StorageClass::Workgroup) => MemorySemantics::WorkgroupMemory,
+            _ => SHARED_MEMORY,
+        };
+        Ok(Self { w, pointer: w.repoint(pointer, ty)?, ty, scope, order, memory })
+    }
+
+    /// As in LLVM, whose orders know no address spaces.
+    pub fn ordering_all_memory(self) -> Self {
+        Self { memory: SHARED_MEMORY, ..self }
+    }
+
+    fn semantics(&self, order: MemorySemantics) -> Val {
+        self.w.int(if order == MemorySemantics::Relaxed { order } else { order | self.memory }.0)
     }
 
     fn operands(&self, order: MemorySemantics) -> [u32; 3] {
-        [self.pointer.id, self.scope.id, self.w.int(order.0).id]
+        [self.pointer.id, self.scope.id, self.semantics(order).id]
     }
 
     /// An instruction that takes no value.
@@ -92,7 +112,7 @@ impl<'a> Atomic<'a> {
             (order, _) => order,
         };
         let values =
-            [self.w.int(on_failure.0), self.w.coerce(new, self.ty)?, self.w.coerce(expected, self.ty)?];
+            [self.semantics(on_failure), self.w.coerce(new, self.ty)?, self.w.coerce(expected, self.ty)?];
         Ok(self.w.emit_around(Op::AtomicCompareExchange, self.ty, &self.operands(on_success), &values, &[]))
     }
 }

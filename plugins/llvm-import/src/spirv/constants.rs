@@ -80,6 +80,9 @@ impl Writer {
     }
 
     pub fn undefined(&self, ty: Ty) -> Val {
+        if self.avoids_undefined && ty.has_zero() {
+            return self.zero(ty);
+        }
         self.declared(Op::Undef, ty, &[], Origin::Undefined)
     }
 

@@ -17,6 +17,16 @@ pub(super) struct Body {
     incoming: FxHashMap<u32, Vec<u32>>,
     block: u32,
     line: Option<[u32; 3]>,
+    latest: Option<Made>,
+}
+
+/// An instruction that has been written.
+#[derive(Clone, Copy)]
+pub struct Made {
+    pub id: u32,
+    pub op: Op,
+    /// Of an `OpExtInst`.
+    pub function: Option<OpenCl>,
 }
 
 const LABEL_WORDS: usize = 2;
@@ -98,10 +108,11 @@ impl Writer {
         self.body.borrow_mut().incoming.entry(phi.id).or_default().extend([value.id, predecessor]);
     }
 
-    pub fn local_variable(&self, held: Ty) -> Val {
+    pub fn local_variable(&self, held: Ty, initializer: Option<Val>) -> Val {
         let variable = self.reserve(Ty::pointer(StorageClass::Function, held));
         let operands = [self.ty(variable.ty), variable.id, StorageClass::Function.0];
-        self.encode(&mut self.body.borrow_mut().variables, Op::Variable, &operands, &[]);
+        let initializer = initializer.map(|value| value.id);
+        self.encode(&mut self.body.borrow_mut().variables, Op::Variable, &operands, initializer.as_slice());
         variable
     }
 
@@ -131,7 +142,14 @@ impl Writer {
         }
         let (type_id, result) = (self.value_ty(ty), self.reserve(ty));
         self.encode(&mut self.body.borrow_mut().code, op, &[type_id, result.id], operands);
+        let function = (op == Op::ExtInst).then(|| OpenCl(operands[1]));
+        self.body.borrow_mut().latest = Some(Made { id: result.id, op, function });
         result
+    }
+
+    /// The instruction that gives `value`, if it is the latest and has been written since the last such question.
+    pub fn take_made(&self, value: Val) -> Option<Made> {
+        self.body.borrow_mut().latest.take().filter(|made| made.id == value.id)
     }
 
     /// An instruction whose operands are `before`, the ids of `values`, and `after`.

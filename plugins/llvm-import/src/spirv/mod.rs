@@ -3,6 +3,7 @@
 //! Methods take `&self`, so that the operands of an instruction can be made inside the call that makes it.
 
 mod atomics;
+mod built_ins;
 mod constants;
 mod functions;
 mod operations;
@@ -12,7 +13,7 @@ mod target;
 mod types;
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, bail};
 use rustc_hash::FxHashMap;
@@ -21,15 +22,19 @@ use spvforge_plugin_api::grammar::{
     StorageClass, encode_string,
 };
 
-pub use self::atomics::Atomic;
+pub use self::atomics::{Atomic, SHARED_MEMORY};
+pub use self::built_ins::BUILT_IN_PREFIX;
 pub use self::constants::{Origin, Val};
+pub use self::functions::Made;
 pub use self::routines::Routine;
 pub use self::target::{Target, extension};
 pub use self::types::{Image, Kind, Number, Ty};
 
 const VERSION_1_0: u32 = 0x0001_0000;
 pub const VERSION_1_2: u32 = 0x0001_0200;
+const VERSION_1_3: u32 = 0x0001_0300;
 pub const VERSION_1_4: u32 = 0x0001_0400;
+pub const VERSION_1_6: u32 = 0x0001_0600;
 /// The length of an instruction has 16 bits.
 pub const MAX_WORDS: usize = 0xFFFF;
 
@@ -51,6 +56,8 @@ pub enum Section {
 #[derive(Default)]
 pub struct Writer {
     pub target: Target,
+    /// Whether zeros stand for undefined values, which may differ at each use.
+    pub avoids_undefined: bool,
     address_width: u32,
     last_id: Cell<u32>,
     version: Cell<u32>,
@@ -60,6 +67,8 @@ pub struct Writer {
     types: RefCell<FxHashMap<Ty, u32>>,
     /// What is declared only once, by its opcode, type and operands.
     unique: RefCell<FxHashMap<Vec<u32>, u32>>,
+    /// By target: each decoration, followed by its literals.
+    decorations: RefCell<BTreeMap<u32, Vec<Vec<u32>>>>,
     built_ins: RefCell<Vec<(BuiltIn, Val)>>,
     kernels: RefCell<Vec<(u32, String)>>,
     routines: RefCell<Vec<(Routine, u32)>>,
@@ -165,8 +174,16 @@ impl Writer {
         encode_string(text)
     }
 
+    /// It replaces an earlier one of its kind. Of two alignments the greater stays, and attributes add up.
     pub fn decorate(&self, id: u32, decoration: Decoration, literals: &[u32]) {
-        self.add_parts(Section::Decorations, Op::Decorate, &[id, decoration.0], literals);
+        let (mut all, new) = (self.decorations.borrow_mut(), [&[decoration.0], literals].concat());
+        let own = all.entry(id).or_default();
+        let compared = if decoration == Decoration::FuncParamAttr { 2 } else { 1 };
+        match own.iter_mut().find(|old| old.starts_with(&new[..compared])) {
+            Some(old) if decoration == Decoration::Alignment && *old > new => {}
+            Some(old) => *old = new,
+            None => own.push(new),
+        }
     }
 
     pub fn link(&self, id: u32, name: &str, linkage: LinkageType) {
@@ -185,22 +202,13 @@ impl Writer {
         Val { id, ty, origin: Origin::Variable }
     }
 
-    pub fn load_built_in(&self, built_in: BuiltIn, ty: Ty) -> Val {
-        let known = self.built_ins.borrow().iter().find(|(other, _)| *other == built_in).map(|found| found.1);
-        let variable = known.unwrap_or_else(|| {
-            let variable = self.global_variable(StorageClass::Input, ty, None);
-            self.decorate(variable.id, Decoration::BuiltIn, &[built_in.0]);
-            self.decorate(variable.id, Decoration::Constant, &[]);
-            // Drivers that read SPIR-V into LLVM expect an import under this name.
-            self.link(variable.id, &format!("__spirv_BuiltIn{built_in}"), LinkageType::Import);
-            self.built_ins.borrow_mut().push((built_in, variable));
-            variable
-        });
-        self.op(Op::Load, ty, &[variable])
-    }
-
     pub fn finish(self) -> Result<Vec<u32>> {
         self.define_routines();
+        for (id, decorations) in self.decorations.take() {
+            decorations
+                .iter()
+                .for_each(|words| self.add_parts(Section::Decorations, Op::Decorate, &[id], words));
+        }
         // An interface may list more than its kernel uses.
         let interface: Vec<u32> = self.built_ins.borrow().iter().map(|(_, variable)| variable.id).collect();
         for (function, name) in self.kernels.borrow().iter() {

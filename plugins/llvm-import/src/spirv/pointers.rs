@@ -137,7 +137,7 @@ impl Val {
 
     pub fn writable(self) -> Result<Val> {
         match self.pointer_parts()?.0 {
-            StorageClass::UniformConstant => bail!("it writes to constant memory"),
+            StorageClass::UniformConstant | StorageClass::Input => bail!("it writes to constant memory"),
             _ => Ok(self),
         }
     }

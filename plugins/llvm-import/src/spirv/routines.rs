@@ -10,6 +10,8 @@ pub enum Routine {
     Choose(Ty),
     /// Takes the `CLK_` bits of a sampler that are not constant.
     Sampler,
+    /// Takes a condition, a pointer and a value.
+    StoreUnless { pointer: Ty, ty: Ty },
     /// Takes a pointer to bytes, a byte and a count.
     Fill { storage: StorageClass, is_volatile: bool },
     /// Takes a target, a source that may overlap it, and a count.
@@ -22,6 +24,7 @@ impl Writer {
         match routine {
             Routine::Choose(ty) => (ty, vec![Ty::BOOL, ty, ty]),
             Routine::Sampler => (Ty::Sampler, vec![Ty::INT]),
+            Routine::StoreUnless { pointer, ty } => (Ty::Void, vec![Ty::BOOL, pointer, ty]),
             Routine::Fill { storage, .. } => (Ty::Void, vec![bytes(storage), Ty::BYTE, self.size_type()]),
             Routine::Move { storage, .. } => {
                 (Ty::Void, vec![bytes(storage), bytes(storage), self.size_type()])
@@ -62,6 +65,9 @@ impl Writer {
                         (0..64).filter_map(|bits| Some((bits, self.sampler(bits.into())?))).collect();
                     self.return_case(bits, cases[0].1, &cases[1..]);
                 }
+                (Routine::StoreUnless { .. }, &[condition, pointer, value]) => {
+                    self.store_unless(condition, pointer, value);
+                }
                 (Routine::Fill { is_volatile, .. }, &[target, byte, count]) => {
                     self.repeat(count, |index| self.store_byte(target, index, byte, is_volatile));
                 }
@@ -82,6 +88,16 @@ impl Writer {
             self.begin_block(label);
             self.effect(Op::ReturnValue, &[value.id]);
         }
+    }
+
+    fn store_unless(&self, condition: Val, pointer: Val, value: Val) {
+        let [store, end] = [(); 2].map(|()| self.new_id());
+        self.effect(Op::BranchConditional, &[condition.id, end, store]);
+        self.begin_block(store);
+        self.effect(Op::Store, &[pointer.id, value.id]);
+        self.effect(Op::Branch, &[end]);
+        self.begin_block(end);
+        self.effect(Op::Return, &[]);
     }
 
     /// Runs `step` for each index below `count`, then returns.

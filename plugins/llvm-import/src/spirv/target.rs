@@ -38,6 +38,10 @@ impl Target {
         self.max_version >= Some(version)
     }
 
+    pub fn takes(&self, version: u32) -> bool {
+        self.max_version.is_none_or(|max| version <= max)
+    }
+
     pub fn allows(&self, extension: &str) -> bool {
         self.extensions.contains(&extension)
     }

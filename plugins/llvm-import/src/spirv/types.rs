@@ -104,6 +104,11 @@ impl Ty {
         matches!(self, Ty::Image(_) | Ty::Sampler | Ty::Event)
     }
 
+    /// Images and samplers have none, nor do arrays of them.
+    pub fn has_zero(self) -> bool {
+        !matches!(self.leading_parts().last(), Some(Ty::Image(_) | Ty::Sampler))
+    }
+
     /// Of a lane; 0 if it is no number.
     pub fn width(self) -> u32 {
         self.number().map_or(0, |number| number.width)

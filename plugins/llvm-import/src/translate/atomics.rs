@@ -6,7 +6,7 @@ use spvforge_plugin_api::grammar::{MemorySemantics, Op, Scope};
 use super::Translator;
 use super::integers::width_of;
 use crate::llvm::{Opcode, Value};
-use crate::spirv::{Atomic, Ty, Val};
+use crate::spirv::{Atomic, SHARED_MEMORY, Ty, Val};
 
 impl Translator<'_> {
     pub(super) fn atomic(&self, instruction: Value) -> Result<Val> {
@@ -15,8 +15,7 @@ impl Translator<'_> {
         let order =
             |index: usize| text.orderings.get(index).map(|name| order(name)).context("it has no ordering");
         if opcode == Opcode::Fence {
-            let memory = MemorySemantics::WorkgroupMemory | MemorySemantics::CrossWorkgroupMemory;
-            return Ok(w.effect(Op::MemoryBarrier, &[scope.id, w.int((order(0)? | memory).0).id]));
+            return Ok(w.effect(Op::MemoryBarrier, &[scope.id, w.int((order(0)? | SHARED_MEMORY).0).id]));
         }
         let (pointer, data) = match opcode {
             Opcode::Load => (instruction.operand(0), instruction),
@@ -25,7 +24,7 @@ impl Translator<'_> {
         };
         let ty = self.types.lower(data.ty())?;
         anyhow::ensure!(width_of(data.ty()) <= 64, "there are no atomics above 64 bits");
-        let atomic = Atomic::new(w, self.value(pointer)?, ty, scope, order(0)?)?;
+        let atomic = Atomic::new(w, self.value(pointer)?, ty, scope, order(0)?)?.ordering_all_memory();
         let op = match (opcode, text.operation.as_str()) {
             (Opcode::Load, _) => return Ok(atomic.load()),
             (Opcode::Store, _) => return atomic.store(self.value(data)?),

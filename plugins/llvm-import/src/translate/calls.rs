@@ -44,7 +44,7 @@ impl Translator<'_> {
     }
 
     fn arguments(&self, call: Value) -> Result<Vec<Val>> {
-        call.arguments().map(|argument| self.value(argument)).collect()
+        call.arguments().map(|argument| self.readable(argument)).collect()
     }
 
     fn call_builtin(&self, call: Value, name: &str) -> Result<Val> {
@@ -91,6 +91,7 @@ impl Translator<'_> {
             result: self.type_of(call)?,
             result_width,
             alignment: &alignment,
+            is_frozen: self.frozen.contains(&call),
         })
     }
 }

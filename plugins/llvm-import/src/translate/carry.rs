@@ -39,6 +39,10 @@ impl Translator<'_> {
 
     pub(super) fn carry_function(&self, function: Value, id: u32) {
         self.carry_attachments(function, id);
+        self.carry_attributes(function, id);
+    }
+
+    pub(super) fn carry_attributes(&self, function: Value, id: u32) {
         for (key, value) in function.string_attributes() {
             self.attach(id, &attribute_record(&key, &value));
         }
@@ -61,7 +65,7 @@ impl Translator<'_> {
                 "kernel_arg_base_type" => ("queue_t", "device queues"),
                 _ => continue,
             };
-            let node = convert(node, 0, &mut { MAX_OPERANDS });
+            let node = converted(node);
             let has_it = matches!(node, Metadata::Node(texts) if texts.contains(&refused.into()));
             ensure!(!has_it, "{what} are not translated");
         }
@@ -70,8 +74,12 @@ impl Translator<'_> {
 }
 
 fn record(name: &str, node: Value) -> String {
-    let record = node_record(name, &convert(node, 0, &mut { MAX_OPERANDS }));
+    let record = node_record(name, &converted(node));
     if record.len() > MAX_RECORD_BYTES { node_record(name, &Metadata::Omitted) } else { record }
+}
+
+pub fn converted(node: Value) -> Metadata {
+    convert(node, 0, &mut { MAX_OPERANDS })
 }
 
 fn convert(value: Value, depth: usize, budget: &mut usize) -> Metadata {

@@ -1,7 +1,7 @@
 //! Conversions between numbers, pointers and address spaces.
 
 use anyhow::{Result, bail, ensure};
-use spvforge_plugin_api::grammar::{Op, StorageClass};
+use spvforge_plugin_api::grammar::{Decoration, Op, StorageClass};
 
 use super::Translator;
 use super::integers::width_of;
@@ -23,7 +23,11 @@ impl Translator<'_> {
             Opcode::FpToUi | Opcode::FpToSi => {
                 ensure!(width_of(target) <= 64, "this is not translated above 64 bits");
                 let op = if opcode == Opcode::FpToSi { Op::ConvertFToS } else { Op::ConvertFToU };
-                self.fit(target, w.op(op, stored(ty), &[self.value(source)?]), false)
+                let converted = w.op(op, stored(ty), &[self.value(source)?]);
+                if self.frozen.contains(&instruction) {
+                    w.decorate(converted.id, Decoration::SaturatedConversion, &[]);
+                }
+                self.fit(target, converted, false)
             }
             Opcode::PtrToInt => self.fit(target, self.address(source)?, false),
             _ => {

@@ -24,7 +24,7 @@ impl Translator<'_> {
         match value.kind() {
             ValueKind::Variable => {
                 let variable = self.variables.borrow().get(&value).copied();
-                variable.with_context(|| format!("SPIR-V cannot refer to `{}` here", value.name()))
+                variable.map_or_else(|| self.define_built_in(value), Ok)
             }
             // Drivers take instructions better than they take `OpSpecConstantOp`.
             ValueKind::Expression if !self.w.is_in_constant() => {

@@ -1,11 +1,11 @@
 //! Float arithmetic, comparisons and fast-math flags.
 
 use anyhow::{Context, Result};
-use spvforge_plugin_api::grammar::{Capability, Decoration, FPFastMathMode, Op};
+use spvforge_plugin_api::grammar::{Capability, Decoration, FPFastMathMode, Op, OpenCl};
 
 use super::Translator;
 use crate::llvm::{FastMath, Opcode, Value};
-use crate::spirv::{Ty, VERSION_1_2, Val, extension};
+use crate::spirv::{Made, Ty, VERSION_1_2, VERSION_1_6, Val, extension};
 
 /// By `LLVMRealPredicate`, between its `false` and its `true`.
 const COMPARISONS: [Op; 14] = [
@@ -25,6 +25,21 @@ const COMPARISONS: [Op; 14] = [
     Op::FUnordNotEqual,
 ];
 
+/// The flags that grant what the mode does.
+pub fn flags_of(mode: FPFastMathMode) -> FastMath {
+    use FPFastMathMode as M;
+    let words = [
+        (M::NotNaN, "nnan"),
+        (M::NotInf, "ninf"),
+        (M::NSZ, "nsz"),
+        (M::AllowRecip, "arcp"),
+        (M::AllowContract, "contract"),
+        (M::AllowReassoc, "reassoc"),
+        (M::Fast, "fast"),
+    ];
+    FastMath::of(words.into_iter().filter(|&(bit, _)| mode.contains(bit)).map(|(_, word)| word))
+}
+
 impl Translator<'_> {
     pub(super) fn float_binary(&self, instruction: Value) -> Result<Val> {
         let op = match instruction.opcode() {
@@ -35,15 +50,47 @@ impl Translator<'_> {
             _ => Op::FRem,
         };
         let result = self.w.binary(op, self.operand(instruction, 0)?, self.operand(instruction, 1)?);
-        let flags = self.llvm.fast_math(instruction)?;
         if matches!(op, Op::FAdd | Op::FSub) {
-            self.note_sum(flags);
-        }
-        let mode = self.fast_math_mode(flags);
-        if mode != FPFastMathMode::None {
-            self.w.decorate(result.id, Decoration::FPFastMathMode, &[mode.0]);
+            self.note_sum(self.llvm.fast_math(instruction)?);
         }
         Ok(result)
+    }
+
+    /// `stated` takes the place of the instruction's own flags.
+    pub(super) fn mark_fast_math(
+        &self,
+        instruction: Value,
+        made: Made,
+        stated: Option<FastMath>,
+    ) -> Result<()> {
+        let w = self.w;
+        let is_arithmetic = matches!(made.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem);
+        let is_newer = made.op == Op::FNegate
+            || COMPARISONS.contains(&made.op)
+            || made.function.is_some_and(|function| function <= OpenCl::fast_normalize);
+        let has_newer = w.target.asks_for(VERSION_1_6) || w.target.allows(extension::FLOAT_CONTROLS_2);
+        if !(is_arithmetic || is_newer && has_newer) {
+            return Ok(());
+        }
+        let mut flags = stated.map_or_else(|| self.llvm.fast_math(instruction), Ok)?;
+        if self.frozen.contains(&instruction) {
+            flags = flags.without("nnan").without("ninf");
+        }
+        let mode = self.fast_math_mode(flags);
+        if mode != FPFastMathMode::None
+            && (is_arithmetic || w.try_version(VERSION_1_6) || self.try_float_controls_2())
+        {
+            w.decorate(made.id, Decoration::FPFastMathMode, &[mode.0]);
+        }
+        Ok(())
+    }
+
+    fn try_float_controls_2(&self) -> bool {
+        self.w.try_extension(extension::FLOAT_CONTROLS_2) && {
+            self.w.require(Capability::FloatControls2);
+            self.w.raise_version(VERSION_1_2);
+            true
+        }
     }
 
     pub(super) fn note_sum(&self, flags: FastMath) {
@@ -60,9 +107,7 @@ impl Translator<'_> {
         let core =
             bit("nnan", M::NotNaN) | bit("ninf", M::NotInf) | bit("nsz", M::NSZ) | bit("arcp", M::AllowRecip);
         let newer = bit("contract", M::AllowContract) | bit("reassoc", M::AllowReassoc);
-        if newer != M::None && w.try_extension(extension::FLOAT_CONTROLS_2) {
-            w.require(Capability::FloatControls2);
-            w.raise_version(VERSION_1_2);
+        if newer != M::None && self.try_float_controls_2() {
             // That bit needs both of the others, so it would grant contraction to `reassoc` alone.
             let transforms = newer == M::AllowContract | M::AllowReassoc;
             return core | newer | if transforms { M::AllowTransform } else { M::None };

@@ -6,9 +6,10 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_plugin_api::grammar::{Decoration, FunctionControl, FunctionParameterAttribute, Op};
 
-use super::{Translator, quoted};
+use super::integers::width_of;
+use super::{Translator, poison, quoted};
 use crate::llvm::{Block, Opcode, Place, TypeKind, Value};
-use crate::spirv::{Kind, Ty, Val};
+use crate::spirv::{Kind, Origin, Ty, Val};
 
 #[derive(Clone)]
 pub struct Signature {
@@ -17,12 +18,21 @@ pub struct Signature {
     pub parameters: Rc<[Ty]>,
 }
 
+impl Signature {
+    /// What decorations of the result go on.
+    fn returned(&self) -> Val {
+        Val { id: self.id, ty: self.result, origin: Origin::Computed }
+    }
+}
+
 /// What is known within one function.
 #[derive(Default)]
 pub struct Locals {
     pub values: FxHashMap<Value, Val>,
     /// The constant expressions that the current block has worked out.
     pub expressions: FxHashMap<Value, Val>,
+    /// The current block's instructions whose poison LLVM does not allow.
+    pub fatal_poison: FxHashSet<Value>,
     pub is_in_entry_block: bool,
     pub has_uncontracted_sum: bool,
 }
@@ -55,8 +65,9 @@ impl Translator<'_> {
         };
         if function.is_declaration() {
             let parameters = self.w.declare_function(signature.id, signature.result, &signature.parameters);
-            self.describe(function, &signature, &parameters);
+            self.describe(function, &signature, &parameters)?;
             self.publish(function, signature.id);
+            self.decorate_function(function, signature.returned())?;
             self.carry_function(function, signature.id);
         }
         self.signatures.borrow_mut().insert(function, signature.clone());
@@ -72,7 +83,7 @@ impl Translator<'_> {
             _ => FunctionControl::None,
         };
         let parameters = w.begin_function(signature.id, control, signature.result, &signature.parameters);
-        self.describe(function, &signature, &parameters);
+        self.describe(function, &signature, &parameters)?;
         self.locals
             .replace(Locals { values: function.parameters().zip(parameters).collect(), ..Locals::default() });
         self.define_body(function, signature.result)?;
@@ -86,6 +97,7 @@ impl Translator<'_> {
             self.publish(function, signature.id);
             self.carry_function(function, signature.id);
         }
+        self.decorate_function(function, signature.returned())?;
         w.check()
     }
 
@@ -97,9 +109,10 @@ impl Translator<'_> {
         // A kernel may be called, and an entry point may not.
         if self.inference.is_called(kernel) {
             w.name(body.id, &format!("{name}.body"));
+            self.carry_attributes(kernel, body.id);
             id = w.new_id();
             let parameters = w.begin_function(id, FunctionControl::None, Ty::Void, &body.parameters);
-            self.describe(kernel, &Signature { id, ..body.clone() }, &parameters);
+            self.describe(kernel, &Signature { id, ..body.clone() }, &parameters)?;
             w.begin_block(w.new_id());
             w.call(body.id, Ty::Void, &parameters);
             w.effect(Op::Return, &[]);
@@ -112,7 +125,7 @@ impl Translator<'_> {
     }
 
     /// Turns the attributes of the result and the parameters into decorations.
-    fn describe(&self, function: Value, signature: &Signature, parameters: &[Val]) {
+    fn describe(&self, function: Value, signature: &Signature, parameters: &[Val]) -> Result<()> {
         use FunctionParameterAttribute as A;
         const OF_INTEGERS: &[(&str, A)] = &[("zeroext", A::Zext), ("signext", A::Sext)];
         const OF_POINTERS: &[(&str, A)] = &[
@@ -143,6 +156,16 @@ impl Translator<'_> {
                 self.align(parameter, function.attribute(place, "align").unwrap_or(0));
             }
         }
+        self.decorate_parameters(function, parameters)
+    }
+
+    /// The host need not know that the spare bits of an odd width are zero.
+    fn clear_spare_bits(&self, kernel: Value) -> Result<()> {
+        for parameter in kernel.parameters().filter(|parameter| width_of(parameter.ty()) > 1) {
+            let value = self.unpacked(parameter.ty(), self.value(parameter)?)?;
+            self.locals.borrow_mut().values.insert(parameter, value);
+        }
+        Ok(())
     }
 
     fn define_body(&self, function: Value, result: Ty) -> Result<()> {
@@ -151,6 +174,10 @@ impl Translator<'_> {
             self.w.begin_block(graph.labels[&block]);
             self.locals.borrow_mut().expressions = FxHashMap::default();
             self.locals.borrow_mut().is_in_entry_block = position == 0;
+            self.locals.borrow_mut().fatal_poison = poison::fatal_in(block);
+            if position == 0 && function.is_kernel() {
+                self.clear_spare_bits(function)?;
+            }
             for instruction in block.instructions() {
                 let done = self.step(instruction, block, &graph, result).and_then(|()| self.w.check());
                 done.with_context(|| cannot_translate(instruction))?;
@@ -184,6 +211,7 @@ impl Translator<'_> {
         if opcode != Opcode::Phi {
             w.locate(instruction.location());
         }
+        let mut value = Val::VOID;
         match opcode {
             Opcode::Phi => w.place_phi(self.value(instruction)?),
             Opcode::Br | Opcode::Switch => self.branch(instruction, block, graph)?,
@@ -193,11 +221,11 @@ impl Translator<'_> {
             }
             Opcode::Unreachable => _ = w.effect(Op::Unreachable, &[]),
             _ => {
-                let value = self.operation(instruction)?;
+                value = self.operation(instruction)?;
                 self.locals.borrow_mut().values.insert(instruction, value);
             }
         }
-        Ok(())
+        self.decorate_result(instruction, value, w.take_made(value))
     }
 
     fn branch(&self, instruction: Value, block: Block, graph: &Graph) -> Result<()> {

@@ -1,11 +1,11 @@
 //! Hands each instruction to its topic, and translates those that only move values.
 
 use anyhow::{Context, Result, bail};
-use spvforge_plugin_api::grammar::Op;
+use spvforge_plugin_api::grammar::{Op, OpenCl};
 
+use super::Translator;
 use super::integers::width_of;
 use super::types::stored;
-use super::{Integer, Translator};
 use crate::llvm::{Opcode, Type, Value, ValueKind};
 use crate::spirv::{Kind, Origin, Ty, Val};
 
@@ -33,14 +33,12 @@ impl Translator<'_> {
             O::Alloca => self.alloca(instruction),
             O::Load => self.load(instruction),
             O::Store => self.store(instruction),
-            O::GetElementPtr => self.element_pointer(instruction),
+            O::GetElementPtr => self.element_pointer(instruction, self.operand(instruction, 0)?),
             O::Fence | O::CmpXchg | O::AtomicRmw => self.atomic(instruction),
             O::Call => self.call(instruction),
             O::Select => self.select(instruction),
-            O::Freeze => {
-                let value = self.operand(instruction, 0)?;
-                Ok(if value.origin == Origin::Undefined { self.w.zero(value.ty) } else { value })
-            }
+            // `freezing` has seen to it that the operand is definite.
+            O::Freeze => self.operand(instruction, 0),
             O::ExtractElement | O::InsertElement => self.access_lane(instruction),
             O::ShuffleVector if instruction.kind() == ValueKind::Instruction => self.shuffle(instruction),
             O::ExtractValue | O::InsertValue => self.access_member(instruction),
@@ -60,7 +58,7 @@ impl Translator<'_> {
             .then(|| self.operand(instruction, 1))
             .transpose()?;
         let index = instruction.operand(instruction.operand_count() - 1);
-        let dynamic = || self.integer(index).map(Integer::unsigned);
+        let dynamic = || self.lane_index(instruction, index, vector.ty.lanes());
         Ok(match (index.bits(), inserted) {
             // LLVM gives poison.
             (Some(lane), _) if lane >= vector.ty.lanes().into() => w.zero(self.type_of(instruction)?),
@@ -71,11 +69,21 @@ impl Translator<'_> {
         })
     }
 
+    /// A lane that is not there is poison in LLVM, and undefined behaviour in SPIR-V.
+    fn lane_index(&self, instruction: Value, index: Value, lanes: u32) -> Result<Val> {
+        let (w, index, last) = (self.w, self.integer(index)?.unsigned(), u64::from(lanes - 1));
+        Ok(match lanes.is_power_of_two() {
+            _ if self.locals.borrow().fatal_poison.contains(&instruction) => index,
+            true => w.binary_with(Op::BitwiseAnd, index, last),
+            false => w.extended(OpenCl::u_min, index.ty, &[index, w.constant(index.ty, last)]),
+        })
+    }
+
     fn shuffle(&self, instruction: Value) -> Result<Val> {
         // The result must have a number of lanes that SPIR-V allows.
         self.type_of(instruction)?;
-        let picks: Vec<u32> =
-            instruction.mask().into_iter().map(|pick| pick.unwrap_or(UNDEFINED_LANE)).collect();
+        let any = if self.w.avoids_undefined { 0 } else { UNDEFINED_LANE };
+        let picks: Vec<u32> = instruction.mask().into_iter().map(|pick| pick.unwrap_or(any)).collect();
         Ok(self.w.shuffle(self.operand(instruction, 0)?, self.operand(instruction, 1)?, &picks))
     }
 

@@ -127,8 +127,16 @@ impl<'a> Translator<'a> {
             _ => (Op::BitwiseXor, false),
         };
         let divides_signed = matches!(op, Op::SDiv | Op::SRem);
-        let result =
-            w.binary(op, a.extended(divides_signed || opcode == Opcode::AShr), b.extended(divides_signed));
+        let (first, mut second) =
+            (a.extended(divides_signed || opcode == Opcode::AShr), b.extended(divides_signed));
+        let last_bit = u64::from(first.ty.width() - 1);
+        if matches!(opcode, Opcode::Shl | Opcode::LShr | Opcode::AShr)
+            && second.literal().is_none_or(|count| count > last_bit)
+            && self.frozen.contains(&instruction)
+        {
+            second = w.binary_with(Op::BitwiseAnd, second, last_bit);
+        }
+        let result = w.binary(op, first, second);
         if a.spare_bits() == 0 {
             self.mark_no_wrap(instruction, result)?;
         }
@@ -136,17 +144,21 @@ impl<'a> Translator<'a> {
     }
 
     fn mark_no_wrap(&self, instruction: Value, result: Val) -> Result<()> {
-        let w = self.w;
-        if !w.target.allows(extension::NO_WRAP) && !w.target.asks_for(VERSION_1_4) {
+        let can_say = self.w.target.allows(extension::NO_WRAP) || self.w.target.asks_for(VERSION_1_4);
+        if !can_say || !self.locals.borrow().fatal_poison.contains(&instruction) {
             return Ok(());
         }
-        let decorations = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
-        for (decoration, is_set) in decorations.into_iter().zip(self.llvm.wrap_flags(instruction)?) {
-            if is_set && (w.try_extension(extension::NO_WRAP) || w.try_version(VERSION_1_4)) {
-                w.decorate(result.id, decoration, &[]);
-            }
+        let promises = [Decoration::NoSignedWrap, Decoration::NoUnsignedWrap];
+        for (promise, _) in promises.into_iter().zip(self.llvm.wrap_flags(instruction)?).filter(|one| one.1) {
+            self.promise_no_wrap(result, promise);
         }
         Ok(())
+    }
+
+    pub(super) fn promise_no_wrap(&self, result: Val, promise: Decoration) {
+        if self.w.try_extension(extension::NO_WRAP) || self.w.try_version(VERSION_1_4) {
+            self.w.decorate(result.id, promise, &[]);
+        }
     }
 
     pub(super) fn integer_comparison(&self, instruction: Value) -> Result<Val> {

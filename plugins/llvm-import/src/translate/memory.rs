@@ -5,8 +5,8 @@ use spvforge_plugin_api::grammar::StorageClass;
 
 use super::Translator;
 use super::integers::width_of;
-use crate::llvm::{TypeKind, Value};
-use crate::spirv::{Ty, Val};
+use crate::llvm::{Opcode, TypeKind, Value};
+use crate::spirv::{Origin, Ty, Val};
 
 impl Translator<'_> {
     pub(super) fn alloca(&self, instruction: Value) -> Result<Val> {
@@ -19,7 +19,9 @@ impl Translator<'_> {
             "it is not in the private address space"
         );
         let element = self.inference.held_type(instruction, instruction.element_type())?;
-        let variable = self.w.local_variable(if count == 1 { element } else { Ty::array(element, count) });
+        let held = if count == 1 { element } else { Ty::array(element, count) };
+        let starts_as_zero = held.has_zero() && self.frozen.contains(&instruction);
+        let variable = self.w.local_variable(held, starts_as_zero.then(|| self.w.zero(held)));
         self.align(variable, instruction.alignment().into());
         Ok(variable)
     }
@@ -59,6 +61,8 @@ impl Translator<'_> {
         }
         let (w, pointer, is_volatile) = (self.w, self.operand(instruction, 0)?, instruction.is_volatile());
         let held = self.type_in_place(instruction, pointer)?;
+        let is_whole = pointer.origin == Origin::Variable && pointer.ty.pointee() == Some(held);
+        let pointer = if is_whole { pointer } else { self.readable(instruction.operand(0))? };
         let loaded = match self.odd_size(instruction, held) {
             None => w.load(held, pointer, &w.access(held, instruction.alignment(), is_volatile))?,
             Some(count) => {
@@ -93,9 +97,9 @@ impl Translator<'_> {
         Ok(Val::VOID)
     }
 
-    pub(super) fn element_pointer(&self, instruction: Value) -> Result<Val> {
+    pub(super) fn element_pointer(&self, instruction: Value, base: Val) -> Result<Val> {
         ensure!(instruction.ty().is_pointer(), "SPIR-V has no vectors of pointers");
-        let (w, base, is_in_bounds) = (self.w, self.operand(instruction, 0)?, instruction.is_in_bounds());
+        let (w, is_in_bounds) = (self.w, instruction.is_in_bounds());
         let indices =
             instruction.operands().skip(1).map(|index| self.index(index)).collect::<Result<Vec<_>>>()?;
         let Some((&first, rest)) = indices.split_first() else { return Ok(base) };
@@ -103,6 +107,10 @@ impl Translator<'_> {
         if let Some(bytes) = first.signed_literal().filter(|_| ty == Ty::BYTE) {
             return w.offset(base, bytes, is_in_bounds);
         }
+        // An index that leaves a whole variable reaches nothing.
+        let mut is_whole_variable = instruction.operand(0).opcode() == Opcode::Alloca
+            && base.ty.pointee() == Some(ty)
+            && first.literal() == Some(0);
         // A step over bytes is meant to leave the first of them.
         let mut base = if ty == Ty::BYTE { w.cast_pointer(base, ty)? } else { w.repoint(base, ty)? };
         let (mut element, mut path) = (first, Vec::new());
@@ -122,7 +130,7 @@ impl Translator<'_> {
             // a step may, and private variables are split on that understanding.
             let stays_inside = match literal {
                 Some(index) => index < ty.part_count(),
-                None => ty.part_count() > 0 && (path.is_empty() || !may_be_private),
+                None => ty.part_count() > 0 && (is_whole_variable || !may_be_private),
             };
             if stays_inside {
                 path.push(index);
@@ -131,7 +139,7 @@ impl Translator<'_> {
                     w.repoint(w.chain(base, element, &std::mem::take(&mut path), ty, is_in_bounds)?, part)?;
                 element = index;
             }
-            ty = part;
+            (ty, is_whole_variable) = (part, false);
         }
         w.chain(base, element, &path, ty, is_in_bounds)
     }

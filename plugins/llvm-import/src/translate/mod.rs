@@ -1,24 +1,28 @@
 //! Walks an LLVM module and writes its SPIR-V.
 
 mod atomics;
+mod built_ins;
 mod calls;
 mod carry;
 mod casts;
 mod constants;
+mod decorations;
 mod floats;
+mod freezing;
 mod functions;
 mod inference;
 mod instructions;
 mod integers;
 mod memory;
+mod poison;
 mod types;
 mod variables;
 mod wide;
 
 use std::cell::RefCell;
 
-use anyhow::{Context, Result, bail};
-use rustc_hash::FxHashMap;
+use anyhow::{Context, Result, bail, ensure};
+use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_plugin_api::grammar::LinkageType;
 
 use self::inference::Inference;
@@ -37,6 +41,8 @@ struct Translator<'a> {
     w: &'a Writer,
     types: &'a Types<'a>,
     inference: Inference<'a>,
+    /// What a `freeze` depends on, and so must have a definite value whatever its operands are.
+    frozen: FxHashSet<Value>,
     variables: RefCell<FxHashMap<Value, Val>>,
     constants: RefCell<constants::Known>,
     signatures: RefCell<FxHashMap<Value, functions::Signature>>,
@@ -44,13 +50,18 @@ struct Translator<'a> {
 }
 
 pub fn module(llvm: &Module, target: Target) -> Result<Vec<u32>> {
-    let w = Writer::new(target, address_width(&llvm.triple())?);
+    let mut w = Writer::new(target, address_width(&llvm.triple())?);
+    ensure!(!llvm.data_layout().split('-').any(|item| item == "E"), "the data layout is big-endian");
+    ensure!(!llvm.has_assembly(), "OpenCL has no inline assembly");
+    let frozen = freezing::reaching_a_freeze(llvm);
+    w.avoids_undefined = !frozen.is_empty();
     let types = Types::new(llvm, &w);
     let translator = Translator {
         llvm,
         w: &w,
         types: &types,
         inference: Inference::of(llvm, &types),
+        frozen,
         variables: RefCell::default(),
         constants: RefCell::default(),
         signatures: RefCell::default(),
@@ -91,9 +102,14 @@ impl Translator<'_> {
         let linkage = match global.linkage() {
             _ if global.is_declaration() => LinkageType::Import,
             Linkage::Hidden => return,
-            Linkage::Shared if self.w.try_extension(extension::LINK_ONCE) => LinkageType::LinkOnceODR,
-            Linkage::Shared | Linkage::Exported => LinkageType::Export,
+            Linkage::Shared => LinkageType::LinkOnceODR,
+            Linkage::Exported => LinkageType::Export,
         };
-        self.w.link(id, &name, linkage);
+        self.link(id, &name, linkage);
+    }
+
+    fn link(&self, id: u32, name: &str, linkage: LinkageType) {
+        let is_possible = linkage != LinkageType::LinkOnceODR || self.w.try_extension(extension::LINK_ONCE);
+        self.w.link(id, name, if is_possible { linkage } else { LinkageType::Export });
     }
 }

@@ -86,6 +86,7 @@ impl<'a> Types<'a> {
                 Ty::array(stored(part(element)?), length.try_into().ok().with_context(unknown)?)
             }
             TypeKind::Struct { members, is_packed } => {
+                ensure!(!llvm.name().starts_with("spirv."), unknown());
                 let members =
                     members.into_iter().map(|member| part(member).map(stored)).collect::<Result<_>>()?;
                 self.w.new_struct(members, is_packed, llvm.name())
@@ -95,6 +96,7 @@ impl<'a> Types<'a> {
                 match name.strip_prefix("opencl.").and_then(|name| name.split('.').next()?.strip_suffix("_t"))
                 {
                     Some(name) => handle_named(name).with_context(unknown)?,
+                    None if name.starts_with("spirv.") => struct_handle(&name).with_context(unknown)?,
                     None => Ty::pointer(storage_class(address_space)?, Ty::BYTE),
                 }
             }
@@ -147,12 +149,23 @@ pub fn handle_named(name: &str) -> Option<Ty> {
     }))
 }
 
+/// Before LLVM had target types, a pointer to a struct such as `spirv.Image._void_1_0_0_0_0_0_0` stood for one.
+fn struct_handle(name: &str) -> Option<Ty> {
+    let mut parts = name.split('.').skip(1);
+    spirv_handle(parts.next()?, parts.next().unwrap_or_default(), "_")
+}
+
 fn target_type(text: &str) -> Option<Ty> {
     let (name, rest) = text.strip_prefix("target(\"spirv.")?.strip_suffix(')')?.split_once('"')?;
+    spirv_handle(name, rest, ", ")
+}
+
+/// `separator` comes before each of the operands.
+fn spirv_handle(name: &str, operands: &str, separator: &str) -> Option<Ty> {
     let operands = match name {
         "Sampler" => return Some(Ty::Sampler),
         "Event" => return Some(Ty::Event),
-        "Image" => rest.strip_prefix(", void, ")?.split(", "),
+        "Image" => operands.strip_prefix(&format!("{separator}void{separator}"))?.split(separator),
         _ => return None,
     };
     match operands.map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>()?[..] {

@@ -31,6 +31,14 @@ impl Translator<'_> {
     }
 
     fn define_variable(&self, variable: Value) -> Result<()> {
+        if self.is_spirvs(variable)? {
+            return Ok(());
+        }
+        ensure!(!variable.is_thread_local(), "OpenCL has no thread-local variables");
+        ensure!(
+            !(variable.is_initialized_elsewhere() && variable.is_read_only()) || variable.is_declaration(),
+            "a constant's initializer is its value in SPIR-V, so it cannot be `externally_initialized`"
+        );
         let TypeKind::Pointer { address_space, .. } = variable.ty().kind() else { bail!("it is no pointer") };
         let storage = match storage_class(address_space)? {
             // LLVM's optimiser puts its tables there. They are read through their own storage class.
@@ -55,6 +63,7 @@ impl Translator<'_> {
         }
         self.align(defined, variable.alignment().into());
         self.publish(variable, defined.id);
+        self.decorate_variable(variable, defined)?;
         self.carry_attachments(variable, defined.id);
         self.variables.borrow_mut().insert(variable, defined);
         Ok(())
@@ -62,7 +71,8 @@ impl Translator<'_> {
 
     /// States an alignment that the pointee's type does not give.
     pub(super) fn align(&self, pointer: Val, alignment: u64) {
-        if pointer.ty.pointee().is_some_and(|held| alignment > self.w.alignment_of(held)) {
+        let is_news = |held| alignment.is_power_of_two() && alignment > self.w.alignment_of(held);
+        if pointer.ty.pointee().is_some_and(is_news) {
             self.w.decorate(pointer.id, Decoration::Alignment, &[alignment.min(1 << 31) as u32]);
         }
     }

@@ -63,11 +63,10 @@ fn code_without_a_translation_is_named() -> Result<()> {
             ["fadd", "--spirv-ext +SPV_EXT_"],
         ),
         case("%v = call float @_Z3sinf(i32 %n)", "declare float @_Z3sinf(i32)", ["_Z3sinf", "mangled name"]),
-        case("%v = call i32 @_Z3sini(i32 %n)", "declare i32 @_Z3sini(i32)", ["_Z3sini", "no such overload"]),
         case(
-            "call void @_Z10atomic_addv()",
-            "declare void @_Z10atomic_addv()",
-            ["atomic_add", "no such overload"],
+            "%v = call i32 @_Z3dotDv4_hS_(<4 x i8> undef, <4 x i8> undef)",
+            "declare i32 @_Z3dotDv4_hS_(<4 x i8>, <4 x i8>)",
+            ["_Z3dot", "no such overload"],
         ),
         case(
             "%v = call i8 @_Z12get_work_dimv()",
@@ -120,6 +119,60 @@ fn metadata_of_the_wrong_shape_is_named() -> Result<()> {
         named("spirv.Extension", "!{!\"SPV_ACME_x\"}", "--spirv-ext +SPV_ACME_x"),
     ];
     refuses("metadata", &["--target-env", "opencl1.2"], &cases)
+}
+
+#[test]
+fn what_changes_meaning_is_never_ignored() -> Result<()> {
+    let case = |body: &str, rest: &str, text| (with_body(body, rest), vec![text]);
+    let read = |name: &str, ty: &str, text| {
+        let variable = format!("@{name} = external addrspace(1) constant {ty}");
+        case(&format!("%v = load i32, ptr addrspace(1) @{name}"), &variable, text)
+    };
+    let list = |name: &str, node: &str| format!("!{name} = !{{!0}}\n!0 = {node}");
+    let with_control = |word: &str| KERNEL.replace(") {", &format!(") \"VCFloatControl\"=\"{word}\" {{"));
+    let (call, function) = ("call spir_func void @f()", "define spir_func void @f() #0 { ret void }\n");
+    let to_zero = format!("{function}attributes #0 = {{ \"VCFloatControl\"=\"48\" }}");
+    let cases = [
+        read("__spirv_BuiltInFragCoord", "i32", "no built-in FragCoord"),
+        read("__spirv_BuiltInWorkDim", "i64", "must be i32"),
+        read("__spirv_BuiltInSubgroupEqMask", "<4 x i32>", "SPIR-V 1.3"),
+        read("__spirv_Novelty", "i32", "`__spirv_Novelty` is not translated"),
+        case("%v = fadd float 1.0, 2.0, !spirv.Decorations !{!{i32 39, i32 1}}", "", "FPRoundingMode"),
+        case("%v = trunc i32 %n to i5, !spirv.Decorations !{!{i32 28}}", "", "SaturatedConversion"),
+        case("%v = add i32 %n, 1, !spirv.Decorations !{i32 28}", "", "no list of decorations"),
+        case("%v = add i32 %n, 1, !spirv.Novelty !{}", "", "`!spirv.Novelty` is not translated"),
+        case("", "@v = addrspace(1) global i32 0, !spirv.Decorations !{!{i32 1, i32 7}}", "SpecId"),
+        case("", "@v = thread_local addrspace(1) global i32 0", "thread-local"),
+        case("", "@v = addrspace(2) externally_initialized constant i32 0", "externally_initialized"),
+        case("", "module asm \"nop\"", "inline assembly"),
+        (format!("target datalayout = \"E\"\n{KERNEL}"), vec!["big-endian"]),
+        case("", &list("spirv.Novelty", "!{i32 1}"), "`!spirv.Novelty` is not translated"),
+        case("", &list("spirv.MemoryModel", "!{i32 2, i32 3}"), "that a kernel can have"),
+        case("br label %on\non:", &list("spirv.MemoryModel", "!{i32 2, i32 0}"), "the rules of shaders"),
+        case(
+            "",
+            &list("spirv.ExecutionMode", "!{ptr @k, i32 4461, i32 32}"),
+            "SignedZeroInfNanPreserve needs",
+        ),
+        (with_control("16"), vec!["RoundingModeRTPINTEL needs `--spirv-ext +SPV_INTEL_float_controls2`"]),
+        (with_control("1"), vec!["FloatingPointModeALTINTEL needs"]),
+        (with_control("48"), vec!["RoundingModeRTZ needs `--spirv-ext +SPV_KHR_float_controls`", "1.4"]),
+        (with_control("128"), vec!["DenormPreserve needs"]),
+        case(call, &to_zero, "it calls `f`, which asks for RoundingModeRTZ"),
+        case(call, &to_zero.replace("spir_func", "spir_kernel"), "it calls `f.body`"),
+        case("", &to_zero, "only a kernel can have"),
+        case(
+            call,
+            &(function.to_owned() + &list("spirv.ExecutionMode", "!{ptr @f, i32 4463, i32 32}")),
+            "it calls `f`",
+        ),
+        case(
+            call,
+            &(function.to_owned() + &list("spirv.ExecutionMode", "!{ptr @f, i32 35, i32 8}")),
+            "`f` is no kernel",
+        ),
+    ];
+    refuses("meaning", &["--target-env", "opencl2.2"], &cases)
 }
 
 #[test]

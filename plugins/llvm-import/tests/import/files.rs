@@ -2,9 +2,10 @@
 
 use std::fmt::Write;
 use std::fs;
+use std::process::Command;
 
 use anyhow::Result;
-use spvforge_tests::{Scratch, tools};
+use spvforge_tests::{Scratch, process, spvforge, tools};
 
 use crate::{KERNEL, LIBRARIES, TRIPLE, assert_refused, run, translate};
 
@@ -26,11 +27,60 @@ fn a_missing_library_is_named_and_stops_only_llvm_input() -> Result<()> {
 }
 
 #[test]
+fn a_library_that_lacks_a_dependency_is_not_called_missing() -> Result<()> {
+    Scratch::with("llvm/unloadable", |scratch| {
+        scratch.write("in.ll", KERNEL)?;
+        let script = "echo 'void f(void) {}' | cc -shared -xc - -o libgone.so
+            echo 'void f(void); void g(void) { f(); }' | cc -shared -fPIC -xc - -L. -lgone -o libLLVM.so.39.1
+            rm libgone.so";
+        process::run(Command::new("sh").current_dir(scratch.folder()).args(["-ec", script]))?.success()?;
+        let with = |library| {
+            let mut command = spvforge();
+            command.current_dir(scratch.folder()).env("LD_LIBRARY_PATH", scratch.folder());
+            process::run(command.env("SPVFORGE_LIBLLVM", library).args(["in.ll", "-o", "out.spv"]))
+        };
+        assert_refused(&with("39")?, &["libLLVM.so.39.1 is there", "libgone.so"]);
+        let by_default = with("")?;
+        assert!(
+            by_default.status.success() && by_default.stderr.contains("libgone.so"),
+            "{}",
+            by_default.stderr
+        );
+        Ok(())
+    })
+}
+
+/// A batch blocks them in its own threads, and a stuck child would outlive Ctrl-C.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_reading_process_blocks_no_signal() -> Result<()> {
+    let body: String =
+        (0..100_000).map(|at| format!("%v{at} = load volatile i32, ptr addrspace(1) %out\n")).collect();
+    Scratch::with("llvm/signals", |scratch| {
+        scratch.write("in.ll", KERNEL.replace("  ret", &format!("{body}ret")))?;
+        let mut batch =
+            spvforge().current_dir(scratch.folder()).args(["in.ll", "--out-dir", "out"]).spawn()?;
+        let (parent, mut was_seen) = (format!("\nPPid:\t{}\n", batch.id()), false);
+        while !was_seen && batch.try_wait()?.is_none() {
+            let mut states = fs::read_dir("/proc")?
+                .filter_map(|entry| fs::read_to_string(entry.ok()?.path().join("status")).ok());
+            was_seen =
+                states.any(|state| state.contains(&parent) && state.contains("SigBlk:\t0000000000000000"));
+        }
+        assert!(batch.wait()?.success() && was_seen);
+        Ok(())
+    })
+}
+
+#[test]
 fn the_newest_library_is_the_default() -> Result<()> {
     Scratch::with("llvm/newest", |scratch| {
         let newer = KERNEL.replace("  ret", "  %sum = or disjoint i32 1, 2\n  ret");
         translate(scratch, "", "-O0", newer)?;
-        assert_refused(&run(scratch, "15", &["in.ll", "-o", "out.spv"])?, &["LLVM cannot read it"]);
+        assert_refused(
+            &run(scratch, "15", &["in.ll", "-o", "out.spv"])?,
+            &["LLVM cannot read it", "This is libLLVM 15."],
+        );
         Ok(())
     })
 }

@@ -1,6 +1,9 @@
 //! The parser of mangled names, on clang's own and on random ones. `SPVFORGE_MANGLING_CASES` sets how many.
 
+use std::process::Command;
+
 use fastrand::Rng;
+use spvforge_llvm_import_passes::is_import;
 use spvforge_llvm_import_passes::mangling::{Base, Parameter, parameters, split};
 
 fn parsed(symbol: &str) -> Option<(&str, Vec<Parameter<'_>>)> {
@@ -30,6 +33,21 @@ fn reads_what_clang_writes() {
     ] {
         assert_eq!(parsed(bad), None, "{bad}");
     }
+}
+
+#[test]
+fn no_overload_in_clangs_header_is_taken_for_the_users() {
+    let flags =
+        "-target spir64 -cl-std=CL2.0 -cl-no-stdinc -include opencl-c.h -fsyntax-only -Xclang -ast-dump=json";
+    let mut clang = Command::new("clang-19");
+    let dump =
+        clang.args(flags.split(' ')).args(["-xcl", "/dev/null"]).output().expect("clang-19 runs").stdout;
+    let dump = String::from_utf8_lossy(&dump);
+    let names =
+        dump.lines().filter_map(|line| line.trim().strip_prefix("\"mangledName\": \"")?.split('"').next());
+    let names: Vec<&str> = names.filter(|name| name.starts_with("_Z")).collect();
+    assert!(names.len() > 10_000, "{}", names.len());
+    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| is_import(name))), [""; 0]);
 }
 
 /// A valid list, with what it means. Substitutions are numbered as in the Itanium C++ ABI.
