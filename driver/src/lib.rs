@@ -43,4 +43,4 @@ pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Settings};
 pub use specialize::Specializer;
 pub use spvforge_ir as ir;
 pub use target_env::TargetEnv;
-pub use text_file::read_settings_file;
+pub use text_file::{read_arguments_file, read_settings_file};

@@ -74,7 +74,7 @@ fn other_kinds_of_content_are_named() {
     assert_refused("// sky\n#version 450\nvoid main() {}\n", &["not SPIR-V", "GLSL"]);
     assert_refused("Dear reader,\n", &["bad:1: not SPIR-V"]);
     assert_refused(b"\x7fELF\x02\x01\x01\0", &["bad: at byte 0: not SPIR-V"]);
-    assert_refused(b"OpCapability Shader\n; caf\xe9\n", &["bad:2: ", "UTF-8"]);
+    assert_refused(b"OpCapability Shader\nOpSourceExtension \"caf\xe9\"\n", &["bad:2: ", "UTF-8"]);
 }
 
 #[test]

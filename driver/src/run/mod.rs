@@ -67,7 +67,7 @@ impl Pipeline {
     ) -> Result<Vec<u8>, ModuleError> {
         without_panics(|| match Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version)) {
             Ok(input) => {
-                let load = || self.verified(spvforge_ir::read(input.words())?);
+                let load = || self.verified(input.read()?);
                 let result = self.transform(load, settings, observer);
                 let output = result.and_then(|(module, changed)| {
                     encode(module, Some(input.words()).filter(|_| !changed), settings)

@@ -20,6 +20,8 @@ const DEFAULT_GENERATOR: u32 = 0;
 pub struct Assembled {
     /// In native order, with the header.
     pub words: Vec<u32>,
+    /// Whether a comment at the top gave the version.
+    pub states_version: bool,
     /// Word offsets, ascending, each with the line of the words from there on.
     lines: Vec<(usize, u32)>,
     word_count: usize,
@@ -67,7 +69,8 @@ pub fn assemble(text: &str, version: Option<u32>) -> Result<Assembled, TextError
         ids.bound(),
         header.schema.unwrap_or(0),
     ]);
-    Ok(Assembled { word_count: words.len(), words, lines, names: ids.into_names() })
+    let states_version = header.version.is_some();
+    Ok(Assembled { states_version, word_count: words.len(), words, lines, names: ids.into_names() })
 }
 
 struct Assembler<'a> {

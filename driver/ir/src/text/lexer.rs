@@ -1,5 +1,13 @@
 //! Splits text into tokens.
 
+use super::error::TextError;
+
+/// The first line, from 1, that has this character anywhere but in a comment.
+pub fn line_outside_comments(text: &str, character: char) -> Option<u32> {
+    let offset = Lexer::new(text).find_map(|token| Some(token.offset + token.text.find(character)?))?;
+    Some(TextError::at(text, offset, String::new()).line)
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Token<'a> {
     /// Never empty. A string keeps its quotes and escapes.

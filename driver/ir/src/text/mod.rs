@@ -17,3 +17,4 @@ mod string;
 pub use assemble::{Assembled, assemble};
 pub use disassemble::disassemble;
 pub use error::{DisassembleError, TextError};
+pub use lexer::line_outside_comments;

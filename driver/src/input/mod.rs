@@ -1,38 +1,63 @@
 //! Tells from its content what an input is, and words errors in the input's own terms.
 
-use std::borrow::Cow;
+mod hex;
+mod version;
 
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use spvforge_ir::Module;
 use spvforge_ir::grammar::MAGIC;
-use spvforge_ir::text::{Assembled, assemble};
+use spvforge_ir::text::{Assembled, assemble, line_outside_comments};
 
 use crate::{ModuleError, Place, text_file};
 
+const VERSION_WORD: usize = 1;
+
 pub(crate) enum Input {
     Binary(Vec<u32>),
-    Text(Assembled),
+    /// With its module, if that had to be read to find its version.
+    Text(Assembled, Cell<Option<Box<Module>>>),
 }
 
 impl Input {
-    /// `version` is for text that states none.
-    pub fn decode(bytes: &[u8], version: Option<u32>) -> Result<Self, ModuleError> {
+    /// `newest` bounds the version of text that states none.
+    pub fn decode(bytes: &[u8], newest: Option<u32>) -> Result<Self, ModuleError> {
+        let binary = |bytes: &[u8]| Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?));
         if spvforge_ir::is_binary(bytes) {
-            return Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?));
+            return binary(bytes);
         }
-        assemble(&assembly_text(bytes)?, version).map(Self::Text).map_err(|error| {
+        let (text, is_malformed) = as_text(bytes)?;
+        if let Err(error) = check_is_assembly(&text) {
+            return binary(&hex::decode(&text).ok_or(error)??);
+        }
+        if is_malformed && let Some(line) = line_outside_comments(&text, char::REPLACEMENT_CHARACTER) {
+            return Err(ModuleError::new(Some(Place::Line(line)), text_file::NOT_TEXT));
+        }
+        let mut assembled = assemble(&text, newest).map_err(|error| {
             ModuleError::new(Some(Place::LineAndColumn(error.line, error.column)), error.message)
-        })
+        })?;
+        match (!assembled.states_version).then(|| settle_version(&mut assembled.words)).transpose() {
+            Ok(module) => Ok(Self::Text(assembled, module.map(Box::new).into())),
+            Err(error) => Err(Self::Text(assembled, None.into()).localise(error)),
+        }
+    }
+
+    pub fn read(&self) -> Result<Module, ModuleError> {
+        let known = if let Self::Text(_, known) = self { known.take() } else { None };
+        Ok(known.map_or_else(|| spvforge_ir::read(self.words()), |module| Ok(*module))?)
     }
 
     pub fn words(&self) -> &[u32] {
         match self {
             Self::Binary(words) => words,
-            Self::Text(text) => &text.words,
+            Self::Text(text, _) => &text.words,
         }
     }
 
     /// For text, turns an error's offset into a line and its ids into the text's names.
     pub fn localise(&self, mut error: ModuleError) -> ModuleError {
-        let Self::Text(text) = self else { return error };
+        let Self::Text(text, _) = self else { return error };
         if let Some(Place::Byte(offset)) = error.place {
             // What is missing at the end is reported at the last instruction.
             error.place = text.line_of((offset / 4).min(text.words.len() - 1)).map(Place::Line);
@@ -40,6 +65,16 @@ impl Input {
         error.message = with_names(&error.message, text);
         error
     }
+}
+
+fn settle_version(words: &mut [u32]) -> Result<Module, ModuleError> {
+    let mut module = spvforge_ir::read(words)?;
+    let version = version::newest_valid(&module)?;
+    if version != module.version() {
+        words[VERSION_WORD] = version;
+        module.set_version(version).map_err(|error| ModuleError::new(None, error.to_string()))?;
+    }
+    Ok(module)
 }
 
 fn with_names(message: &str, text: &Assembled) -> String {
@@ -53,9 +88,8 @@ fn with_names(message: &str, text: &Assembled) -> String {
     named
 }
 
-/// The bytes as text, unless they are plainly something other than SPIR-V assembly.
-fn assembly_text(bytes: &[u8]) -> Result<Cow<'_, str>, ModuleError> {
-    let refuse = |cause: &str| Err(ModuleError::new(None, cause));
+/// With whether some bytes are not UTF-8, as those of a comment need not be.
+fn as_text(bytes: &[u8]) -> Result<(Cow<'_, str>, bool), ModuleError> {
     let at_start = |cause: &str| Err(ModuleError::new(Some(Place::Byte(0)), cause));
     if bytes.is_empty() {
         return at_start("the input is empty");
@@ -63,21 +97,23 @@ fn assembly_text(bytes: &[u8]) -> Result<Cow<'_, str>, ModuleError> {
     if MAGIC.to_le_bytes().starts_with(bytes) || MAGIC.to_be_bytes().starts_with(bytes) {
         return at_start("the module is cut short: it ends inside the magic number");
     }
-    let text = text_file::decode(bytes).map_err(|line| match line {
+    text_file::decode_lossily(bytes).map_err(|line| match line {
         1 => ModuleError::new(
             Some(Place::Byte(0)),
             "not SPIR-V: it neither starts with the magic number 0x07230203 nor is UTF-8 text",
         ),
         _ => ModuleError::new(Some(Place::Line(line)), text_file::NOT_TEXT),
-    })?;
+    })
+}
 
+fn check_is_assembly(text: &str) -> Result<(), ModuleError> {
     let lines = || text.lines().map(str::trim);
     let Some((line, first)) = (1..).zip(lines()).find(|(_, line)| !line.is_empty() && !line.starts_with(';'))
     else {
-        return refuse("the input is empty: it has only comments and blank lines");
+        return Err(ModuleError::new(None, "the input is empty: it has only comments and blank lines"));
     };
     if first.starts_with(['!', '%']) && !first.contains("= type") || first.starts_with("Op") {
-        return Ok(text);
+        return Ok(());
     }
     let cause = if lines().any(|line| line.starts_with("#version")) {
         "not SPIR-V: this is GLSL source, which has to be compiled first"
