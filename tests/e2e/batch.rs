@@ -75,6 +75,57 @@ fn a_file_named_twice_is_done_once() {
 }
 
 #[test]
+fn in_place_a_module_with_several_names_is_done_once() {
+    let sandbox = Sandbox::with_plugins();
+    let expected = sandbox.run("--pass c/shrink in.spv -o -").succeeds();
+    sandbox.write("tree/real/a.spv", sandbox.read("in.spv"));
+    std::fs::hard_link(sandbox.path("tree/real/a.spv"), sandbox.path("tree/hard.spv")).unwrap();
+    for (link, target) in [("tree/alias.spv", "real/a.spv"), ("tree/same", "real")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.run("--pass c/shrink tree --out-dir tree -j1").succeeds();
+    for name in ["alias.spv", "hard.spv", "real/a.spv", "same/a.spv"] {
+        assert_eq!(sandbox.read(&format!("tree/{name}")), expected, "{name}");
+    }
+}
+
+#[test]
+fn clashes_through_links_are_refused() {
+    let sandbox = Sandbox::new();
+    for name in ["tree/a.spv", "tree/b.spv", "joined/readme", "back/readme"] {
+        sandbox.write(name, shader(0));
+    }
+    for (link, target) in [("joined/a.spv", "b.spv"), ("back/a.spv", "../tree/b.spv")] {
+        std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.run("tree --out-dir joined").fails(2, &["tree/a.spv and tree/b.spv would both"]);
+    sandbox.run("tree --out-dir back").fails(2, &["tree/a.spv would replace the input tree/b.spv"]);
+    sandbox.run("in.spv -o joined/b.spv --report joined/a.spv").fails(2, &["--report would replace"]);
+}
+
+#[test]
+fn extensions_count_in_any_case() {
+    let sandbox = Sandbox::new();
+    for name in ["tree/A.SPV", "tree/B.SpvAsm"] {
+        sandbox.write(name, shader(0));
+    }
+    sandbox.run("tree --out-dir out").succeeds();
+    assert_eq!(sandbox.files("out"), ["A.SPV", "B.spv"]);
+}
+
+#[test]
+fn a_response_file_may_be_long_and_name_any_file() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::new();
+    let odd = sandbox.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9.spv"));
+    std::fs::copy(sandbox.path("in.spv"), odd).unwrap();
+    let line = format!("{}in.spv\n", "./".repeat(100));
+    sandbox.write("inputs", [line.repeat(10_000).as_bytes(), b"caf\xe9.spv"].concat());
+    sandbox.run("@inputs --out-dir out").succeeds();
+    assert_eq!(sandbox.files("out").len(), 2);
+}
+
+#[test]
 fn bad_files_stop_no_other_and_are_reported_in_order() {
     let sandbox = Sandbox::new();
     for n in 0..8 {

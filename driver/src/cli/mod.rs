@@ -12,6 +12,7 @@ mod logger;
 mod output;
 mod plain_call;
 mod plan;
+mod real_paths;
 mod spirv_opt;
 mod watch;
 
@@ -20,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use arguments::{Action, Arguments};
 use job::{Context, Extras};
+use real_paths::RealPaths;
 use spvforge::{ConfigError, OutputFormat, Pipeline, Plugins};
 
 enum Failure {
@@ -129,15 +131,15 @@ fn check_extras_replace_nothing<'a>(
     arguments: &'a Arguments,
     modules: impl Iterator<Item = &'a PathBuf> + Clone,
 ) -> Result<(), Failure> {
-    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    let mut real = RealPaths::default();
     let extras = [
         ("--depfile", &arguments.depfile, &arguments.report_file),
         ("--report", &arguments.report_file, &None),
     ];
     for (flag, extra, other) in extras {
         let Some(extra) = extra.as_deref().filter(|path| !output::is_standard_stream(path)) else { continue };
-        let own = identity(extra);
-        if let Some(lost) = modules.clone().chain(other).find(|path| identity(path) == own) {
+        let own = real.of(extra);
+        if let Some(lost) = modules.clone().chain(other).find(|path| real.of(path) == own) {
             return Err(Failure::Usage(format!("{flag} would replace {}", lost.display())));
         }
     }

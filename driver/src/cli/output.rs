@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Failure, interrupts};
 
 /// As many as Linux follows.
-const MAX_LINKS: usize = 40;
+pub const MAX_LINKS: usize = 40;
 
 pub fn is_standard_stream(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -63,7 +63,7 @@ fn write_stream(mut stream: impl Write, bytes: &[u8]) -> io::Result<()> {
     }
 }
 
-fn folder_of(path: &Path) -> PathBuf {
+pub fn folder_of(path: &Path) -> PathBuf {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned()
 }
 
