@@ -148,5 +148,18 @@ fn wrong_pointer_types_are_let_in_only_if_legalisation_runs_first() {
     let is_lenient =
         |flags: &str| sandbox.run(&format!("{flags} --print-pipeline")).prints().contains("input = \"hlsl\"");
     assert!(is_lenient("--legalize-hlsl -O") && is_lenient("--pipeline mine.toml"));
-    assert!(!is_lenient("-O --legalize-hlsl") && !is_lenient("-O"));
+    assert!(is_lenient("--freeze-spec-const --legalize-hlsl"));
+    assert!(!is_lenient("-O --pipeline gpu-O0") && !is_lenient("-O"));
+}
+
+#[test]
+fn legalisation_comes_first_wherever_its_flag_stands() {
+    let sandbox = Sandbox::new();
+    let printed = |flags: &str| sandbox.run(&format!("{flags} --print-pipeline")).prints();
+    assert_eq!(printed("--strip-debug -O --legalize-hlsl"), printed("--pipeline gpu-O0 --strip-debug -O"));
+    // A resource may be chosen by a specialization constant.
+    assert_eq!(
+        printed("--freeze-spec-const -O --legalize-hlsl"),
+        printed("--freeze-spec-const --pipeline gpu-O0 -O")
+    );
 }

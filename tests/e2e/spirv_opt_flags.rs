@@ -250,3 +250,26 @@ fn canonical_ids_survive_renumbering_and_an_edit_elsewhere() {
         assert_eq!(sandbox.run_with_stdin("--canonicalize-ids - -o -", &input).succeeds(), canonical);
     }
 }
+
+#[test]
+fn print_all_and_time_report_show_the_passes() {
+    let sandbox = Sandbox::new();
+    let logs = |flag: &str| sandbox.run(&format!("--eliminate-dead-const {flag} in.spv -o out.spv")).logs();
+    assert_eq!(logs("--print-all").matches("OpEntryPoint").count(), 2);
+    assert!(logs("--time-report").contains("opt-levels/dead-globals"));
+}
+
+#[test]
+fn a_level_in_lower_case_is_refused() {
+    let sandbox = Sandbox::new();
+    for (flags, meant) in
+        [("-o2", "-O2"), ("-os -o out.spv", "-Os"), ("-So3", "-O3"), ("-oconfig=f", "-Oconfig=f")]
+    {
+        sandbox.run(&format!("{flags} in.spv")).fails(2, &[meant]);
+    }
+    assert_eq!(sandbox.files(""), ["in.spv"]);
+    for flags in ["-o 2", "-o2.spv"] {
+        sandbox.run(&format!("{flags} in.spv")).succeeds();
+    }
+    assert_eq!(sandbox.files(""), ["2", "2.spv", "in.spv"]);
+}

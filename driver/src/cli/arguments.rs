@@ -169,7 +169,7 @@ fn action(matches: &ArgMatches) -> Result<Action, &'static str> {
     }
 }
 
-/// In the order of the command line.
+/// In the order of the command line, but for legalisation.
 fn pipeline_parts(matches: &ArgMatches) -> Vec<PipelinePart> {
     fn placed<'a, T: Clone + Send + Sync + 'static>(
         matches: &'a ArgMatches,
@@ -184,5 +184,10 @@ fn pipeline_parts(matches: &ArgMatches) -> Vec<PipelinePart> {
     let passes = placed(matches, "pass", |pass: &String| PipelinePart::Pass(pass.clone()));
     let mut parts: Vec<_> = levels.chain(pipelines).chain(passes).collect();
     parts.sort_by_key(|&(place, _)| place);
+    if let Some(flag) = matches.index_of("legalize-hlsl").filter(|_| matches.get_flag("legalize-hlsl")) {
+        // Other passes assume that the module is legal, but it may become so only through its constants.
+        let first = parts.iter().take_while(|(place, part)| *place < flag && part.only_specializes()).count();
+        parts.insert(first, (flag, PipelinePart::Stock("gpu-O0".to_owned())));
+    }
     parts.into_iter().map(|(_, part)| part).collect()
 }

@@ -85,7 +85,7 @@ fn files() -> [Arg; 9] {
     ]
 }
 
-fn pipeline() -> [Arg; 13] {
+fn pipeline() -> [Arg; 14] {
     [
         Arg::new("level")
             .short('O')
@@ -93,6 +93,7 @@ fn pipeline() -> [Arg; 13] {
             .action(ArgAction::Append)
             .help("Optimise: -O0 to -O4, or -Os for size; -O alone is -O2"),
         path(repeatable("pipeline", "NAME|FILE.toml")).help("Run a stock pipeline, a drop's or your own"),
+        flag("legalize-hlsl").help("Make the module legal for a GPU, before any level runs"),
         repeatable("pass", "PLUGIN/PASS[:KEY=VALUE,...]").help("Run one pass"),
         repeatable("option", "PLUGIN/PASS:KEY=VALUE,...").help("Set these options wherever the pass runs"),
         optional("unsafe-math", "PERMISSIONS", Tuning::ALL_PERMISSIONS)

@@ -18,6 +18,12 @@ pub fn translate(arguments: Vec<OsString>, is_ours: impl Fn(&str) -> bool) -> Re
             Some("--") => translated.extend([argument].into_iter().chain(&mut rest)),
             // If its value were optional instead, it would swallow the file after it.
             Some("-O") => translated.push("-O2".into()),
+            Some(text) if is_level_in_lower_case(text) => {
+                let name = text.split_once('o').map_or("", |(_, name)| name);
+                return Err(format!(
+                    "did you mean `-O{name}`? For an output of that name, write `-o {name}`"
+                ));
+            }
             Some(text) if text.starts_with("--") => {
                 let (name, value) =
                     text[2..].split_once('=').map_or((&text[2..], None), |(name, value)| (name, Some(value)));
@@ -39,6 +45,16 @@ pub fn translate(arguments: Vec<OsString>, is_ours: impl Fn(&str) -> bool) -> Re
         }
     }
     Ok(translated)
+}
+
+/// Such as `-o2`, which would name the output, or be overridden by another `-o`, and optimise nothing.
+fn is_level_in_lower_case(argument: &str) -> bool {
+    let value = argument
+        .strip_prefix('-')
+        .and_then(|flags| flags.trim_start_matches(['S', 'q', 'v']).strip_prefix('o'));
+    value.is_some_and(|value| {
+        matches!(value.as_bytes(), [b'0'..=b'9' | b's' | b'z']) || value.starts_with("config=")
+    })
 }
 
 /// Only a slip of two letters counts, which leaves misspellings of our own flags to the parser.

@@ -52,6 +52,13 @@ pub enum PipelinePart {
 }
 
 impl PipelinePart {
+    /// Whether it only gives specialization constants their values, which may be done before legalisation.
+    pub fn only_specializes(&self) -> bool {
+        let Self::Pass(argument) = self else { return false };
+        let pass = argument.split(':').next().and_then(|pass| pass.strip_prefix("opt-levels/"));
+        matches!(pass, Some("set-spec-defaults" | "freeze-spec-constants" | "fold-spec-constants"))
+    }
+
     /// A file if `name` ends in `.toml` or has a folder in it, and a stock pipeline otherwise.
     pub fn named(name: impl AsRef<OsStr>) -> Self {
         let path = Path::new(&name);

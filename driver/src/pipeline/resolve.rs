@@ -19,6 +19,8 @@ struct Resolver<'a> {
     tuning: &'a Tuning,
     steps: Vec<Draft>,
     takes_hlsl: bool,
+    /// Whether a pass has come that wrong pointer types would mislead.
+    trusts_types: bool,
     has_level: bool,
     choices: Choices,
 }
@@ -29,8 +31,15 @@ pub(super) fn resolve(
     tuning: &Tuning,
 ) -> Result<Pipeline, ConfigError> {
     let (parts, choices) = (Parts::new(plugins, tuning), Choices::default());
-    let mut resolver =
-        Resolver { parts, tuning, steps: Vec::new(), takes_hlsl: false, has_level: false, choices };
+    let mut resolver = Resolver {
+        parts,
+        tuning,
+        steps: Vec::new(),
+        takes_hlsl: false,
+        trusts_types: false,
+        has_level: false,
+        choices,
+    };
     given.iter().try_for_each(|part| resolver.add(part))?;
     resolver.choices.override_with(flags(plugins, tuning)?);
     resolver.add_chosen_parts()?;
@@ -59,13 +68,14 @@ impl Resolver<'_> {
             PipelinePart::Pass(argument) => {
                 let (pass, own) = pass_argument::parse(self.parts.plugins, "--pass", argument)?;
                 self.steps.push(Draft::pass(pass, own));
+                self.trusts_types |= !part.only_specializes();
                 return Ok(());
             }
         };
         let contents =
             file::read(&mut self.parts, &PIPELINES, &source.map_err(ConfigError::new)?, self.tuning.device)?;
-        // Any pass before it would be misled by the wrong pointer types.
-        self.takes_hlsl |= contents.takes_hlsl && self.steps.is_empty();
+        self.takes_hlsl |= contents.takes_hlsl && !self.trusts_types;
+        self.trusts_types |= !contents.steps.is_empty();
         self.has_level |=
             contents.has_level || matches!(part, PipelinePart::Stock(_)) && !contents.steps.is_empty();
         self.steps.extend(contents.steps);
