@@ -219,7 +219,8 @@ impl<'a> Inference<'a> {
         let Ok(callee) = called_function(call) else { return };
         self.called.insert(callee);
         let name = callee.name();
-        if !callee.is_declaration() || crate::builtins::is_import(&name) {
+        let is_users = !callee.is_declaration() || crate::builtins::is_import(&name);
+        if is_users {
             call.arguments()
                 .zip(callee.parameters())
                 .for_each(|(argument, parameter)| self.flows(argument, parameter));
@@ -229,6 +230,7 @@ impl<'a> Inference<'a> {
             return;
         }
         let returned = match mangling::split(&name).map_or(&name[..], |(name, _)| name) {
+            _ if is_users => None,
             "__translate_sampler_initializer" => Some(Ty::Sampler),
             "async_work_group_copy" | "async_work_group_strided_copy" => Some(Ty::Event),
             _ => None,
