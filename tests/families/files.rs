@@ -19,6 +19,30 @@ fn northern_islands_is_evergreen_by_another_name() -> Result<()> {
 }
 
 #[test]
+fn no_level_device_or_option_changes_what_prepares_for_the_lowering() -> Result<()> {
+    Scratch::with("families/preparation", |scratch| {
+        let own = scratch.write("own.toml", "extends = 'O2'\n[options.'opt-levels/inline']\nbudget = 1")?;
+        let last_inlining = |flags: &[&str]| -> Result<_> {
+            let printed =
+                process::run(spvforge().args(flags).args(["--family", "r700", "--print-pipeline"]))?
+                    .success()?;
+            Ok(printed.lines().rfind(|line| line.contains("opt-levels/inline")).map(str::to_owned))
+        };
+        let usual = last_inlining(&["-O2"])?;
+        assert!(usual.as_ref().is_some_and(|step| step.contains("force = true")), "{usual:?}");
+        for flags in [
+            &["-Os"][..],
+            &["-O1", "--device", "cpu"],
+            &["-O2", "--option", "opt-levels/inline:force=false,threshold=0"],
+            &["--pipeline", &own.display().to_string()],
+        ] {
+            assert_eq!(last_inlining(flags)?, usual, "{flags:?}");
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_line() -> Result<()> {
     let faults = [
         ("[global]\nmax_acess = 16", "max_access"),

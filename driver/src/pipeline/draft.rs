@@ -82,11 +82,16 @@ pub(super) struct PassDraft {
     pub shared: Vec<Assignment>,
     /// From the step itself; these win over the shared ones.
     pub own: Vec<Assignment>,
+    /// Whether a later pass relies on its options, so that only the file that has the step may set them.
+    pub is_fixed: bool,
 }
 
 impl PassDraft {
     /// Returns whether any of them has an effect.
     pub fn share(&mut self, assignments: &[Assignment]) -> bool {
+        if self.is_fixed {
+            return false;
+        }
         self.shared.retain(|old| assignments.iter().all(|new| new.option != old.option));
         self.shared.extend_from_slice(assignments);
         assignments.iter().any(|new| self.own.iter().all(|own| own.option != new.option))
@@ -107,7 +112,7 @@ impl Draft {
     }
 
     pub fn pass(pass: PassRef, own: Vec<Assignment>) -> Self {
-        Self::new(Action::Pass(PassDraft { pass, shared: Vec::new(), own }))
+        Self::new(Action::Pass(PassDraft { pass, shared: Vec::new(), own, is_fixed: false }))
     }
 
     pub fn is_importer(&self) -> bool {
@@ -161,7 +166,7 @@ fn bind(drafts: Vec<Draft>, known: &mut Known) -> Result<Vec<Step>, ConfigError>
 }
 
 fn bind_pass(draft: PassDraft, known: &mut Known) -> Result<Arc<Invocation>, ConfigError> {
-    let PassDraft { pass, shared, own } = draft;
+    let PassDraft { pass, shared, own, .. } = draft;
     let mut values: Vec<Value> = pass.options().iter().map(|spec| spec.default.clone()).collect();
     for assignment in shared.iter().chain(&own) {
         values[assignment.option] = assignment.value.clone();

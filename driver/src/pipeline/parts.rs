@@ -67,7 +67,12 @@ impl<'a> Parts<'a> {
             self.set(part, Vec::new());
             let source = PARTS.named(self.plugins, part.name(), &[]).map_err(ConfigError::new)?;
             let outer_options = std::mem::take(&mut self.shared);
-            let Contents { steps, .. } = file::read(self, &PARTS, &source, self.device)?;
+            let Contents { mut steps, .. } = file::read(self, &PARTS, &source, self.device)?;
+            if matches!(part, Part::Family) {
+                // What prepares for the lowering is the same at every level and for every device.
+                let preparing = draft::passes(&mut steps).take_while(|step| !part.is_home_of(&step.pass));
+                preparing.for_each(|step| step.is_fixed = step.pass.plugin.name == "opt-levels");
+            }
             self.shared = outer_options;
             self.set(part, steps);
         }

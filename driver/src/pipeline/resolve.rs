@@ -116,7 +116,9 @@ impl Resolver<'_> {
         }
         for (pass, assignments) in &overrides {
             let in_import = draft::passes(&mut importers).filter(|_| Part::Import.concerns(pass));
-            for step in draft::passes(&mut steps).chain(in_import).filter(|step| step.pass == *pass) {
+            for step in
+                draft::passes(&mut steps).chain(in_import).filter(|step| step.pass == *pass && !step.is_fixed)
+            {
                 step.own.extend_from_slice(assignments);
             }
         }

@@ -46,7 +46,8 @@ pub struct Tuning {
     pub extensions: Extensions,
     /// Refuses a module that this environment cannot take, and caps the version of one that is imported.
     pub target_env: Option<TargetEnv>,
-    /// Each is `plugin/pass:key=value,...`, and wins over all else wherever that pass runs.
+    /// Each is `plugin/pass:key=value,...`, and wins over all else wherever that pass runs, but for the steps that
+    /// prepare for a family's lowering.
     pub overrides: Vec<String>,
 }
 
