@@ -14,6 +14,7 @@ mod faulty_passes;
 mod growth;
 mod library;
 mod loading;
+mod mixed_stages;
 mod newer_modules;
 mod outputs;
 mod pipeline_edits;

@@ -22,6 +22,17 @@ fn a_module_is_printed_around_the_named_pass() {
 }
 
 #[test]
+fn a_group_that_uses_up_its_rounds_says_so() {
+    let sandbox = Sandbox::with_plugins();
+    // Each round removes one of three constants.
+    for (rounds, is_used_up) in [(1, false), (2, true), (4, false)] {
+        sandbox.write("p.toml", format!("steps = [{{ repeat = {rounds}, steps = ['c/shrink'] }}]"));
+        let logs = sandbox.run("--pipeline p.toml --remarks in.spv -o out").logs();
+        assert_eq!(logs.contains("stopped after"), is_used_up, "{rounds}: {logs}");
+    }
+}
+
+#[test]
 fn changes_are_diffs_and_passes_without_any_are_silent() {
     let sandbox = Sandbox::with_plugins();
     let diff = sandbox.run("-q --pass c/say --pass c/shrink --print-changed in.spv -o out").logs();

@@ -36,18 +36,19 @@ impl Stages {
 
     /// Those of its entry points. A library has none, and is a kernel or of no known stage.
     pub fn of(module: &mut Module) -> Self {
-        let of_model = |model: u32| {
-            let index = STAGES.iter().position(|(_, models)| models.contains(&Model(model)));
-            index.map_or(Self::OTHER, |index| Self(1 << index))
-        };
         let entry_points =
             module.children(section::ENTRY_POINTS).filter(|&id| module.op(id) == Op::EntryPoint);
         let models = entry_points.filter_map(|id| module.literals(id).first().copied());
-        match models.map(of_model).fold(Self::NONE, Self::union) {
-            Self::NONE if module.has_capability(Capability::Kernel) => of_model(Model::Kernel.0),
+        match models.map(Self::of_model).fold(Self::NONE, Self::union) {
+            Self::NONE if module.has_capability(Capability::Kernel) => Self::of_model(Model::Kernel.0),
             Self::NONE => Self::OTHER,
             stages => stages,
         }
+    }
+
+    pub fn of_model(model: u32) -> Self {
+        let index = STAGES.iter().position(|(_, models)| models.contains(&Model(model)));
+        index.map_or(Self::OTHER, |index| Self(1 << index))
     }
 
     pub fn union(self, other: Self) -> Self {

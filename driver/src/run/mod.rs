@@ -1,5 +1,6 @@
 //! Takes one module through a pipeline.
 
+mod confinement;
 mod observer;
 mod steps;
 

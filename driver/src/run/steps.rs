@@ -3,13 +3,14 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use spvforge_ir::Module;
+use spvforge_ir::{EditError, Module};
 
+use super::confinement::Confinement;
 use super::{Observer, PassOutcome, PassRun};
 use crate::boundary::Invocation;
 use crate::boundary::host::{FailureKind, Workpiece};
 use crate::pipeline::{Action, Stages, Step};
-use crate::{ModuleError, suggest};
+use crate::{ModuleError, Remark, Value};
 
 pub(super) enum Stop {
     Traced(ModuleError),
@@ -33,7 +34,7 @@ pub(super) struct Run<'a> {
 impl Run<'_> {
     /// Returns the module and whether it changed.
     pub fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
-        let changed = self.steps(steps)?;
+        let changed = self.steps(steps, Stages::ALL)?.is_some();
         if std::mem::take(&mut self.is_lenient) || !self.is_verified {
             self.verify().map_err(|mut error| {
                 error.message = format!("the passes left a broken module: {}", error.message);
@@ -47,45 +48,61 @@ impl Run<'_> {
         Ok((self.workpiece.module, changed))
     }
 
-    fn steps(&mut self, steps: &[Step]) -> Result<bool, Stop> {
-        let mut changed = false;
+    /// Returns the last pass that changed the module. The groups around the steps are for the `outer` stages.
+    fn steps<'s>(&mut self, steps: &'s [Step], outer: Stages) -> Result<Option<&'s Invocation>, Stop> {
+        let mut changer = None;
         for step in steps {
             if self.last_step.is_some() && self.steps_run == self.last_step {
                 break;
             }
-            match &step.action {
-                _ if !self.applies(step.stages) => {}
-                Action::Pass(pass) => changed |= self.pass(pass)?,
-                Action::Group { rounds, steps } => {
-                    for _ in 0..*rounds {
-                        if !self.steps(steps)? {
-                            break;
-                        }
-                        changed = true;
-                    }
+            let wanted = step.stages.intersection(outer);
+            // Looking is not free, and most steps are for all stages.
+            let present = if wanted == Stages::ALL { wanted } else { Stages::of(&mut self.workpiece.module) };
+            let common = present.intersection(wanted);
+            changer = match &step.action {
+                _ if common == Stages::NONE => None,
+                Action::Pass(pass) => {
+                    self.pass(pass, (common != present).then_some(wanted))?.then_some(&**pass)
                 }
+                Action::Group { rounds, steps } => self.group(*rounds, steps, wanted)?,
+            }
+            .or(changer);
+        }
+        Ok(changer)
+    }
+
+    fn group<'s>(
+        &mut self,
+        rounds: u32,
+        steps: &'s [Step],
+        wanted: Stages,
+    ) -> Result<Option<&'s Invocation>, Stop> {
+        let mut changer = None;
+        for _ in 0..rounds {
+            match self.steps(steps, wanted)? {
+                None => return Ok(changer),
+                last => changer = last,
             }
         }
-        Ok(changed)
+        if let Some(pass) = changer.filter(|_| rounds > 1 && self.observer.wants_remarks()) {
+            self.observer.remark(Remark {
+                pass: pass.label().to_owned(),
+                name: "repeat-used-up".to_owned(),
+                message: format!(
+                    "its group stopped after {rounds} rounds, and the last still changed the module"
+                ),
+                fields: vec![("repeat".to_owned(), Value::Integer(rounds.into()))],
+                function: None,
+                source: None,
+                is_for_host: false,
+                is_warning: false,
+            });
+        }
+        Ok(changer)
     }
 
-    /// A pass works on the whole module, so every entry point must be of a wanted stage.
-    fn applies(&mut self, wanted: Stages) -> bool {
-        if wanted == Stages::ALL {
-            return true;
-        }
-        let present = Stages::of(&mut self.workpiece.module);
-        let common = present.intersection(wanted);
-        if common != present && common != Stages::NONE {
-            let common = suggest::list(common.names());
-            log::warn!(
-                "a step for {common} is skipped, because the module has entry points of other stages too"
-            );
-        }
-        common == present
-    }
-
-    fn pass(&mut self, pass: &Invocation) -> Result<bool, Stop> {
+    /// With `only`, the module has other stages too, and the pass is kept out of those.
+    fn pass(&mut self, pass: &Invocation, only: Option<Stages>) -> Result<bool, Stop> {
         let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
         let blame = |what: &str, error: ModuleError| ModuleError {
             message: format!("pass `{}` {what}: {}", pass.label(), error.message),
@@ -95,6 +112,11 @@ impl Run<'_> {
         self.steps_run = self.steps_run.map(|count| count + 1);
         let run = PassRun { pass: pass.label(), step: self.steps_run.unwrap_or(0) };
         self.observer.before_pass(run, &mut self.workpiece.module);
+        let unconfined = |error: EditError| {
+            stop(blame("cannot be kept to its stages", ModuleError::new(None, error.to_string())))
+        };
+        let confinement = only.map(|wanted| Confinement::new(&mut self.workpiece.module, wanted));
+        let confinement = confinement.transpose().map_err(unconfined)?;
         let start = self.observer.wants_times().then(Instant::now);
         let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
             FailureKind::Failed if pass.pass().is_importer => {
@@ -105,6 +127,9 @@ impl Run<'_> {
             FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),
         })?;
         let outcome = PassOutcome { changed, time: start.map(|start| start.elapsed()).unwrap_or_default() };
+        if let Some(confinement) = confinement {
+            confinement.lift(&mut self.workpiece.module, changed).map_err(unconfined)?;
+        }
         // Only the importer, which runs first, sees the input.
         self.workpiece.surroundings.imported = None;
         log::debug!("{}: {}", pass.label(), if changed { "changed the module" } else { "changed nothing" });

@@ -36,7 +36,9 @@ impl fmt::Display for EditError {
         match self {
             Self::MadeUp(id) => write!(f, "handle {id:?} names no instruction"),
             Self::Stale(id) => write!(f, "handle {id:?} names an instruction that was removed"),
-            Self::Frozen(id) => write!(f, "{id:?} cannot be edited, because of an unknown instruction"),
+            Self::Frozen(id) => {
+                write!(f, "{id:?} cannot be edited, because of an unknown instruction or the step's `stages`")
+            }
             Self::NotAFunction(id) => write!(f, "{id:?} is no function"),
             Self::BadPosition(op) => write!(f, "{op} cannot go at the position given"),
             Self::NoSuchArgument(id, index) => write!(f, "{id:?} has no argument {index}"),
@@ -99,7 +101,7 @@ impl Module {
 
     #[inline]
     pub(crate) fn is_frozen(&self, id: Id) -> bool {
-        self.kept_id_bound.is_some()
+        (self.kept_id_bound.is_some() || !self.set_aside.is_empty())
             && (self.has(id, flag::OPAQUE) || self.function_of(id).is_some_and(|f| self.has(f, flag::FROZEN)))
     }
 

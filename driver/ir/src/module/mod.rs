@@ -7,6 +7,7 @@ mod changes;
 mod describe;
 mod duplicate;
 mod edit;
+mod freezing;
 mod intern;
 mod notes;
 mod records;
@@ -100,6 +101,8 @@ pub struct Module {
     pub(crate) generator: u32,
     /// The input's id bound, if an opaque instruction forces the writer to keep the input's ids.
     pub(crate) kept_id_bound: Option<u32>,
+    /// The functions that are frozen only until [`Module::thaw`].
+    pub(crate) set_aside: Vec<Id>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) args: Vec<Id>,
     pub(crate) literals: Vec<u32>,
@@ -133,6 +136,7 @@ impl Module {
             version,
             generator: 0,
             kept_id_bound: None,
+            set_aside: Vec::new(),
             nodes: vec![Node::EMPTY; section::LOCATIONS.index() + 1],
             args: Vec::new(),
             literals: Vec::new(),
