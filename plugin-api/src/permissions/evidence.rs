@@ -15,6 +15,10 @@ pub struct Evidence {
     pub controls: Controls,
     /// The group's one float type, as a scalar.
     pub float: Numeric,
+    /// Whether it may run in half precision, where ordinary values overflow, and the module does not ask for
+    /// regrouping. A rewrite must then compute no value that the group did not. A
+    /// [`Draft`](crate::rules::Draft) sees to that.
+    pub has_narrow_range: bool,
     /// `RelaxedPrecision` if all have it, and `NoContraction` if any has.
     pub(crate) flags: u32,
     /// The union of their `FPFastMathMode` decorations, if there is any.
@@ -45,11 +49,14 @@ impl FunctionPolicy<'_> {
     pub fn evidence(&self, module: &Module, insts: &[Id]) -> Option<Evidence> {
         let (mut granted, mut spelled, mut float) = (Permissions::ALL, None, None::<Numeric>);
         let (mut common_flags, mut any_flags) = (u32::MAX, 0);
-        let (mut functions, mut divisions) = (None, None);
+        let (mut functions, mut divisions, mut stated) = (None, None, Permissions::ALL);
         for &id in insts {
             let inst = module.inst(id);
             let mode = fast_math_mode(module, &inst).ok().filter(|_| !self.invariant.contains(id))?;
             (common_flags, any_flags) = (common_flags & inst.flags, any_flags | inst.flags);
+            if mode.is_none() && self.precise.contains(id) {
+                any_flags |= flag::NO_CONTRACTION;
+            }
             let operand =
                 inst.args.get(usize::from(inst.op == Op::ExtInst)).map_or(Id::NONE, |&arg| module.ty(arg));
             for ty in [inst.ty].into_iter().chain(Some(operand).filter(|&operand| operand != inst.ty)) {
@@ -57,7 +64,9 @@ impl FunctionPolicy<'_> {
                 if float.get_or_insert(Numeric { lanes: 1, ..own }).width != own.width {
                     return None;
                 }
-                granted = granted & mode.map_or(self.controls(own.width).default, Permissions::stated);
+                let controls = self.controls(own.width);
+                granted = granted & mode.map_or(controls.default, Permissions::stated);
+                stated = stated & mode.map_or(controls.stated, Permissions::stated);
             }
             if let Some(mode) = mode {
                 *spelled.get_or_insert(0) |= mode;
@@ -79,6 +88,9 @@ impl FunctionPolicy<'_> {
             granted: if any_flags & flag::NO_CONTRACTION == 0 { granted } else { Permissions::NONE },
             controls,
             float,
+            has_narrow_range: self.minds_range
+                && (float.width == 16 || any_flags & flag::RELAXED_PRECISION != 0)
+                && !stated.contains(Permissions::Reassociate),
             flags: common_flags & flag::RELAXED_PRECISION | any_flags & flag::NO_CONTRACTION,
             spelled,
             functions: functions.unwrap_or(Precision::Full),

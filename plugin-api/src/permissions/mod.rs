@@ -6,6 +6,7 @@
 mod evidence;
 mod invariance;
 mod modes;
+mod precise;
 
 use std::fmt;
 use std::ops::{BitAnd, BitOr};
@@ -117,6 +118,8 @@ pub struct Policy {
     functions: FxHashMap<Id, modes::Modes>,
     /// What an `Invariant` output depends on.
     invariant: IdSet,
+    /// What counts as `NoContraction` without having it.
+    precise: IdSet,
 }
 
 impl Policy {
@@ -139,12 +142,16 @@ impl Policy {
                     _ => named.map_or(Permissions::NONE, |(_, one)| one),
                 };
         }
-        Self { functions: modes::of_functions(module, default), invariant: invariance::slice(module) }
+        Self {
+            functions: modes::of_functions(module, default),
+            invariant: invariance::slice(module),
+            precise: precise::unmarked_functions(module),
+        }
     }
 
     pub fn within(&self, function: Id) -> FunctionPolicy<'_> {
         let modes = self.functions.get(&function).copied().unwrap_or(modes::Modes::UNTOUCHABLE);
-        FunctionPolicy { modes, invariant: &self.invariant }
+        FunctionPolicy { modes, invariant: &self.invariant, precise: &self.precise, minds_range: true }
     }
 }
 
@@ -153,9 +160,16 @@ impl Policy {
 pub struct FunctionPolicy<'p> {
     modes: modes::Modes,
     invariant: &'p IdSet,
+    precise: &'p IdSet,
+    minds_range: bool,
 }
 
 impl FunctionPolicy<'_> {
+    /// For a user who vouches that nothing overflows: no [`Evidence`] then has a narrow range.
+    pub fn ignoring_range(self) -> Self {
+        Self { minds_range: false, ..self }
+    }
+
     pub fn may_run_in(&self, stage: ExecutionModel) -> bool {
         self.modes.stages & modes::stage_bit(stage) != 0
     }

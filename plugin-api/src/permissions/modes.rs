@@ -23,6 +23,8 @@ pub enum Rounding {
 pub struct Controls {
     /// For an instruction without a decoration of its own.
     pub default: Permissions,
+    /// The part of that which the module itself states.
+    pub(super) stated: Permissions,
     pub flushes_denormals: bool,
     pub preserves_denormals: bool,
     pub rounding: Rounding,
@@ -30,12 +32,19 @@ pub struct Controls {
 
 impl Controls {
     const fn plain(default: Permissions, rounding: Rounding) -> Self {
-        Self { default, flushes_denormals: false, preserves_denormals: false, rounding }
+        Self {
+            default,
+            stated: Permissions::NONE,
+            flushes_denormals: false,
+            preserves_denormals: false,
+            rounding,
+        }
     }
 
     fn meet(self, other: Self) -> Self {
         Self {
             default: self.default & other.default,
+            stated: self.stated & other.stated,
             flushes_denormals: self.flushes_denormals || other.flushes_denormals,
             preserves_denormals: self.preserves_denormals || other.preserves_denormals,
             rounding: match (self.rounding, other.rounding) {
@@ -81,6 +90,7 @@ impl Modes {
         };
         let controls = Controls {
             default: Permissions::NONE,
+            stated: Permissions::NONE,
             flushes_denormals: has(Capability::DenormFlushToZero),
             preserves_denormals: has(Capability::DenormPreserve),
             rounding,
@@ -108,6 +118,7 @@ impl Modes {
                         // A specialization constant could turn out to grant nothing.
                         let mask = module.scalar(mask).map_or(0, |mask| mask.bits as u32);
                         controls.default = Permissions::stated(mask);
+                        controls.stated = controls.default;
                     }
                     (ExecutionMode::ContractionOff, _) => withheld = withheld | Permissions::Contract,
                     _ if inst.literals.get(1) != Some(&width) => {}

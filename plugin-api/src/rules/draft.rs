@@ -212,9 +212,31 @@ impl Draft {
         })
     }
 
+    /// Whether it computes a value that may overflow where the old code did not. A root that `stands_in` has the
+    /// old code's value.
+    fn may_leave_range(&self, root: Part, stands_in: bool) -> bool {
+        use Math as M;
+        self.needed(root).any(|(at, node)| match node.form {
+            Form::Apply(head, ..) if node.kind == Kind::Float => match head {
+                Head::Core(Op::FNegate | Op::Select) => false,
+                Head::Math(M::FAbs | M::FMin | M::FMax | M::NMin | M::NMax | M::FClamp | M::NClamp) => false,
+                // These have products and sums inside.
+                Head::Math(M::FMix | M::SmoothStep | M::Fma | M::Mad) | Head::Core(Op::FMod) => true,
+                _ => head.mixes_lanes() || !(stands_in && at == root.0),
+            },
+            _ => false,
+        })
+    }
+
     /// Makes the instructions at `at`, with the source line of `origin`, and returns a value of type `ty`.
-    /// `None`, and no edit, if it cannot have that type, or would let through a denormal that must be flushed.
+    /// `None`, and no edit, if it cannot have that type, would let through a denormal that must be flushed, or may
+    /// leave a [narrow range](Evidence::has_narrow_range).
     pub fn build(&self, module: &mut Module, root: Part, ty: Id, at: At, origin: Id) -> Option<Id> {
+        (!self.evidence.has_narrow_range || !self.may_leave_range(root, false)).then_some(())?;
+        self.make(module, root, ty, at, origin)
+    }
+
+    fn make(&self, module: &mut Module, root: Part, ty: Id, at: At, origin: Id) -> Option<Id> {
         let (node, wanted) = (&self.nodes[root.0], module.numeric(ty)?);
         let flushes = match node.form {
             Form::Constant(ref lanes) => !lanes.iter().any(|lane| lane.is_subnormal()),
@@ -256,7 +278,8 @@ impl Draft {
 
     /// [`build`](Self::build)s a value that can stand in for `inst`, just before it.
     pub fn build_for(&self, module: &mut Module, root: Part, inst: Id) -> Option<Id> {
-        self.build(module, root, module.ty(inst), At::Before(inst), inst)
+        (!self.evidence.has_narrow_range || !self.may_leave_range(root, true)).then_some(())?;
+        self.make(module, root, module.ty(inst), At::Before(inst), inst)
     }
 }
 

@@ -31,6 +31,7 @@ pub fn edit_functions(
     let policy = Policy::new(module, permissions);
     for function in functions {
         let policy = policy.within(function);
+        let policy = if switches.always_reorders() { policy.ignoring_range() } else { policy };
         edit(&mut Editor {
             module,
             function,

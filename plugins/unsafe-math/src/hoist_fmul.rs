@@ -169,6 +169,8 @@ impl Accumulator {
     fn hoist(self, editor: &mut Editor<'_>) -> Option<()> {
         let matched: Args = self.products.iter().copied().chain([self.step]).collect();
         let evidence = editor.policy.permit(editor.module, &matched, RULE.needs)?;
+        // The unscaled sum is larger.
+        (!evidence.has_narrow_range).then_some(())?;
         editor.report(&RULE, RULE.needs, self.step);
         let module = &mut *editor.module;
         let (ty, step) = (module.ty(self.phi), module.inst(self.step).to_owned());

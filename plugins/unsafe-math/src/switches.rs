@@ -20,6 +20,10 @@ impl<'a> Switches<'a> {
         Self { enable, disable, reorders, excluded: 0 }
     }
 
+    pub fn always_reorders(&self) -> bool {
+        self.reorders == Some(true)
+    }
+
     pub fn within(self, policy: &FunctionPolicy<'_>) -> Self {
         // Positions must agree between passes, and code that asks for denormal doubles cares for its digits.
         let is_delicate = policy.may_run_in(Stage::Vertex)

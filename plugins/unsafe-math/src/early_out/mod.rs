@@ -49,20 +49,22 @@ pub fn early_out(
             let finder = Finder::new(editor);
             let mut pending: Vec<(Id, u32)> =
                 cfg.reachable().rev().map(|block| (cfg.label(block), 1)).collect();
+            let mut has_split = false;
             while let Some((block, nesting)) = pending.pop() {
                 let plans = plans_for(editor, &finder, block);
                 if plans.is_empty() || !split::leave_loop_header(editor.module, block) {
                     continue;
                 }
-                let first = plans[0].trigger.position;
-                let samplers = split::sampled_images(editor.module, editor.module.parent(first));
+                has_split = true;
                 // From the last, so that no instruction moves to a new block twice.
                 for plan in plans.iter().rev() {
                     editor.report(plan.trigger.rule, plan.trigger.rule.needs, plan.trigger.position);
                     let costly_arm = split::apply(editor, plan);
                     pending.extend((nesting < MAX_NESTING).then_some((costly_arm, nesting + 1)));
                 }
-                split::localise(editor.module, &samplers);
+            }
+            if has_split {
+                editor.module.localise_sampled_images(editor.function);
             }
         },
     );

@@ -33,22 +33,6 @@ pub fn leave_loop_header(module: &mut Module, block: Id) -> bool {
     true
 }
 
-pub fn sampled_images(module: &Module, block: Id) -> Vec<Id> {
-    module.insts(block).filter(|inst| inst.op == Op::SampledImage).map(|inst| inst.id).collect()
-}
-
-/// An `OpSampledImage` may be used only in its own block, so users that have left it get copies.
-pub fn localise(module: &mut Module, sampled_images: &[Id]) {
-    for &sampled in sampled_images {
-        for found in module.uses(sampled) {
-            if module.parent(found.user) != module.parent(sampled) {
-                let copy = module.duplicate(&[sampled], &[], At::Before(found.user))[0].to;
-                module.set_arg(found.user, found.index, copy);
-            }
-        }
-    }
-}
-
 /// A bool that is true if the trigger is zero.
 fn test(module: &mut Module, trigger: &Trigger, block: Id) -> Id {
     let mut b = module.builder(At::EndOf(block), trigger.position).with_decorations(0);

@@ -63,7 +63,7 @@ pub fn peephole(
     #[option(choices = CHAPTER.choices())]
     disable: Vec<String>,
     /// Whether to apply the rules that reorder. `auto` spares vertex shaders, and compute shaders that preserve
-    /// denormal doubles.
+    /// denormal doubles, and computes no new value in half or relaxed precision.
     #[option(default = "auto", choices = ["auto", "on", "off"])]
     reorder: String,
 ) -> Result<()> {

@@ -22,7 +22,7 @@ struct Line {
     shape: (u32, u32),
 }
 
-fn suits(form: &Rule, typed: &Typed, set: ExtSet, lanes: u32) -> bool {
+fn suits(form: &Rule, typed: &Typed, set: ExtSet, (width, lanes): (u32, u32)) -> bool {
     let has = |wanted: Op| {
         typed.has(|term, _| matches!(term, Term::Apply { head: Head::Core(op), .. } if op == wanted))
     };
@@ -31,6 +31,8 @@ fn suits(form: &Rule, typed: &Typed, set: ExtSet, lanes: u32) -> bool {
             && form.condition.is_some();
     match form.name {
         _ if has(Op::Ordered) || has(Op::Unordered) => set == ExtSet::OpenCl,
+        // A product of halves may overflow where the fused operation does not.
+        "lower-fma" if width == 16 => false,
         "lower-fma" => form.condition.is_none() || set == ExtSet::Glsl,
         "share-factor" => lanes > 1,
         // A dot product has vectors, so the same values cannot also be scalars.
@@ -48,7 +50,7 @@ fn write(forms: &[&'static Rule], set: ExtSet) -> (String, Vec<Line>) {
         for (at, (width, lanes)) in shapes.enumerate() {
             // The shapes take turns with the orders of the operands and with the comparisons.
             let typed = &readings[at * 7 % readings.len()];
-            if !assembler.can_write(typed, width) || !suits(form, typed, set, lanes) {
+            if !assembler.can_write(typed, width) || !suits(form, typed, set, (width, lanes)) {
                 continue;
             }
             let has_once = typed.has(|term, _| matches!(term, Term::Apply { is_once: true, .. }));

@@ -34,11 +34,8 @@ pub fn share(editor: &mut Editor<'_>, candidates: &[Id]) {
     let division = |&inst: &Id| {
         let divisor = module.unsplat(operands_of(module, inst, Op::FDiv)?[1]);
         let evidence = editor.policy.permit(module, &[inst], RULE.needs)?;
-        (evidence.float.width < 64 && !module.is_constant(divisor)).then(|| Division {
-            divisor,
-            home: module.parent(inst),
-            inst,
-        })
+        (evidence.float.width < 64 && !evidence.has_narrow_range && !module.is_constant(divisor))
+            .then(|| Division { divisor, home: module.parent(inst), inst })
     };
     let mut divisions: Vec<Division> = candidates.iter().filter_map(division).collect();
     if divisions.is_empty() || !editor.is_on(&RULE) {
