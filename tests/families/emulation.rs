@@ -1,6 +1,7 @@
 //! Acts as the host: does what the remarks ask for, and expects the original's results.
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 use spvforge_tests::Scratch;
 use spvforge_tests::execute::{Kind, Launch, Resource, Slot};
 
@@ -148,6 +149,38 @@ fn the_host_can_state_a_size_that_rounding_hides() -> Result<()> {
             .specialization
             .push((lowered.fact("state-buffer-size", "spec_id")?, 8189_u32.to_ne_bytes().into()));
         launch.run(&lowered.output)?.expect(Slot::binding(0), &[8187])
+    })
+}
+
+#[test]
+fn the_host_learns_how_far_it_may_specialize() -> Result<()> {
+    let source = format!(
+        "{GLSL_HEAD}
+        layout(constant_id = 3) const uint count = 16u;
+        layout(constant_id = 4) const uint share = 64u;
+        layout(constant_id = 5) const uint unrelated = 1u;
+        layout(binding = 0) buffer Data {{ uint data[]; }};
+        shared uint16_t shorts[count];
+        shared uint words[65536u / share];
+        void main() {{
+            shorts[data[0]] = uint16_t(unrelated);
+            words[data[1]] = 2u;
+            barrier();
+            data[2] = shorts[data[3]] + words[data[4]];
+        }}"
+    );
+    Scratch::with("families/specialized-size", |scratch| {
+        // Of 16384 bytes, the words take 4096 by default. A short that is widened takes four.
+        for (form, most_shorts) in [("extract", 6144), ("widen", 3072)] {
+            let family = format!("inherits = 'vulkan-core'\nlocal.narrow_load = '{form}'");
+            let lowered = Lowered::new(scratch, "s.comp", &source, "-O2", &family)?;
+            let expected = [
+                json!({ "spec_id": 3, "max": most_shorts, "key": "local.max_bytes" }),
+                json!({ "spec_id": 4, "min": 17, "key": "local.max_bytes" }),
+            ];
+            assert_eq!(lowered.remarks("limit-spec-constant"), expected.each_ref());
+        }
+        Ok(())
     })
 }
 

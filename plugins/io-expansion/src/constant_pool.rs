@@ -72,14 +72,16 @@ fn list_in_interfaces(module: &mut Module, by_function: &IdMap<Vec<Id>>) {
 /// The one constant that the variable ever holds.
 fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
     let is_private = matches!(class_of(module, variable)?, StorageClass::Private | StorageClass::Function);
-    let tree = (is_private && !module.has_decoration(variable, Decoration::LinkageAttributes))
-        .then(|| Tree::of(module, variable))?;
+    let is_watched = [Decoration::LinkageAttributes, Decoration::Volatile]
+        .into_iter()
+        .any(|decoration| module.has_decoration(variable, decoration));
+    let tree = (is_private && !is_watched).then(|| Tree::of(module, variable))?;
     let mut contents = module.args(variable).first().copied();
     for found in &tree.ends {
         let inst = module.inst(found.user);
         let keeps_contents = match (inst.op, found.index) {
             (Op::Load, 0) => true,
-            (Op::Store, 0) => {
+            (Op::Store, 0) if !Operands::of(&inst.to_owned()).is_volatile() => {
                 inst.args[0] == variable && *contents.get_or_insert(inst.args[1]) == inst.args[1]
             }
             _ => false,

@@ -10,6 +10,7 @@ mod kernel;
 mod limits;
 mod read_only;
 mod shader;
+mod spec_limits;
 mod support;
 mod widen;
 
@@ -44,7 +45,9 @@ fn lower(module: &mut Module, family: &Family) -> Result<()> {
         shader::lower(module, family, &types)?;
     }
     widen::widen(module, family, &types)?;
-    finish::finish(module, family, &types, first_new)
+    finish::finish(module, family, &types, first_new)?;
+    spec_limits::report(module, family);
+    Ok(())
 }
 
 pub static PLUGIN: Plugin = plugin!("io-expansion", [Lower]);

@@ -4,6 +4,7 @@ use spvforge_plugin_api::grammar::{AccessQualifier, Dim};
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::{Family, Mode, Space};
+use crate::shader::buffers;
 use crate::support::pointers::{self, class_of, pointee_of};
 use crate::support::types::{Types, peel_arrays, round_up};
 use crate::support::walk;
@@ -93,33 +94,64 @@ impl Usage {
         let is_inside = |&item: &Id| {
             class_of(module, item).is_some_and(|class| classes.contains(&class)) && module.use_count(item) > 0
         };
-        self.by_entry.iter().flatten().copied().find(is_inside)
+        self.items().find(is_inside)
     }
 
     pub fn check_images(&self, module: &Module, family: &Family, types: &Types) -> Result<()> {
+        match self.excess_of_images(module, family, types) {
+            Some((item, key, cause)) => Err(family.refusal(pointers::first_user(module, item), key, cause)),
+            None => Ok(()),
+        }
+    }
+
+    /// The item that is one too many, the key that says so, and the cause.
+    fn excess_of_images(
+        &self,
+        module: &Module,
+        family: &Family,
+        types: &Types,
+    ) -> Option<(Id, String, String)> {
         let images = &family.images;
         let limits = [
             ("max_read", images.max_read, "images that it reads"),
             ("max_write", images.max_write, "images that it may write"),
             ("max_samplers", images.max_samplers, "samplers"),
         ];
-        if !module.insts(section::GLOBALS).any(|inst| matches!(inst.op, Op::TypeImage | Op::TypeSampler)) {
-            return Ok(());
-        }
-        for (index, (key, limit, what)) in limits.into_iter().enumerate() {
-            if let Some((item, total)) =
-                self.excess(limit.into(), |item| handle_counts(module, types, item)[index])
-            {
-                let key = if images.are_supported { key } else { "supported" };
-                let cause = format!("the entry point has {total} {what}, and the device allows {limit}");
-                return Err(family.refusal(
-                    pointers::first_user(module, item),
-                    format!("images.{key}"),
-                    cause,
-                ));
-            }
-        }
-        Ok(())
+        module.insts(section::GLOBALS).find(|inst| matches!(inst.op, Op::TypeImage | Op::TypeSampler))?;
+        limits.into_iter().enumerate().find_map(|(index, (key, limit, what))| {
+            let (item, total) =
+                self.excess(limit.into(), |item| handle_counts(module, types, item)[index])?;
+            let key = if images.are_supported { key } else { "supported" };
+            let cause = format!("the entry point has {total} {what}, and the device allows {limit}");
+            Some((item, format!("images.{key}"), cause))
+        })
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Id> {
+        self.by_entry.iter().flatten().copied()
+    }
+
+    /// The key of a limit on sizes or counts that the module is over, if its types are as measured.
+    pub fn exceeded_key(&self, module: &Module, family: &Family, types: &Types) -> Option<String> {
+        use StorageClass as S;
+        let totals = [(&family.local, &[S::Workgroup][..]), (&family.private, &[S::Function, S::Private])];
+        let mut full = totals
+            .into_iter()
+            .filter(|(space, classes)| self.check_total(module, family, types, space, classes).is_err())
+            .map(|(space, _)| space);
+        let too_small_for = |variable| {
+            let (space, ty) = match class_of(module, variable)? {
+                S::CrossWorkgroup => (&family.global, pointee_of(module, variable)),
+                S::UniformConstant if types.is_kernel => (&family.constant, pointee_of(module, variable)),
+                _ => (buffers::space_of(module, family, variable)?, buffers::block_of(module, variable)),
+            };
+            (types.facts(module, ty).size > space.max_bytes?).then_some(space)
+        };
+        let space = full
+            .next()
+            .or_else(|| self.items().filter(|&item| module.op(item) == Op::Variable).find_map(too_small_for));
+        let key = space.map(|space| format!("{}.max_bytes", space.table));
+        key.or_else(|| Some(self.excess_of_images(module, family, types)?.1))
     }
 }
 

@@ -5,9 +5,10 @@ use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};
-use crate::support::pointers::{Tree, class_of};
+use crate::support::pointers::{Operands, Tree, class_of, pointee_of};
+use crate::support::types::{Types, peel_arrays};
 
-pub fn mark_buffers(module: &mut Module, variables: &[Id]) {
+pub fn mark_buffers(module: &mut Module, types: &Types, variables: &[Id]) {
     let mut buffers = variables.to_vec();
     buffers.retain(|&variable| is_storage_buffer(module, variable));
     let written = buffers.iter().filter(|&&buffer| may_be_written(module, buffer, &IdSet::default()));
@@ -16,11 +17,37 @@ pub fn mark_buffers(module: &mut Module, variables: &[Id]) {
     for buffer in buffers {
         if !written.contains(&binding_of(module, buffer))
             && module.use_count(buffer) > 0
+            && can_be_marked(module, buffer)
+            && !expects_writes(module, types, buffer)
             && !module.has_decoration(buffer, Decoration::NonWritable)
         {
             module.decorate(buffer, Decoration::NonWritable, &[]);
         }
     }
+}
+
+/// Only a block or a plain array of blocks can.
+fn can_be_marked(module: &Module, buffer: Id) -> bool {
+    let (arrays, block) = peel_arrays(module, pointee_of(module, buffer));
+    arrays.len() <= 1
+        && [Decoration::Block, Decoration::BufferBlock]
+            .into_iter()
+            .any(|kind| module.has_decoration(block, kind))
+}
+
+/// Whether the shader wants to see what is written in another way: by another stage, queue or binding.
+fn expects_writes(module: &Module, types: &Types, buffer: Id) -> bool {
+    let watches = |found: &Use| {
+        let inst = module.inst(found.user).to_owned();
+        match inst.op {
+            Op::Load => !Operands::of(&inst).is_private(),
+            Op::CopyMemory => !Operands::of_copy(&inst)[1].is_private(),
+            op => op == Op::AtomicLoad,
+        }
+    };
+    !types.demands(module, buffer).is_empty()
+        || module.has_decoration(buffer, Decoration::Aliased)
+        || Tree::of(module, buffer).ends.iter().any(watches)
 }
 
 pub fn mark_arguments(module: &mut Module, registers: &IdSet) {

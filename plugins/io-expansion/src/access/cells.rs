@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use spvforge_plugin_api::prelude::*;
 
-use super::place::{Home, InBlock, Shape, address_at};
+use super::place::{Home, InBlock, Memory, Shape, address_at};
 use super::{Access, Accesses, SLOT_BYTES};
 use crate::family::NarrowStore;
 use crate::support::code::Code;
+use crate::support::layouts::block_type;
 use crate::support::pointers::Operands;
 
 /// Names a cell within a block of code.
@@ -118,17 +119,42 @@ impl<'a> Accesses<'a> {
             &Home::Address { start, offset } => {
                 let phase = access.phase(position, size);
                 let offset = offset.wrapping_add(position - i64::from(phase.unwrap_or(0)));
-                if phase.is_some() && offset == 0 && code.op(code.ty(start)) == Op::TypePointer {
-                    code.bitcast(ty, start)
+                let wrapper = self.wrapper(code, &access.place.memory, cell);
+                let cast =
+                    wrapper.map_or(ty, |wrapper| code.pointer_type(access.place.memory.class, wrapper));
+                let pointer = if phase.is_some() && offset == 0 && code.op(code.ty(start)) == Op::TypePointer
+                {
+                    code.bitcast(cast, start)
                 } else {
                     let address = address_at(code, start, offset, self.types.pointer_bytes);
                     let address = if phase.is_some() { address } else { align_down(code, address, size) };
-                    code.pointer_at(ty, address)
+                    code.pointer_at(cast, address)
+                };
+                match wrapper {
+                    Some(_) => {
+                        let member = code.uint(0);
+                        code.emit(Op::AccessChain, ty, &[pointer, member], &[])
+                    }
+                    None => pointer,
                 }
             }
         };
         self.pointers.insert(key, pointer);
         pointer
+    }
+
+    /// Behind a buffer address, only a member can be `Coherent` or `Volatile`.
+    fn wrapper(&mut self, module: &mut Module, memory: &Memory<'_>, cell: Id) -> Option<Id> {
+        (memory.class == StorageClass::PhysicalStorageBuffer && !memory.demands.is_empty()).then(|| {
+            *self.wrappers.entry((cell, memory.demands)).or_insert_with(|| {
+                block_type(
+                    module,
+                    Decoration::Block,
+                    &[(cell, 0)],
+                    &Vec::from_iter(memory.demands.decorations()),
+                )
+            })
+        })
     }
 
     fn word_in_block(

@@ -11,13 +11,15 @@ pub mod spot;
 mod store;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvforge_plugin_api::grammar::MemorySemantics;
+use spvforge_plugin_api::grammar::{ExecutionModel, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
 use crate::support::code::{Code, Style};
+use crate::support::demands::Demands;
 use crate::support::pointers::{Operands, class_of};
 use crate::support::types::Types;
+use crate::support::walk;
 use merging::{Footprint, Writes};
 use place::{Memory, Place, Sharing};
 use spot::Bases;
@@ -35,6 +37,8 @@ pub struct Accesses<'a> {
     pointers: FxHashMap<cells::Key, Id>,
     fetched: FxHashMap<cells::Key, Id>,
     writes: Writes<'a>,
+    /// By the type of a cell: the block that puts these demands on it.
+    wrappers: FxHashMap<(Id, Demands), Id>,
     /// Loads of words in which other invocations' bytes may lie.
     shared_loads: Vec<(Id, Memory<'a>)>,
     has_atomic_stores: FxHashSet<Sharing>,
@@ -72,6 +76,7 @@ impl<'a> Accesses<'a> {
             pointers: FxHashMap::default(),
             fetched: FxHashMap::default(),
             writes: Writes::default(),
+            wrappers: FxHashMap::default(),
             shared_loads: Vec::new(),
             has_atomic_stores: FxHashSet::default(),
         }
@@ -102,7 +107,9 @@ impl<'a> Accesses<'a> {
         let refusal =
             |cause| self.family.refusal(inst.id, format!("{}.narrow_load", place.memory.space.table), cause);
         self.types.allow_split(module, place.laid.ty).map_err(refusal)?;
-        let is_volatile = operands.is_volatile() || place.memory.is_volatile;
+        // The words may lie where no decoration reaches them.
+        let operands = if place.memory.demands.is_volatile { operands.volatile() } else { operands };
+        let is_volatile = operands.is_volatile();
         if is_volatile {
             self.synchronise(module)?;
         }
@@ -121,7 +128,7 @@ impl<'a> Accesses<'a> {
 
     /// To the word at a place that is aligned to one.
     pub fn word_pointer(&mut self, code: &mut Code<'_>, place: &Place<'a>) -> Id {
-        let access = self.access(place, Id::NONE, Operands::default());
+        let access = self.access(place, Id::NONE, Operands::default().aligned(Some(4)));
         self.cell_pointer(code, &access, 0, 4)
     }
 
@@ -163,10 +170,23 @@ impl<'a> Accesses<'a> {
         self.emit_writes(module)
     }
 
-    /// A plain load would race with the atomics that write the other bytes of its word.
+    /// A plain load would race with the atomics that write the other bytes of its word. A fragment shader keeps
+    /// it even so: in a helper invocation an atomic gives no value, and derivatives may need one.
     pub fn finish(self, module: &mut Module) {
+        if self.has_atomic_stores.is_empty() {
+            return;
+        }
+        let fragments =
+            walk::entry_points(module).filter(|entry| entry.literals[0] == ExecutionModel::Fragment.0);
+        let mut with_helpers = IdSet::default();
+        with_helpers.extend(
+            module.call_graph().reachable_from(&Vec::from_iter(fragments.map(|entry| entry.args[0]))),
+        );
         for (load, memory) in self.shared_loads {
-            if self.has_atomic_stores.contains(&memory.sharing) && module.op(load) == Op::Load {
+            if self.has_atomic_stores.contains(&memory.sharing)
+                && module.op(load) == Op::Load
+                && module.function_of(load).is_some_and(|function| !with_helpers.contains(function))
+            {
                 let inst = module.inst(load).to_owned();
                 let [scope, semantics] = atomic_operands(module, &memory, Operands::of(&inst));
                 module.update(load, Op::AtomicLoad, inst.ty, &[inst.args[0], scope, semantics], &[]);

@@ -10,6 +10,7 @@ use super::SLOT_BYTES;
 use super::spot::Spot;
 use crate::family::{Family, NarrowStore, Space};
 use crate::support::code::Code;
+use crate::support::demands::Demands;
 use crate::support::types::Laid;
 
 /// Accesses with the same one may meet in a word.
@@ -30,7 +31,7 @@ pub struct Memory<'a> {
     pub narrow_store: NarrowStore,
     pub scope: Scope,
     pub sharing: Sharing,
-    pub is_volatile: bool,
+    pub demands: Demands,
 }
 
 impl<'a> Memory<'a> {
@@ -49,7 +50,7 @@ impl<'a> Memory<'a> {
                 _ => Scope::Device,
             },
             sharing: Sharing::Any,
-            is_volatile: false,
+            demands: Demands::default(),
         }
     }
 }

@@ -4,6 +4,9 @@
 //! case has its own copy of the chains, loads and `OpSampledImage` that lead there.
 
 mod gradients;
+mod neighbours;
+
+use std::cell::LazyCell;
 
 use spvforge_plugin_api::prelude::*;
 
@@ -35,9 +38,10 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
         module.localise_sampled_images(function);
     }
     remove_unused(module, carriers);
-    // Only a variable pointer can still lead to a descriptor that differs between invocations.
+    // Only a variable pointer or a bindless handle can still lead to a descriptor that differs between invocations.
     if module.has_capability(Capability::ShaderNonUniform)
         && !module.has_capability(Capability::VariablePointers)
+        && !module.has_capability(Capability::BindlessTextureNV)
     {
         for id in walk::chosen(module, |inst| inst.has(flag::NON_UNIFORM)) {
             module.undecorate(id, Decoration::NonUniform);
@@ -108,6 +112,7 @@ impl Switcher<'_> {
             }
         }
         let (mut seen, mut users, mut next) = (IdSet::default(), IdSet::default(), 0);
+        let needy = LazyCell::new(|| neighbours::functions_that_need_them(module));
         while let Some(&carrier) = carriers.get(next) {
             for Use { user, index } in module.uses(carrier) {
                 let inst = module.inst(user);
@@ -116,6 +121,11 @@ impl Switcher<'_> {
                     carriers.extend(seen.insert(user).then_some(user));
                 } else if hands_on || inst.has(flag::TERMINATOR) || self.yields_handle(module, &inst) {
                     let cause = "a descriptor that is chosen at run time must be used where it is chosen";
+                    return Err(self.family.refusal(user, KEY, cause));
+                } else if inst.op == Op::FunctionCall && needy.contains(inst.args[0]) {
+                    // Whatever the index says: only the callee may have the `NonUniform`.
+                    let cause = "a call that was not inlined takes a descriptor that is chosen at run time, and a \
+                                 switch around it would split its derivatives, barriers or subgroup operations";
                     return Err(self.family.refusal(user, KEY, cause));
                 } else {
                     users.insert(user);
@@ -137,6 +147,9 @@ impl Switcher<'_> {
         let tree = pointers::Tree::of(module, variable);
         for &pointer in &tree.pointers[1..] {
             let args = module.args(pointer);
+            if module.op(pointer).has_element_index() && self.arrays.contains(args[0]) {
+                return Err(self.family.refusal(pointer, KEY, "an array of descriptors cannot be handed on"));
+            }
             let rest = self.arrays.get(args[0]).and_then(|arrays| arrays.get(args.len() - 1..));
             if let Some(rest) = rest.filter(|rest| !rest.is_empty()) {
                 self.arrays.insert(pointer, rest.to_vec());
@@ -216,6 +229,8 @@ impl Switcher<'_> {
         module.insert(At::EndOf(head), user, Op::Switch, Id::NONE, &targets, &Vec::from_iter(1..length));
         if has_value(module, module.ty(user)) {
             let joined = module.add_phi(merge, module.ty(user), &incoming);
+            // It may be the index of another array.
+            module.inherit_decorations(joined, module.inst(user).flags & !flag::NO_CONTRACTION);
             module.replace_uses(user, joined);
         }
         module.remove(user);

@@ -18,9 +18,13 @@ pub fn expand(module: &mut Module, family: &Family, types: &Types) {
         }
         op => matches!(op, Op::CopyMemory | Op::CopyMemorySized),
     };
+    let mut with_loops = IdMap::default();
     // The last goes first, so that a block that a loop splits moves only what the one before left.
     for id in walk::chosen(module, hides).into_iter().rev() {
         let inst = module.inst(id).to_owned();
+        if inst.op != Op::ExtInst {
+            with_loops.insert(module.parent(inst.parent), ());
+        }
         match inst.op {
             Op::CopyMemory | Op::CopyMemorySized => copies::expand(module, style, types, &inst),
             _ if writes_second_result(OpenCl(inst.literals[0])) => write_through_register(module, &inst),
@@ -30,6 +34,7 @@ pub fn expand(module: &mut Module, family: &Family, types: &Types) {
             },
         }
     }
+    with_loops.iter().for_each(|(function, ())| module.localise_sampled_images(function));
 }
 
 fn writes_second_result(function: OpenCl) -> bool {

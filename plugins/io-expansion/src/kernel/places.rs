@@ -68,6 +68,7 @@ impl<'a> Finder<'a> {
         };
         let (root, spot) = self.address(module, pointer);
         self.lowered.extend(class_of(module, root).filter(|class| !self.lowered.contains(class)));
+        let memory = Memory { demands: self.accesses.types.demands(module, root), ..memory };
         let place =
             Place { laid: ty.into(), home: Home::Address { start: pointer, offset: 0 }, spot, memory, root };
         self.accesses.lower(module, &place, &inst, operands)

@@ -3,11 +3,12 @@
 use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
+use super::cooperative;
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
-use crate::support::pointers::{self, class_of, pointee_of};
-use crate::support::types::{Laid, Types, holds, is_array, part_types};
-use crate::support::walk;
+use crate::support::layouts::{block_type, strided_array};
+use crate::support::pointers::{self, Tree, class_of, pointee_of};
+use crate::support::types::{Laid, Types, holds, is_array};
 
 pub struct Block<'a> {
     pub memory: Memory<'a>,
@@ -18,22 +19,13 @@ pub struct Block<'a> {
     pub inner: Id,
     /// Its offset in a work-group's share of the scratch buffer, if it moves there.
     pub in_scratch: Option<u32>,
-    /// What any member at any depth says of how it must be accessed.
-    demands: Vec<Decoration>,
+    /// Whether the host rounds up the range that it binds, which then no longer shows the true size.
+    pub is_rounded_up: bool,
 }
 
 impl<'a> Block<'a> {
-    pub fn new(module: &Module, memory: Memory<'a>, shape: Shape, outer: Vec<Id>, inner: Id) -> Self {
-        let mut demands = vec![Decoration::Coherent, Decoration::Volatile];
-        demands.retain(|&demand| {
-            let contained = || walk::parts_first(inner, |ty| Args::from_slice(part_types(&module.inst(ty))));
-            module.uses_decoration(demand)
-                && contained()
-                    .into_iter()
-                    .any(|ty| module.member_decorations(ty).any(|found| found.1 == demand))
-        });
-        let is_volatile = demands.contains(&Decoration::Volatile);
-        Self { memory: Memory { is_volatile, ..memory }, shape, outer, inner, in_scratch: None, demands }
+    pub fn new(memory: Memory<'a>, shape: Shape, outer: Vec<Id>, inner: Id) -> Self {
+        Self { memory, shape, outer, inner, in_scratch: None, is_rounded_up: false }
     }
 }
 
@@ -45,6 +37,7 @@ impl<'a> Blocks<'a> {
         &mut self,
         module: &Module,
         family: &Family,
+        types: &Types,
         variable: Id,
         mut block: Block<'a>,
     ) -> Result<()> {
@@ -52,6 +45,7 @@ impl<'a> Blocks<'a> {
             pointers::is_chain(op)
                 || matches!(op, Op::Load | Op::Store | Op::CopyMemory | Op::CopyObject | Op::ArrayLength)
                 || op.class() == OpClass::Atomic
+                || cooperative::handles(op)
         };
         let escapes = |found: &Use| {
             !is_understood(module.op(found.user)) || module.op(found.user) == Op::Store && found.index == 1
@@ -59,7 +53,7 @@ impl<'a> Blocks<'a> {
         if let Some(found) = module.uses(variable).into_iter().find(escapes) {
             return Err(escaped(module, family, &block.memory, found.user));
         }
-        block.memory.is_volatile |= module.has_decoration(variable, Decoration::Volatile);
+        block.memory.demands = types.demands(module, variable);
         self.0.insert(variable, block);
         Ok(())
     }
@@ -80,6 +74,14 @@ impl<'a> Blocks<'a> {
             if class_of(module, variable) != Some(StorageClass::Workgroup) || narrow == 0 {
                 continue;
             }
+            // A cooperative instruction sees the bytes, whatever their type.
+            let is_seen_as_bytes = |found: &Use| {
+                cooperative::handles(module.op(found.user))
+                    && types.target(module, module.args(found.user)[found.index as usize]).holds
+                        & holds::NARROW
+                        != 0
+            };
+            let may_widen = may_widen && !Tree::of(module, variable).ends.iter().any(is_seen_as_bytes);
             let (is_all_widened, is_all_kept) = (narrow & !family.widened == 0, narrow & family.widened == 0);
             let stays_native = family.local.is_native() && (is_all_kept || may_widen && !is_explicit);
             if stays_native || may_widen && is_all_widened && !is_explicit {
@@ -110,7 +112,7 @@ impl<'a> Blocks<'a> {
             };
             let is_block = module.has_decoration(inner, Decoration::Block);
             let shape = if is_block { Shape::Words } else { Shape::Bare };
-            self.add(module, family, variable, Block::new(module, memory, shape, outer, inner))?;
+            self.add(module, family, types, variable, Block::new(memory, shape, outer, inner))?;
         }
         Ok(())
     }
@@ -134,10 +136,15 @@ impl<'a> Blocks<'a> {
             module.update(variable, Op::Variable, ty, initializer.as_slice(), &[class.0]);
             for Use { user, .. } in module.uses(variable) {
                 let chain = module.inst(user).to_owned();
-                if chain.op == Op::AccessChain && chain.args.len() == 1 + block.outer.len() {
-                    let ty = module.pointer_type(class, words);
-                    module.update(user, chain.op, ty, &chain.args, &[]);
-                }
+                // Those that stop short of a word had to wait for these types.
+                let pointee =
+                    match (chain.op, chain.args.len().checked_sub(1 + block.outer.len()), &block.shape) {
+                        (Op::AccessChain, Some(0), _) => words,
+                        (Op::AccessChain, Some(1), Shape::Words) => module.args(words)[0],
+                        _ => continue,
+                    };
+                let ty = module.pointer_type(class, pointee);
+                module.update(user, chain.op, ty, &chain.args, &[]);
             }
             // Atomics read.
             module.undecorate(variable, Decoration::NonReadable);
@@ -159,43 +166,9 @@ pub fn escaped(module: &Module, family: &Family, memory: &Memory<'_>, user: Id) 
         | Op::PtrEqual
         | Op::PtrNotEqual
         | Op::PtrDiff => "a variable pointer cannot point into memory that is retyped as words",
-        _ => {
-            "only loads, stores and 32-bit integer atomics can reach memory that is retyped as words; cooperative \
-              matrices and other atomics cannot"
-        }
+        _ => "only loads, stores and 32-bit integer atomics can reach memory that is retyped as words",
     };
     family.refusal(user, format!("{}.narrow_load", memory.space.table), cause)
-}
-
-/// An array with this stride. It has no length if `length` is none.
-pub fn strided_array(module: &mut Module, element: Id, length: Option<Id>, stride: u32) -> Id {
-    let op = if length.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray };
-    let array = module.insert(
-        At::EndOf(section::GLOBALS),
-        Id::NONE,
-        op,
-        Id::NONE,
-        &[&[element], length.as_slice()].concat(),
-        &[],
-    );
-    module.decorate(array, Decoration::ArrayStride, &[stride]);
-    array
-}
-
-/// A `Block` or `BufferBlock` of members at these offsets, each with all of `shared`.
-pub fn block_type(module: &mut Module, kind: Decoration, members: &[(Id, u32)], shared: &[Decoration]) -> Id {
-    let member_types: Vec<Id> = members.iter().map(|member| member.0).collect();
-    let block =
-        module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::TypeStruct, Id::NONE, &member_types, &[]);
-    module.decorate(block, kind, &[]);
-    let mut decorate = |literals: &[u32]| {
-        module.insert(At::NoteOn(block), Id::NONE, Op::MemberDecorate, Id::NONE, &[], literals)
-    };
-    for (index, &(_, offset)) in (0..).zip(members) {
-        decorate(&[index, Decoration::Offset.0, offset]);
-        shared.iter().for_each(|decoration| _ = decorate(&[index, decoration.0]));
-    }
-    block
 }
 
 fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
@@ -207,7 +180,11 @@ fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
             return module.intern(Op::TypeArray, Id::NONE, &[word, length], &[]);
         }
         shape => {
-            let is_sized = matches!(shape, Shape::Slots) || block.memory.class == StorageClass::Workgroup;
+            // Only a storage buffer may always end in a runtime array.
+            let is_open = matches!(shape, Shape::Words)
+                && matches!(block.memory.class, StorageClass::StorageBuffer | StorageClass::Uniform);
+            let is_sized =
+                !is_open && module.op(last_part(module, types, block.inner).0.ty) != Op::TypeRuntimeArray;
             let length = is_sized.then(|| cell_count(module, types, block.inner, cell_bytes));
             let cell = module.vector_type(word, cell_bytes / 4);
             vec![(strided_array(module, cell, length, cell_bytes), 0)]
@@ -224,7 +201,8 @@ fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
         makers.dedup();
         makers.len() == module.args(block.inner).len()
     });
-    let shared: Vec<Decoration> = promises.chain(block.demands.iter().copied()).collect();
+    let shared: Vec<Decoration> =
+        promises.chain(types.facts(module, block.inner).demands.decorations()).collect();
     let is_old_style = module.has_decoration(block.inner, Decoration::BufferBlock);
     let new = block_type(
         module,
@@ -238,12 +216,18 @@ fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
     new
 }
 
-/// How many cells hold the type, also when the host specializes the length of the array at its end.
-fn cell_count(module: &mut Module, types: &Types, ty: Id, cell_bytes: u32) -> Id {
+/// The innermost member at the type's end, and its offset.
+fn last_part(module: &Module, types: &Types, ty: Id) -> (Laid, u64) {
     let (mut last, mut start) = (Laid::from(ty), 0);
     while let Some(member) = types.members(module, last.ty).iter().max_by_key(|member| member.offset) {
         (last, start) = (member.laid, start + member.offset);
     }
+    (last, start)
+}
+
+/// How many cells hold the type, also when the host specializes the length of the array at its end.
+fn cell_count(module: &mut Module, types: &Types, ty: Id, cell_bytes: u32) -> Id {
+    let (last, start) = last_part(module, types, ty);
     if module.op(last.ty) != Op::TypeArray || module.part_count(last.ty).is_some() {
         let cells = types.facts(module, ty).size.div_ceil(cell_bytes.into());
         return module.uint(cells.clamp(1, u32::MAX.into()) as u32);

@@ -1,12 +1,14 @@
 //! The blocks that the host fills: which of them are retyped, and what the host must know of that.
 
+use std::collections::BTreeMap;
+
 use spvforge_plugin_api::prelude::*;
 
 use super::blocks::{Block, Blocks};
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::{Family, NarrowStore, Space};
 use crate::limits;
-use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::pointers::{self, Tree, class_of, pointee_of};
 use crate::support::types::{Types, holds, peel_arrays};
 
 /// Far above any device's push constants. A run-time index costs a load for each word.
@@ -41,7 +43,7 @@ pub fn binding_remark(module: &Module, variable: Id, name: &str, duty: &str) -> 
     }
 }
 
-fn space_of<'a>(module: &Module, family: &'a Family, variable: Id) -> Option<&'a Space> {
+pub fn space_of<'a>(module: &Module, family: &'a Family, variable: Id) -> Option<&'a Space> {
     match class_of(module, variable)? {
         _ if is_storage_buffer(module, variable) => Some(&family.global),
         StorageClass::ShaderRecordBufferKHR => Some(&family.global),
@@ -68,15 +70,39 @@ pub fn plan<'a>(
     variables: &[Id],
     blocks: &mut Blocks<'a>,
 ) -> Result<()> {
-    let mut reported = Vec::new();
+    let is_narrow = |variable| {
+        space_of(module, family, variable).is_some_and(|space| !space.is_native())
+            && types.target(module, variable).holds & holds::NARROW != 0
+    };
+    let mut rounded = BTreeMap::new();
+    for &variable in variables {
+        // The ranges of push constants and shader records are whole words already.
+        let is_bound =
+            matches!(class_of(module, variable), Some(StorageClass::Uniform | StorageClass::StorageBuffer));
+        if is_bound
+            && is_narrow(variable)
+            && module.use_count(variable) > 0
+            && may_end_inside_word(module, types, variable)
+        {
+            rounded.entry(binding_of(module, variable)).or_insert(variable);
+        }
+    }
     for &variable in variables {
         let (Some(space), Some(class)) = (space_of(module, family, variable), class_of(module, variable))
         else {
             continue;
         };
-        let (arrays, inner) = peel_arrays(module, pointee_of(module, variable));
-        if space.is_native() || types.holds(module, inner) & holds::NARROW == 0 {
+        let binding = binding_of(module, variable);
+        let is_rounded_up = rounded.contains_key(&binding);
+        // The rounding shows in the length of any view of the buffer.
+        if !(is_narrow(variable) || is_rounded_up && is_measured(module, variable)) {
             continue;
+        }
+        let may_be_huge = module.has_capability(Capability::Shader64BitIndexingEXT)
+            && space.max_bytes.is_none_or(|limit| limit > u32::MAX.into());
+        if may_be_huge && is_storage_buffer(module, variable) {
+            let cause = "offsets into words have 32 bits, and with 64-bit indexing the buffer may pass 4 GiB";
+            return Err(family.refusal(pointers::first_user(module, variable), "global.max_bytes", cause));
         }
         let shape = match class {
             StorageClass::PushConstant => {
@@ -85,31 +111,30 @@ pub fn plan<'a>(
             StorageClass::Uniform if !is_storage_buffer(module, variable) => Shape::Slots,
             _ => Shape::Words,
         };
-        let binding = binding_of(module, variable);
-        if class != StorageClass::PushConstant
-            && module.use_count(variable) > 0
-            && may_end_inside_word(module, types, inner)
-        {
-            reported.push((binding, variable));
-        }
         let is_aliased = module.has_decoration(variable, Decoration::Aliased);
         let sharing = if is_aliased { Sharing::Any } else { Sharing::Binding(binding) };
         let mut memory = Memory { sharing, ..Memory::of_words(module, family, space, class) };
         if !is_storage_buffer(module, variable) {
             memory.narrow_store = NarrowStore::Error;
         }
-        blocks.add(module, family, variable, Block::new(module, memory, shape, arrays, inner))?;
+        let (arrays, inner) = peel_arrays(module, pointee_of(module, variable));
+        let block = Block { is_rounded_up, ..Block::new(memory, shape, arrays, inner) };
+        blocks.add(module, family, types, variable, block)?;
     }
-    reported.sort_unstable();
-    reported.dedup_by_key(|&mut (binding, _)| binding);
-    for (_, variable) in reported {
+    for variable in rounded.into_values() {
         let duty = "round the size of the buffer, and of its bound range, up to a multiple of 4 bytes";
         module.remark(binding_remark(module, variable, "round-up-buffer", duty).with("multiple", 4));
     }
     Ok(())
 }
 
-fn may_end_inside_word(module: &Module, types: &Types, block: Id) -> bool {
+/// Whether the shader asks for the length of its array.
+fn is_measured(module: &Module, variable: Id) -> bool {
+    Tree::of(module, variable).ends.iter().any(|found| module.op(found.user) == Op::ArrayLength)
+}
+
+fn may_end_inside_word(module: &Module, types: &Types, variable: Id) -> bool {
+    let block = block_of(module, variable);
     let last = types.members(module, block).iter().copied().max_by_key(|member| member.offset);
     let open_end = last.filter(|last| {
         module.part_count(last.laid.ty).is_none() && types.holds(module, last.laid.ty) & holds::UNSIZED != 0
@@ -117,7 +142,9 @@ fn may_end_inside_word(module: &Module, types: &Types, block: Id) -> bool {
     match open_end {
         Some(last) => {
             let (stride, element) = types.element(module, last.laid);
-            !(last.offset | stride | types.extent(module, element)).is_multiple_of(4)
+            // An element that the length counts has its padding inside the range.
+            !(last.offset | stride).is_multiple_of(4)
+                || !types.extent(module, element).is_multiple_of(4) && !is_measured(module, variable)
         }
         None => !types.facts(module, block).size.is_multiple_of(4),
     }

@@ -44,7 +44,8 @@ pub fn split(module: &mut Module, types: &Types, access: Id) -> Result<(), &'sta
 fn access_parts(b: &mut Builder<'_>, pointer: Id, operands: Operands, stored: Option<Id>) -> Id {
     let (ty, class) = (pointee_of(b, pointer), class_of(b, pointer).unwrap_or(StorageClass::Function));
     if !is_aggregate(b, ty) {
-        let lane_bytes = b.numeric(ty).map_or(4, |shape| shape.width / 8);
+        // What is no number is a buffer address.
+        let lane_bytes = b.numeric(ty).map_or(8, |shape| shape.width / 8);
         let operands = operands.aligned(operands.alignment.map(|alignment| alignment.min(lane_bytes)));
         return match stored {
             Some(value) => operands.store(b, pointer, value),
@@ -56,6 +57,8 @@ fn access_parts(b: &mut Builder<'_>, pointer: Id, operands: Operands, stored: Op
         let (part_type, constant) = (b.part_type(ty, index).unwrap_or_default(), b.uint(index));
         let pointer_type = b.pointer_type(class, part_type);
         let part = b.emit(Op::AccessChain, pointer_type, &[pointer, constant], &[]);
+        let flags = b.inst(pointer).flags;
+        b.inherit_decorations(part, flags & flag::NON_UNIFORM);
         let stored = stored.map(|value| b.extract(value, &[index]));
         parts.push(access_parts(b, part, operands, stored));
     }

@@ -4,11 +4,13 @@ use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::blocks::{self, Blocks};
+use super::cooperative;
 use super::lengths::Lengths;
 use super::scratch::Scratch;
 use crate::access::place::{self, Home, InBlock, Memory, Place, Shape};
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::Family;
+use crate::support::layouts::block_type;
 use crate::support::pointers::Operands;
 use crate::support::types::{Types, holds};
 use crate::support::walk;
@@ -39,6 +41,7 @@ pub fn lower(
         blocks,
         scratch,
         address_types,
+        has_addresses: !narrow_addresses.is_empty(),
         places: IdMap::default(),
         function: Id::NONE,
     };
@@ -67,7 +70,7 @@ pub fn lower(
 fn hide_pointees(module: &mut Module, pointer_types: &[Id]) {
     let word = module.int_type(32, false);
     // Only a pointer to a struct may be declared ahead.
-    let block = blocks::block_type(module, Decoration::Block, &[(word, 0)], &[]);
+    let block = block_type(module, Decoration::Block, &[(word, 0)], &[]);
     pointer_types.iter().for_each(|&ty| module.set_args(ty, &[block]));
 
     let duty = "give each buffer with narrow data that is reached by address an address and a size that are multiples of 4";
@@ -81,6 +84,7 @@ struct Walker<'a> {
     scratch: Option<&'a Scratch>,
     /// The buffer addresses that point to narrow data.
     address_types: IdSet,
+    has_addresses: bool,
     /// For each chain of the function so far.
     places: IdMap<Place<'a>>,
     function: Id,
@@ -89,10 +93,14 @@ struct Walker<'a> {
 impl<'a> Walker<'a> {
     fn visit(&mut self, module: &mut Module, id: Id) -> Result<()> {
         let inst = module.inst(id);
+        if cooperative::handles(inst.op) {
+            return self.redirect_cooperative(module, id);
+        }
         let is_atomic = inst.op.class() == OpClass::Atomic;
         let is_step = inst.op.is_access_chain() || inst.op == Op::CopyObject;
         let takes_pointer = is_step || is_atomic || matches!(inst.op, Op::Load | Op::Store | Op::ArrayLength);
         let Some(place) = takes_pointer.then(|| self.place_of(module, inst.args[0])).flatten() else {
+            self.check_addresses(module, &inst)?;
             return self.accesses.pass_over(module, id);
         };
         let (inst, family) = (inst.to_owned(), self.accesses.family);
@@ -116,8 +124,8 @@ impl<'a> Walker<'a> {
             }
             (Op::Load | Op::Store, _) => self.accesses.lower(module, &place, &inst, Operands::of(&inst)),
             (Op::ArrayLength, Home::Block(block)) => {
-                self.lengths.lower(module, &self.accesses, &place, block, &inst);
-                Ok(())
+                let is_rounded_up = self.blocks.0.get(place.root).is_some_and(|block| block.is_rounded_up);
+                self.lengths.lower(module, &self.accesses, &place, block, is_rounded_up, &inst)
             }
             (_, Home::Block(_)) => self.redirect_atomic(module, &place, &inst),
             _ if self.accesses.types.holds(module, place.laid.ty) & holds::NARROW != 0 => {
@@ -125,6 +133,41 @@ impl<'a> Walker<'a> {
             }
             _ => self.accesses.pass_over(module, id),
         }
+    }
+
+    /// An address of narrow data will forget what it points to, so what stays may only hand it on.
+    fn check_addresses(&self, module: &Module, inst: &Inst<'_>) -> Result<()> {
+        let is_narrow = |&value: &Id| self.address_types.contains(module.ty(value));
+        // A function that decodes a tensor gives the size of its blocks by its parameter.
+        let shows_narrow = |arg: &Id| match module.op(*arg) {
+            Op::Function => module.parameters(*arg).iter().any(is_narrow),
+            _ => is_narrow(arg),
+        };
+        let hands_on = || {
+            inst.has(flag::DEBUG)
+                || matches!(inst.op.class(), OpClass::Composite | OpClass::Conversion)
+                || matches!(
+                    inst.op,
+                    Op::Phi | Op::Select | Op::Store | Op::Variable | Op::FunctionCall | Op::ReturnValue
+                )
+        };
+        if self.has_addresses && !hands_on() && inst.args.iter().any(shows_narrow) {
+            let family = self.accesses.family;
+            let memory =
+                Memory::of_words(module, family, &family.global, StorageClass::PhysicalStorageBuffer);
+            return Err(blocks::escaped(module, family, &memory, inst.id));
+        }
+        Ok(())
+    }
+
+    fn redirect_cooperative(&mut self, module: &mut Module, id: Id) -> Result<()> {
+        self.accesses.synchronise(module)?;
+        for &operand in cooperative::pointer_operands(module.op(id)) {
+            if let Some(place) = self.place_of(module, module.args(id)[operand.position]) {
+                cooperative::redirect(module, &mut self.accesses, &place, id, operand)?;
+            }
+        }
+        self.check_addresses(module, &module.inst(id))
     }
 
     fn place_of(&mut self, module: &Module, pointer: Id) -> Option<Place<'a>> {
@@ -137,7 +180,10 @@ impl<'a> Walker<'a> {
                 laid: module.args(ty)[0].into(),
                 home: Home::Address { start: pointer, offset: 0 },
                 spot: self.accesses.bases.root(pointer, 1),
-                memory: Memory::of_words(module, family, &family.global, StorageClass::PhysicalStorageBuffer),
+                memory: Memory {
+                    demands: self.accesses.types.demands(module, pointer),
+                    ..Memory::of_words(module, family, &family.global, StorageClass::PhysicalStorageBuffer)
+                },
                 root: pointer,
             });
         };

@@ -7,14 +7,20 @@ use super::buffers::{binding_of, binding_remark};
 use crate::access::Accesses;
 use crate::access::place::{InBlock, Place};
 use crate::family::Family;
-use crate::support::pointers::pointee_of;
+
+const NO_CONSTANT: &str = "the length would count the bytes that round the buffer up, so the host must state its size in a constant";
+const NO_SINGLE_BUFFER: &str = "the length would count the bytes that round the buffer up, and no constant can state the size of a buffer that is \
+     chosen at run time";
+
+/// A set and binding, and the element if it is one of an array.
+type Buffer = (Option<(u32, u32)>, Option<u32>);
 
 pub struct Lengths {
     /// Where to go on looking for a free `SpecId`, if the host states sizes.
     next_id: Option<u32>,
     taken: FxHashSet<u32>,
-    /// By binding: the constant with its true size, if it has one.
-    sizes: FxHashMap<Option<(u32, u32)>, Option<Id>>,
+    /// The constants with the true sizes.
+    sizes: FxHashMap<Buffer, Id>,
 }
 
 impl Lengths {
@@ -31,13 +37,14 @@ impl Lengths {
         accesses: &Accesses<'_>,
         place: &Place<'_>,
         block: &InBlock,
+        is_rounded_up: bool,
         query: &OwnedInst,
-    ) {
+    ) -> Result<()> {
         let member = accesses.types.members(module, place.laid.ty)[query.literals[0] as usize];
         let (offset, stride) =
             (member.offset as u32, accesses.types.element(module, member.laid).0.max(1) as u32);
-        let is_exact = (offset | stride).is_multiple_of(4);
-        let stated = if is_exact { None } else { self.stated_size(module, block) };
+        let stated = is_rounded_up.then(|| self.stated_size(module, block)).transpose();
+        let stated = stated.map_err(|cause| accesses.family.refusal(query.id, "host.size_spec_id", cause))?;
         let mut code = accesses.style.before(module, query.id);
         let mut pointer = block.variable;
         if !block.outer.is_empty() {
@@ -49,8 +56,8 @@ impl Lengths {
             }
         }
         let word = code.word_type(1);
-        let words = code.emit(Op::ArrayLength, word, &[pointer], &[0]);
-        let mut bytes = code.shl(words, 2);
+        let cells = code.emit(Op::ArrayLength, word, &[pointer], &[0]);
+        let mut bytes = code.scale(cells, block.shape.cell_bytes().into());
         if let Some(stated) = stated {
             let is_unset = code.test(Op::IEqual, stated, 0_u32);
             bytes = code.select(is_unset, bytes, stated);
@@ -67,34 +74,33 @@ impl Lengths {
         };
         let length = code.resize(length, query.ty, false);
         module.replace(query.id, length);
+        Ok(())
     }
 
-    /// Tells the host, once for each binding, that rounding the buffer up can show in the length.
-    fn stated_size(&mut self, module: &mut Module, block: &InBlock) -> Option<Id> {
-        let variable = block.variable;
-        *self.sizes.entry(binding_of(module, variable)).or_insert_with(|| {
-            // One constant cannot serve an array of buffers.
-            let is_single = module.op(pointee_of(module, variable)) == Op::TypeStruct;
-            let free = self
-                .next_id
-                .filter(|_| is_single)
-                .and_then(|next| (next..=u32::MAX).find(|id| !self.taken.contains(id)));
-            let Some(id) = free else {
-                let duty =
-                    "the length of its array counts the up to 3 bytes by which the range is rounded up";
-                module.remark(binding_remark(module, variable, "length-counts-padding", duty));
-                return None;
-            };
-            self.next_id = id.checked_add(1);
-            let word = module.int_type(32, false);
-            let size =
-                module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::SpecConstant, word, &[], &[0]);
-            module.decorate(size, Decoration::SpecId, &[id]);
-            let duty = format!(
-                "set specialization constant {id} to the size of the range in bytes, before rounding"
-            );
-            module.remark(binding_remark(module, variable, "state-buffer-size", &duty).with("spec_id", id));
-            Some(size)
-        })
+    /// The constant by which the host states the size before rounding. The error says why there is none.
+    fn stated_size(&mut self, module: &mut Module, block: &InBlock) -> Result<Id, &'static str> {
+        let element = match block.outer[..] {
+            [] => None,
+            [index] => Some(module.index(index).ok_or(NO_SINGLE_BUFFER)?),
+            _ => return Err(NO_SINGLE_BUFFER),
+        };
+        let buffer = (binding_of(module, block.variable), element);
+        if let Some(&size) = self.sizes.get(&buffer) {
+            return Ok(size);
+        }
+        let free = self.next_id.and_then(|next| (next..=u32::MAX).find(|id| !self.taken.contains(id)));
+        let id = free.ok_or(NO_CONSTANT)?;
+        self.next_id = id.checked_add(1);
+        let word = module.int_type(32, false);
+        let size = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::SpecConstant, word, &[], &[0]);
+        module.decorate(size, Decoration::SpecId, &[id]);
+        let whose = element.map_or("the".to_owned(), |element| format!("element {element}'s"));
+        let duty = format!(
+            "set specialization constant {id} to the size of {whose} range in bytes, before rounding"
+        );
+        let remark = binding_remark(module, block.variable, "state-buffer-size", &duty).with("spec_id", id);
+        module.remark(element.into_iter().fold(remark, |remark, element| remark.with("element", element)));
+        self.sizes.insert(buffer, size);
+        Ok(size)
     }
 }

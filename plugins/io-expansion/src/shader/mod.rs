@@ -6,7 +6,9 @@ mod buffer_blocks;
 pub mod buffers;
 mod by_parts;
 mod chains;
+mod cooperative;
 mod lengths;
+mod rounding;
 mod scratch;
 mod stage;
 
@@ -36,7 +38,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
         return Err(family.refusal(pointers::first_user(module, variable), "private.mode", cause));
     }
     if family.marks_read_only {
-        read_only::mark_buffers(module, &variables);
+        read_only::mark_buffers(module, types, &variables);
     }
 
     let mut blocks = Blocks::default();
@@ -65,6 +67,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
         blocks.retype(module, types);
         by_parts::split_native_accesses(module, family, types)?;
         stage::widen_interface(module, family, types, &variables)?;
+        rounding::spell_out(module, family);
     }
     if family.global.narrow_load != NarrowLoad::Native {
         buffer_blocks::use_before_version_1_3(module);

@@ -3,13 +3,14 @@
 use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
-use super::blocks::{self, Block, Blocks};
+use super::blocks::{Block, Blocks};
 use super::buffers::{binding_of, binding_remark};
 use crate::access::SLOT_BYTES;
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
 use crate::support::code::Style;
 use crate::support::emulation::{linear_index, synchronise_also};
+use crate::support::layouts::{block_type, strided_array};
 use crate::support::pointers::{self, Tree, class_of, pointee_of};
 use crate::support::types::{Types, holds, round_up};
 use crate::support::walk;
@@ -63,9 +64,9 @@ impl Scratch {
             for user in tree.pointers.into_iter().chain(tree.ends.into_iter().map(|found| found.user)) {
                 module.function_of(user).map(|function| functions.insert(function, ()));
             }
-            let mut block = Block::new(module, memory, Shape::Words, Vec::new(), inner);
+            let mut block = Block::new(memory, Shape::Words, Vec::new(), inner);
             block.in_scratch = Some(start as u32);
-            blocks.add(module, family, variable, block)?;
+            blocks.add(module, family, types, variable, block)?;
         }
 
         let variable = declare(module, family, class)?;
@@ -99,11 +100,11 @@ fn declare(module: &mut Module, family: &Family, class: StorageClass) -> Result<
         return Err(family.refusal(owner, "host.scratch_binding", cause));
     }
     let word = module.int_type(32, false);
-    let words = blocks::strided_array(module, word, None, 4);
+    let words = strided_array(module, word, None, 4);
     let kind = if class == StorageClass::Uniform { Decoration::BufferBlock } else { Decoration::Block };
     // In Vulkan's memory model each access says so itself.
     let coherence = (!module.has_capability(Capability::VulkanMemoryModel)).then_some(Decoration::Coherent);
-    let block = blocks::block_type(module, kind, &[(words, 0)], coherence.as_slice());
+    let block = block_type(module, kind, &[(words, 0)], coherence.as_slice());
     let ty = module.pointer_type(class, block);
     let variable = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::Variable, ty, &[], &[class.0]);
     module.decorate(variable, Decoration::DescriptorSet, &[set]);

@@ -84,6 +84,8 @@ fn widen_variable(
             })?;
         }
         module.update(pointer, inst.op, ty, &inst.args, &inst.literals);
+        // It meant nothing for 16 bits, and need not hold all of a half's range.
+        module.undecorate(pointer, Decoration::RelaxedPrecision);
     }
     for Use { user, .. } in tree.ends {
         let inst = module.inst(user).to_owned();
@@ -98,7 +100,7 @@ fn widen_variable(
             _ if shape.is_signed => Op::SConvert,
             _ => Op::UConvert,
         };
-        let mut b = module.before(user);
+        let mut b = module.before(user).with_decorations(0);
         if inst.op == Op::Store {
             let value = b.emit(conversion, wide, &inst.args[1..2], &[]);
             module.set_arg(user, 1, value);

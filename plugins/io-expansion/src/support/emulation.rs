@@ -13,7 +13,16 @@ const ORDERINGS: u32 = MemorySemantics::Acquire.0
 
 /// Makes each barrier and atomic that orders work-group memory order `other` too.
 pub fn synchronise_also(module: &mut Module, other: MemorySemantics) {
-    let is_barrier = |op| matches!(op, Op::ControlBarrier | Op::MemoryBarrier | Op::MemoryNamedBarrier);
+    let is_barrier = |op| {
+        matches!(
+            op,
+            Op::ControlBarrier
+                | Op::ControlBarrierArriveINTEL
+                | Op::ControlBarrierWaitINTEL
+                | Op::MemoryBarrier
+                | Op::MemoryNamedBarrier
+        )
+    };
     let is_implicit = module.is_shader() && !module.has_capability(Capability::VulkanMemoryModel);
     for id in walk::chosen(module, |inst| is_barrier(inst.op) || inst.op.class() == OpClass::Atomic) {
         let inst = module.inst(id).to_owned();

@@ -1,8 +1,10 @@
 //! What the steps of the lowering share.
 
 pub mod code;
+pub mod demands;
 pub mod emulation;
 pub mod half;
+pub mod layouts;
 pub mod packing;
 pub mod pointers;
 pub mod spec_defaults;

@@ -122,6 +122,15 @@ impl Operands {
         self.mask & MemoryAccess::Volatile.0 != 0
     }
 
+    /// Whether the access takes no part in the memory model, and so expects nothing of other invocations.
+    pub fn is_private(self) -> bool {
+        self.mask & !MemoryAccess::Nontemporal.0 == 0
+    }
+
+    pub fn volatile(self) -> Self {
+        Self { mask: self.mask | MemoryAccess::Volatile.0, ..self }
+    }
+
     pub fn aligned(self, alignment: Option<u32>) -> Self {
         Self { alignment, ..self }
     }

@@ -3,11 +3,12 @@
 use spvforge_plugin_api::Lanes;
 use spvforge_plugin_api::prelude::*;
 
-/// One that cannot be worked out is left out.
-pub fn evaluate(module: &Module) -> IdMap<Scalar> {
+/// One that cannot be worked out is left out. One may be `chosen` to have another value.
+pub fn evaluate(module: &Module, chosen: Option<(Id, Scalar)>) -> IdMap<Scalar> {
     let mut known = IdMap::<Scalar>::default();
     for inst in module.insts(section::GLOBALS) {
-        if let Some(value) = default_of(module, &inst, &known) {
+        let own = chosen.filter(|chosen| chosen.0 == inst.id).map(|chosen| chosen.1);
+        if let Some(value) = own.or_else(|| default_of(module, &inst, &known)) {
             known.insert(inst.id, value);
         }
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use spvforge_plugin_api::grammar::AddressingModel;
 use spvforge_plugin_api::prelude::*;
 
+use super::demands::Demands;
 use super::{spec_defaults, walk};
 
 /// Bits that say what is in a type, short of what its pointers point to.
@@ -48,6 +49,8 @@ pub struct Facts {
     /// With the defaults of specialization constants, and no element in a runtime array.
     pub size: u64,
     pub alignment: u64,
+    /// Of its members, at any depth.
+    pub demands: Demands,
     /// Itself and the values inside it, down to scalars and vectors.
     parts: u64,
     depth: u32,
@@ -55,7 +58,7 @@ pub struct Facts {
 
 impl Facts {
     fn leaf(holds: u8, size: u64) -> Self {
-        Self { holds, size, alignment: size.max(1), parts: 1, depth: 0 }
+        Self { holds, size, alignment: size.max(1), demands: Demands::default(), parts: 1, depth: 0 }
     }
 }
 
@@ -108,6 +111,14 @@ impl Types {
         Self::once_widened(module, 0)
     }
 
+    /// As they are when the host gives one specialization constant this value.
+    pub fn specialized(module: &Module, constant: Id, value: Scalar) -> Self {
+        Self {
+            defaults: spec_defaults::evaluate(module, Some((constant, value))).into(),
+            ..Self::new(module)
+        }
+    }
+
     pub fn once_widened(module: &Module, widened: u8) -> Self {
         let mut models = module.insts(section::MEMORY_MODEL).filter(|inst| inst.op == Op::MemoryModel);
         let is_32_bit = models.any(|model| model.literals[0] == AddressingModel::Physical32.0);
@@ -130,6 +141,12 @@ impl Types {
     /// The facts of what a variable or other pointer points to.
     pub fn target(&self, module: &Module, pointer: Id) -> Facts {
         self.facts(module, module.pointee(module.ty(pointer)).unwrap_or_default())
+    }
+
+    /// Those of a variable or other pointer, and of what it points to.
+    pub fn demands(&self, module: &Module, pointer: Id) -> Demands {
+        let own = Demands::among(module.decorations(pointer).map(|found| found.0));
+        own.union(self.target(module, pointer).demands)
     }
 
     pub fn facts(&self, module: &Module, ty: Id) -> Facts {
@@ -174,6 +191,7 @@ impl Types {
                         | if module.part_count(ty.id).is_none() { holds::UNSIZED } else { 0 },
                     size: self.repeated(module, ty.id.into(), element.size),
                     alignment: element.alignment,
+                    demands: element.demands,
                     parts: element.parts.saturating_mul(count).saturating_add(1),
                     depth: element.depth + 1,
                 }
@@ -197,7 +215,8 @@ impl Types {
         }
         let is_packed = module.has_decoration(ty.id, Decoration::CPacked);
         let is_explicit = members.iter().any(|member| member.0.is_some());
-        let mut whole = Facts::leaf(0, 0);
+        let demands = Demands::among(module.member_decorations(ty.id).map(|found| found.1));
+        let mut whole = Facts { demands, ..Facts::leaf(0, 0) };
         let place = |(offset, laid): (Option<u64>, Laid)| {
             let facts = self.facts(module, laid.ty);
             let alignment = if is_packed { 1 } else { facts.alignment };
@@ -206,6 +225,7 @@ impl Types {
                 holds: whole.holds | facts.holds,
                 size: whole.size.max(offset.saturating_add(self.extent(module, laid))),
                 alignment: whole.alignment.max(alignment),
+                demands: whole.demands.union(facts.demands),
                 parts: whole.parts.saturating_add(facts.parts),
                 depth: whole.depth.max(facts.depth + 1),
             };
@@ -246,7 +266,10 @@ impl Types {
         match inst.op {
             Op::TypeArray => {
                 let default = || {
-                    self.defaults.get_or_init(|| spec_defaults::evaluate(module)).get(inst.args[1]).copied()
+                    self.defaults
+                        .get_or_init(|| spec_defaults::evaluate(module, None))
+                        .get(inst.args[1])
+                        .copied()
                 };
                 module.scalar(inst.args[1]).or_else(default).map_or(1, |length| length.bits)
             }

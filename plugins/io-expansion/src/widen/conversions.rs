@@ -8,6 +8,12 @@ use super::integers::saturate;
 use super::values::{Extension, confine};
 use crate::support::code::Code;
 
+/// Those that keep a number's value. The others depend on its bits, which widening moves.
+pub fn handles(op: Op) -> bool {
+    (Op::ConvertFToU..=Op::FConvert).contains(&op)
+        || matches!(op, Op::SatConvertSToU | Op::SatConvertUToS | Op::ConvertPtrToU | Op::ConvertUToPtr)
+}
+
 impl Widener<'_> {
     pub(super) fn conversion(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
         let mode = code.decoration(inst.id, Decoration::FPRoundingMode).map(|mode| FPRoundingMode(mode[0]));

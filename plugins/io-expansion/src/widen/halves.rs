@@ -38,7 +38,13 @@ impl Widener<'_> {
                 [low, high] => {
                     code.emit(Op::VectorShuffle, ty, &[low, high], &[0, 1, 2, 3][..lanes as usize])
                 }
-                _ => code.emit(Op::CompositeConstruct, ty, &pairs, &[]),
+                _ => {
+                    let mut parts = pairs.clone();
+                    if let Some(last) = parts.last_mut().filter(|_| lanes % 2 == 1) {
+                        *last = code.extract(*last, &[0]);
+                    }
+                    code.emit(Op::CompositeConstruct, ty, &parts, &[])
+                }
             }
         };
         self.notes.floats.insert(bits, float);
@@ -79,14 +85,29 @@ impl Widener<'_> {
             let column = if code.op(ty) == Op::TypeMatrix { code.args(ty)[0] } else { ty };
             code.numeric(column).is_some_and(|shape| shape.kind == Kind::Float)
         };
-        let is_arithmetic = matches!(
-            inst.op.class(),
+        let is_arithmetic = match inst.op.class() {
             OpClass::Arithmetic
-                | OpClass::RelationalAndLogical
-                | OpClass::Derivative
-                | OpClass::NonUniform
-                | OpClass::Group
-        );
+            | OpClass::RelationalAndLogical
+            | OpClass::Derivative
+            | OpClass::NonUniform => true,
+            // The class also has block accesses and products of matrices, which depend on the width.
+            OpClass::Group => matches!(
+                inst.op,
+                Op::GroupFAdd
+                    | Op::GroupFMulKHR
+                    | Op::GroupFMin
+                    | Op::GroupFMax
+                    | Op::GroupFAddNonUniformAMD
+                    | Op::GroupFMinNonUniformAMD
+                    | Op::GroupFMaxNonUniformAMD
+                    | Op::SubgroupAllEqualKHR
+                    | Op::SubgroupShuffleINTEL
+                    | Op::SubgroupShuffleDownINTEL
+                    | Op::SubgroupShuffleUpINTEL
+                    | Op::SubgroupShuffleXorINTEL
+            ),
+            _ => false,
+        };
         if !inst.args.iter().any(is_half) || !is_arithmetic && inst.op != Op::Transpose {
             return None;
         }

@@ -96,6 +96,8 @@ impl Widener<'_> {
     fn mark(&mut self, module: &mut Module, id: Id, ty: Id) {
         if !ty.is_none() && self.bits.map(module, ty) != ty {
             self.narrow_types.insert(id, ty);
+            // It meant nothing for a narrow type, and would let a driver lose bits of the word.
+            module.undecorate(id, Decoration::RelaxedPrecision);
         }
     }
 
@@ -193,7 +195,7 @@ impl Widener<'_> {
             }
             Op::ExtInst => self.extended(code, inst)?,
             op if dot_products::handles(op) => self.dot_product(code, inst),
-            op if op.class() == OpClass::Conversion => self.conversion(code, inst),
+            op if conversions::handles(op) => self.conversion(code, inst),
             _ => match self.half_operation(code, inst).or_else(|| self.integer_operation(code, inst)) {
                 Some(value) => value,
                 None => return Err(self.refusal(code, inst, "this instruction has no 32-bit form")),

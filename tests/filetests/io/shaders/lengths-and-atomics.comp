@@ -1,6 +1,7 @@
 // The length of an array and the atomics on a wide member follow the words.
 // check: OpAtomicSMin %uint
-// flags: -O2 --family vulkan-core
+// flags: -O2 --family vulkan-core --option io-expansion/lower:host-size-spec-id=0
+// count: 2 SpecId
 // never: OpCapability \w*(8|16)|OpType(Int|Float) (8|16)\b
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
