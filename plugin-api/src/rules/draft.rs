@@ -263,7 +263,7 @@ impl Draft {
         }
         let mut maker = Maker {
             draft: self,
-            builder: module.builder(at, origin).with_decorations(evidence.flags & flag::RELAXED_PRECISION),
+            builder: module.builder(at, origin).with_decorations(evidence.flags),
             evidence,
             integer: wanted.scalar,
             made: Args::from_elem(Id::NONE, self.nodes.len()),

@@ -27,8 +27,10 @@ pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
         if inst.op == Op::TypeUntypedPointerKHR {
             return Err(Error::at(inst.id, "accesses through untyped pointers cannot be lowered"));
         }
-        if matches!(inst.op, Op::TypeInt | Op::TypeFloat | Op::TypeVectorIdEXT | Op::TypeTensorARM)
-            || matches!(inst.op, Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
+        if matches!(
+            inst.op,
+            Op::TypeInt | Op::TypeFloat | Op::TypeVector | Op::TypeVectorIdEXT | Op::TypeTensorARM
+        ) || matches!(inst.op, Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV)
         {
             declared |= types.holds(module, inst.id);
         }
@@ -64,7 +66,7 @@ pub fn check_type(family: &Family, instruction: Id, held: u8) -> Result<()> {
     let (key, cause) = match held & missing_types(family) {
         0 if held & holds::EXOTIC != 0 && held & family.widened != 0 => (
             family.arithmetic_key(held),
-            "cooperative matrices and vectors, and floats of other encodings, cannot be widened",
+            "cooperative matrices and vectors, very long vectors, and floats of other encodings, cannot be widened",
         ),
         0 => return Ok(()),
         holds::INT64 => ("arithmetic.int64", "the device has no 64-bit integers"),

@@ -113,6 +113,11 @@ impl<'a> Accesses<'a> {
         if is_volatile {
             self.synchronise(module)?;
         }
+        // It asks for what others have written by now, so no earlier load will do.
+        let is_watching = operands.has_scope() && place.memory.class != StorageClass::Workgroup;
+        if is_watching || place.memory.demands.is_coherent {
+            self.forget_values();
+        }
         let access = self.access(place, inst.id, operands);
         let mut code = self.style.before(module, inst.id);
         if inst.op == Op::Load {

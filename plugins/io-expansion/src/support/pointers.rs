@@ -127,6 +127,11 @@ impl Operands {
         self.mask & !MemoryAccess::Nontemporal.0 == 0
     }
 
+    /// Whether the access itself makes its memory available or visible.
+    pub fn has_scope(self) -> bool {
+        self.scope.is_some()
+    }
+
     pub fn volatile(self) -> Self {
         Self { mask: self.mask | MemoryAccess::Volatile.0, ..self }
     }

@@ -19,7 +19,7 @@ pub mod holds {
     pub const NARROW: u8 = INT8 | INT16 | HALF;
     pub const INT64: u8 = 1 << 3;
     pub const DOUBLE: u8 = 1 << 4;
-    /// Numbers that cannot be taken apart here: cooperative matrices, and floats of other encodings.
+    /// Numbers that cannot be taken apart here: cooperative matrices, very long vectors, and floats of other encodings.
     pub const EXOTIC: u8 = 1 << 5;
     /// An array whose length is not a plain constant.
     pub const UNSIZED: u8 = 1 << 6;
@@ -181,7 +181,9 @@ impl Types {
             Op::TypePointer => Facts::leaf(0, self.pointer_bytes.into()),
             Op::TypeVector => {
                 let (lane, lanes) = (element(), u64::from(ty.literals[0]));
-                let padded = Facts::leaf(lane.holds, lane.size * lanes.next_power_of_two());
+                let held =
+                    if module.numeric(ty.id).is_some() { lane.holds } else { lane.holds | holds::EXOTIC };
+                let padded = Facts::leaf(held, lane.size * lanes.next_power_of_two());
                 if self.is_kernel { padded } else { Facts { size: lane.size * lanes, ..padded } }
             }
             Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => {

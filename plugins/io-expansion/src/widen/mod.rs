@@ -174,7 +174,11 @@ impl Widener<'_> {
         if self.is_border(code, inst) {
             return self.cross_border(code, inst).map(|()| None);
         }
+        let is_exotic = |ty| self.types.holds(code, ty) & holds::EXOTIC != 0;
         let replacement = match inst.op {
+            Op::Bitcast if is_exotic(inst.ty) || is_exotic(self.type_of(code, inst.args[0])) => {
+                return Err(self.refusal(code, inst, "its other side cannot be taken apart"));
+            }
             Op::Bitcast
                 if code.numeric(inst.ty).is_some()
                     || code.numeric(self.type_of(code, inst.args[0])).is_some() =>

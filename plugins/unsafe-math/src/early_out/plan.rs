@@ -134,12 +134,9 @@ impl Plan {
         let (mut needed_above, mut needed_by_zero) = (FxHashSet::<Id>::default(), FxHashSet::<Id>::default());
         for (at, inst) in region.iter().enumerate().rev() {
             let escapes = module.use_count(inst.id) > inner_uses.get(&inst.id).copied().unwrap_or(0);
-            // Derivatives need the neighbours to take part. Pointers and images cannot meet in a phi, nor may one come
-            // between a rounded conversion and its store.
+            // Derivatives need the neighbours to take part. Pointers, images and their like cannot meet in a phi.
             if inst.has(flag::CONVERGENT)
-                || escapes
-                    && (!module.is_plain_data(inst.ty)
-                        || module.has_decoration(inst.id, Decoration::FPRoundingMode))
+                || escapes && !module.can_be_joined(inst.id)
                 || needed_above.contains(&inst.id)
             {
                 (at < first_effect || can_pass_stores(module, inst)).then_some(())?;
