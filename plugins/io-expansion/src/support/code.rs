@@ -213,7 +213,7 @@ impl Code<'_> {
 
     /// The `bits` of a word from bit `start` on.
     pub fn field(&mut self, word: Id, start: u32, bits: u32) -> Id {
-        if start == 0 || start + bits == 32 {
+        if start == 0 || start + bits == 32 || !self.style.bit_fields {
             let shifted = self.shr(word, start);
             return self.mask(shifted, bits);
         }
