@@ -98,7 +98,7 @@ fn wide_joins_deep_nests_and_debug_records_stay_within_memory() {
     ];
     for (name, size) in sizes {
         build(&sandbox, shape_named(name), size);
-        run_capped(&sandbox, &format!("-O2 {name}.spv -o out")).succeeds();
+        run_capped(&sandbox, &format!("-q -O2 {name}.spv -o out")).succeeds();
     }
 }
 
@@ -142,7 +142,8 @@ fn a_call_tree_that_doubles_keeps_its_calls() {
     let sandbox = Sandbox::new();
     sandbox.write("tree", shaders::doubling_calls(70));
     for flags in ["-O2", "-O4", "-Os", "--pipeline gpu-O0"] {
-        run_capped(&sandbox, &format!("{flags} tree -o out")).succeeds();
+        let log = run_capped(&sandbox, &format!("{flags} tree -o out")).logs();
+        assert!(flags == "-Os" || log.contains("inline-budget"), "{flags}: {log}");
         assert!(tools::disassemble(&sandbox.path("out")).unwrap().contains("OpFunctionCall"));
     }
 }

@@ -66,13 +66,37 @@ fn a_second_o3_adds_nothing_much() {
 #[test]
 fn os_is_no_larger_than_o2_or_its_input() {
     let fill = "for (int i = 0; i < 16; i++) { p[i] = x; q[i] = float(i) * 0.3; r[15 - i] = x; }";
-    let arrays = format!("float x = v[0], p[16], q[16], r[16]; {fill} int k = int(v[1]); v[0] = p[k] + q[k] + r[k];");
+    let arrays =
+        format!("float x = v[0], p[16], q[16], r[16]; {fill} int k = int(v[1]); v[0] = p[k] + q[k] + r[k];");
     // Too large to inline for size, though each call folds to a constant.
-    let curve = "float curve(float x) { return x > 2.0 ? sin(x) * cos(x) + tan(x) * exp(x) - log(x) * x : x * x; }";
-    for (functions, body) in [("", &arrays[..]), (curve, "v[0] = curve(3.0); v[1] = curve(1.0); v[2] = curve(4.0);")] {
+    let curve =
+        "float curve(float x) { return x > 2.0 ? sin(x) * cos(x) + tan(x) * exp(x) - log(x) * x : x * x; }";
+    for (functions, body) in
+        [("", &arrays[..]), (curve, "v[0] = curve(3.0); v[1] = curve(1.0); v[2] = curve(4.0);")]
+    {
         let sandbox = compiled(functions, body);
         let small = size(&sandbox, "-Os", "in.spv", "small.spv");
         assert!(small <= size(&sandbox, "-O2", "in.spv", "quick.spv").min(sandbox.read("in.spv").len()));
         assert!(size(&sandbox, "-Os", "small.spv", "again.spv") <= small);
     }
+}
+
+#[test]
+fn the_smallest_rival_wins_unless_its_steps_are_edited() {
+    let sandbox = compiled("float twice(float x) { return x + x; }", "v[0] = twice(v[1]);");
+    let result = |toml: &str| {
+        sandbox.write("mine.toml", toml);
+        sandbox.run("--pipeline mine.toml in.spv -o -").succeeds()
+    };
+    let (quick, inlined) = (result("extends = 'O2'"), result("steps = ['opt-levels/inline']"));
+    let contest = "steps = ['opt-levels/inline']\n[[rivals]]\nextends = 'O2'\n[[rivals]]\nsteps = []";
+    assert_eq!(result(contest), quick);
+    assert_eq!(result(&sandbox.run("--pipeline mine.toml --print-pipeline").prints()), quick);
+    assert_eq!(result("steps = [{ smallest = [['opt-levels/inline'], []] }]"), sandbox.read("in.spv"));
+
+    sandbox.write("contest.toml", contest);
+    let edit = "extends = 'contest.toml'\n[[insert]]\nbefore = 'opt-levels/inline'\npass = 'opt-levels/fold-built-ins'";
+    assert_eq!(result(edit), inlined);
+    sandbox.write("mine.toml", "extends = 'contest.toml'\nremove = ['opt-levels/ssa']");
+    sandbox.run("--pipeline mine.toml in.spv -o out").fails(2, &["no step runs `opt-levels/ssa`"]);
 }

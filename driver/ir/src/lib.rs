@@ -31,4 +31,4 @@ pub use read::{MAX_BYTES, is_binary, read, words_from_bytes};
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
 pub use spvforge_grammar as grammar;
 pub use verify::{verify, verify_leniently};
-pub use write::{Numbering, write, write_numbered};
+pub use write::{Numbering, output_words, write, write_numbered};

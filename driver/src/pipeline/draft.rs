@@ -128,6 +128,9 @@ pub(super) fn passes(steps: &mut [Draft]) -> impl Iterator<Item = &mut PassDraft
             match lists.last_mut()?.next().map(|step| &mut step.action) {
                 Some(Action::Pass(pass)) => return Some(pass),
                 Some(Action::Group { steps, .. }) => lists.push(steps.iter_mut()),
+                Some(Action::Smallest(rivals)) => {
+                    lists.extend(rivals.iter_mut().rev().map(|steps| steps.iter_mut()))
+                }
                 None => drop(lists.pop()),
             }
         }
@@ -147,6 +150,9 @@ fn most_pass_runs(steps: &[Draft]) -> u64 {
     let runs = |step: &Draft| match &step.action {
         Action::Pass(_) => 1,
         Action::Group { rounds, steps } => most_pass_runs(steps).saturating_mul(u64::from(*rounds)),
+        Action::Smallest(lists) => {
+            lists.iter().map(|steps| most_pass_runs(steps)).fold(0, u64::saturating_add)
+        }
     };
     steps.iter().map(runs).fold(0, u64::saturating_add)
 }
@@ -158,6 +164,9 @@ fn bind(drafts: Vec<Draft>, known: &mut Known) -> Result<Vec<Step>, ConfigError>
     let bind_step = |draft: Draft| {
         let action = match draft.action {
             Action::Group { rounds, steps } => Action::Group { rounds, steps: bind(steps, known)? },
+            Action::Smallest(lists) => {
+                Action::Smallest(lists.into_iter().map(|steps| bind(steps, known)).collect::<Result<_, _>>()?)
+            }
             Action::Pass(pass) => Action::Pass(bind_pass(pass, known)?),
         };
         Ok(Step { action, stages: draft.stages })

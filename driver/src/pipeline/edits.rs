@@ -93,7 +93,11 @@ impl<'t, 'i> Edit<'t, 'i> {
         anchor: &PassRef,
         steps: &mut Vec<Draft>,
     ) -> Result<(), ConfigError> {
+        drop_rivals(steps);
         let paths = occurrences(steps, anchor);
+        if paths.is_empty() {
+            return Err(reader.source.error(self.anchor.span(), not_in_pipeline(anchor, steps)));
+        }
         let mut size = size(steps);
         // Backwards, so that no change moves a step that is still to come.
         for path in paths[self.chosen(reader, paths.len())?].iter().rev() {
@@ -150,8 +154,29 @@ impl<'t, 'i> Edit<'t, 'i> {
 
 /// Counts groups too.
 pub(super) fn size(steps: &[Draft]) -> usize {
-    let inner = |step: &Draft| if let Action::Group { steps, .. } = &step.action { size(steps) } else { 0 };
+    let inner = |step: &Draft| match &step.action {
+        Action::Pass(_) => 0,
+        Action::Group { steps, .. } => size(steps),
+        Action::Smallest(lists) => lists.iter().map(|steps| 1 + size(steps)).sum(),
+    };
     steps.len() + steps.iter().map(inner).sum::<usize>()
+}
+
+/// A rival's result would lack the edit, so only the first list of each choice stays.
+fn drop_rivals(steps: &mut Vec<Draft>) {
+    for mut step in std::mem::take(steps) {
+        match step.action {
+            Action::Pass(_) => steps.push(step),
+            Action::Group { steps: ref mut inner, .. } => {
+                drop_rivals(inner);
+                steps.push(step);
+            }
+            Action::Smallest(mut lists) => {
+                drop_rivals(&mut lists[0]);
+                steps.append(&mut lists[0]);
+            }
+        }
+    }
 }
 
 /// For each step that runs `anchor`: its place in each list on the way to it.
@@ -163,6 +188,7 @@ fn occurrences(steps: &[Draft], anchor: &PassRef) -> Vec<Vec<usize>> {
             Action::Group { steps, .. } => {
                 paths.extend(occurrences(steps, anchor).iter().map(|rest| [&[index], &rest[..]].concat()));
             }
+            Action::Smallest(_) => {}
         }
     }
     paths
@@ -172,7 +198,7 @@ fn follow<'a>(steps: &'a mut Vec<Draft>, path: &[usize]) -> Option<(&'a mut Vec<
     let (&index, groups) = path.split_last()?;
     let list = groups.iter().try_fold(steps, |list, &group| match &mut list[group].action {
         Action::Group { steps, .. } => Some(steps),
-        Action::Pass(_) => None,
+        _ => None,
     })?;
     Some((list, index))
 }

@@ -11,10 +11,10 @@ use super::permissions::Permissions;
 use super::source::{FAMILIES, Kind, Source};
 use super::steps::StepReader;
 use super::values::Item;
-use super::{Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, edits};
+use super::{Action, Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, edits};
 use crate::{ConfigError, Extensions, TargetEnv};
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 16] = [
     "version",
     "extends",
     "steps",
@@ -26,6 +26,7 @@ const KEYS: [&str; 15] = [
     "devices",
     "device",
     "input",
+    "rivals",
     "unsafe-math",
     "family",
     "spirv-ext",
@@ -92,21 +93,14 @@ fn read_last(
         devices,
         own_device,
         input,
+        rivals,
         choices @ ..,
     ] = source.fields(&document, KEYS)?;
     let reader = StepReader { plugins: parts.plugins, source };
     let device = device.or(own_device.map(|item| source.parsed(item, "`device`")).transpose()?);
 
     let mut contents = match extends {
-        Some(extends) => {
-            let name = source.string(extends, "`extends`")?;
-            let parent = kind.find(parts.plugins, Path::new(name), chain);
-            let parent = parent.map_err(|cause| source.error(extends.span(), cause))?;
-            let mut contents = read_last(parts, kind, &[chain, &[&parent]].concat(), device)?;
-            contents.has_level |=
-                matches!(PipelinePart::named(name), PipelinePart::Stock(_)) && !contents.steps.is_empty();
-            contents
-        }
+        Some(extends) => read_extended(parts, kind, chain, extends, device)?,
         None if steps.is_some() => Contents { device, ..Contents::default() },
         None => {
             return Err(ConfigError::new(format!(
@@ -117,12 +111,7 @@ fn read_last(
     };
     if let Some(steps) = steps {
         contents.steps.extend(reader.list(steps, 0)?);
-        if edits::size(&contents.steps) > MAX_STEPS {
-            let name = &source.name;
-            return Err(ConfigError::new(format!(
-                "pipeline {name} has more than the limit of {MAX_STEPS} steps"
-            )));
-        }
+        check_size(source, &contents.steps)?;
     }
     if let Some(import) = import {
         parts.set(Part::Import, reader.list(import, 0)?);
@@ -138,6 +127,27 @@ fn read_last(
         let steps = (named == contents.device.unwrap_or_default()).then_some(&mut contents.steps[..]);
         share_options(&reader, options, "a device's options", steps, parts)?;
     }
+    if let Some(rivals) = rivals {
+        if contents.steps.iter().any(Draft::is_importer) {
+            return Err(
+                source.error(rivals.span(), "an importer runs once and first, so it can have no rivals")
+            );
+        }
+        let mut lists = vec![std::mem::take(&mut contents.steps)];
+        for rival in source.array(rivals, "`rivals`, written `[[rivals]]`,")? {
+            let [extends, steps] = source.fields(source.table(rival, "a rival")?, ["extends", "steps"])?;
+            // Only its steps count, so it must leave the parts alone.
+            let mut own_parts = parts.fresh();
+            let extended =
+                extends.map(|name| read_extended(&mut own_parts, kind, chain, name, contents.device));
+            let mut list = extended.transpose()?.unwrap_or_default().steps;
+            parts.files.append(&mut own_parts.files);
+            list.extend(steps.map(|steps| reader.list(steps, 1)).transpose()?.unwrap_or_default());
+            lists.push(list);
+        }
+        contents.steps = vec![Draft::new(Action::Smallest(lists))];
+        check_size(source, &contents.steps)?;
+    }
     if let Some(input) = input {
         contents.takes_hlsl = match source.string(input, "`input`")? {
             "hlsl" => true,
@@ -147,6 +157,34 @@ fn read_last(
     }
     contents.choices.override_with(read_choices(&reader, choices)?);
     Ok(contents)
+}
+
+/// The pipeline that the last file of `chain` names at `item`.
+fn read_extended(
+    parts: &mut Parts<'_>,
+    kind: &Kind,
+    chain: &[&Source],
+    item: &Item<'_>,
+    device: Option<Device>,
+) -> Result<Contents, ConfigError> {
+    let source = chain[chain.len() - 1];
+    let name = source.string(item, "`extends`")?;
+    let parent =
+        kind.find(parts.plugins, Path::new(name), chain).map_err(|cause| source.error(item.span(), cause))?;
+    let mut contents = read_last(parts, kind, &[chain, &[&parent]].concat(), device)?;
+    contents.has_level |=
+        matches!(PipelinePart::named(name), PipelinePart::Stock(_)) && !contents.steps.is_empty();
+    Ok(contents)
+}
+
+fn check_size(source: &Source, steps: &[Draft]) -> Result<(), ConfigError> {
+    if edits::size(steps) > MAX_STEPS {
+        let name = &source.name;
+        return Err(ConfigError::new(format!(
+            "pipeline {name} has more than the limit of {MAX_STEPS} steps"
+        )));
+    }
+    Ok(())
 }
 
 fn read_choices(reader: &StepReader<'_>, fields: [Option<&Item<'_>>; 4]) -> Result<Choices, ConfigError> {

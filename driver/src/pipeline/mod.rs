@@ -99,6 +99,8 @@ pub(crate) enum Action<Pass, Step> {
         rounds: u32,
         steps: Vec<Step>,
     },
+    /// Runs each list on the module as it is, and keeps the smallest result. There is at least one.
+    Smallest(Vec<Vec<Step>>),
 }
 
 impl Pipeline {
@@ -146,6 +148,7 @@ fn invocations(steps: &[Step]) -> Box<dyn Iterator<Item = &Invocation> + '_> {
     Box::new(steps.iter().flat_map(|step| match &step.action {
         Action::Pass(pass) => Box::new(std::iter::once(&**pass)),
         Action::Group { steps, .. } => invocations(steps),
+        Action::Smallest(lists) => Box::new(lists.iter().flat_map(|steps| invocations(steps))),
     }))
 }
 

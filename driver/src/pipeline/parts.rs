@@ -57,6 +57,11 @@ impl<'a> Parts<'a> {
         }
     }
 
+    /// The parts as no file has edited them.
+    pub fn fresh(&self) -> Self {
+        Self { steps: Default::default(), shared: Vec::new(), files: Vec::new(), ..*self }
+    }
+
     pub fn note_read(&mut self, source: &Source) {
         self.files.extend(source.path.as_deref().map(PathBuf::from));
     }

@@ -59,6 +59,15 @@ fn write_steps(f: &mut fmt::Formatter<'_>, steps: &[Step], outer_indent: &str) -
                     options.join(", ")
                 )?;
             }
+            Action::Smallest(lists) => {
+                f.write_str("{ smallest = [")?;
+                for (steps, separator) in lists.iter().zip(std::iter::once("").chain(std::iter::repeat(", ")))
+                {
+                    f.write_str(separator)?;
+                    write_steps(f, steps, &indent)?;
+                }
+                f.write_str("] }")?;
+            }
             Action::Group { rounds, steps } => {
                 write!(f, "{{ repeat = {rounds}{stages}, steps = ")?;
                 write_steps(f, steps, &indent)?;

@@ -29,6 +29,10 @@ impl StepReader<'_> {
     pub fn step(&self, item: &Item<'_>, depth: usize) -> Result<Draft, ConfigError> {
         match item.get_ref() {
             DeValue::String(_) => self.table_step(item, [Some(item), None, None, None, None], depth),
+            DeValue::Table(table) if table.contains_key("smallest") => {
+                let [lists] = self.source.fields(table, ["smallest"])?;
+                self.smallest(lists.unwrap_or(item), depth)
+            }
             DeValue::Table(table) => {
                 let fields = self.source.fields(table, ["pass", "options", "repeat", "steps", "stages"])?;
                 self.table_step(item, fields, depth)
@@ -72,6 +76,16 @@ impl StepReader<'_> {
             return Err(self.source.error(table.span(), message));
         }
         Ok(Draft { stages: stages.map_or(Ok(Stages::ALL), |stages| self.stages(stages))?, ..draft })
+    }
+
+    fn smallest(&self, item: &Item<'_>, depth: usize) -> Result<Draft, ConfigError> {
+        let lists = self.source.array(item, "`smallest`")?;
+        if lists.is_empty() || depth >= MAX_DEPTH {
+            let message = format!("`smallest` needs a list of steps, and nests at most {MAX_DEPTH} deep");
+            return Err(self.source.error(item.span(), message));
+        }
+        let lists = lists.iter().map(|list| self.list(list, depth + 1)).collect::<Result<_, _>>()?;
+        Ok(Draft::new(Action::Smallest(lists)))
     }
 
     fn rounds(&self, repeat: &Item<'_>) -> Result<u32, ConfigError> {

@@ -2,6 +2,7 @@
 
 mod confinement;
 mod observer;
+mod rivals;
 mod steps;
 
 use std::borrow::Cow;
@@ -161,6 +162,7 @@ impl Pipeline {
                 is_lenient: self.takes_hlsl && !is_import,
                 steps_run: (!is_import).then_some(0),
                 last_step: settings.last_step,
+                held_remarks: None,
             };
             run.finish(steps)
         };

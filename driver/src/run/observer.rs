@@ -45,6 +45,8 @@ pub trait Observer {
     fn before_pass(&mut self, run: PassRun<'_>, module: &mut Module) {}
     /// A pass has succeeded.
     fn after_pass(&mut self, run: PassRun<'_>, outcome: PassOutcome, module: &mut Module) {}
+    /// Another module has taken the place of the last: a rival starts, or the smallest result goes on.
+    fn replaced(&mut self, module: &mut Module) {}
     /// The pass that has just run had this to say.
     fn remark(&mut self, remark: Remark) {}
     /// The output depends on this file too.

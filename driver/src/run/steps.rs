@@ -29,18 +29,16 @@ pub(super) struct Run<'a> {
     /// None during an import, whose steps do not count.
     pub steps_run: Option<u64>,
     pub last_step: Option<u64>,
+    /// While a rival runs: its remarks, which count only if it wins.
+    pub held_remarks: Option<Vec<Remark>>,
 }
 
 impl Run<'_> {
     /// Returns the module and whether it changed.
     pub fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
         let changed = self.steps(steps, Stages::ALL)?.is_some();
-        if std::mem::take(&mut self.is_lenient) || !self.is_verified {
-            self.verify().map_err(|mut error| {
-                error.message = format!("the passes left a broken module: {}", error.message);
-                Stop::Untraced(error)
-            })?;
-        }
+        self.is_verified &= !std::mem::take(&mut self.is_lenient);
+        self.ensure_verified()?;
         if changed {
             let mended = spvforge_ir::normalise(&mut self.workpiece.module);
             mended.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
@@ -48,11 +46,33 @@ impl Run<'_> {
         Ok((self.workpiece.module, changed))
     }
 
+    pub fn ensure_verified(&mut self) -> Result<(), Stop> {
+        if self.is_verified {
+            return Ok(());
+        }
+        self.verify().map_err(|mut error| {
+            error.message = format!("the passes left a broken module: {}", error.message);
+            Stop::Untraced(error)
+        })
+    }
+
+    /// Whether the last step that was asked for has run.
+    pub fn is_stopped(&self) -> bool {
+        self.last_step.is_some() && self.steps_run == self.last_step
+    }
+
+    pub fn remark(&mut self, remark: Remark) {
+        match &mut self.held_remarks {
+            Some(held) => held.push(remark),
+            None => self.observer.remark(remark),
+        }
+    }
+
     /// Returns the last pass that changed the module. The groups around the steps are for the `outer` stages.
-    fn steps<'s>(&mut self, steps: &'s [Step], outer: Stages) -> Result<Option<&'s Invocation>, Stop> {
+    pub fn steps<'s>(&mut self, steps: &'s [Step], outer: Stages) -> Result<Option<&'s Invocation>, Stop> {
         let mut changer = None;
         for step in steps {
-            if self.last_step.is_some() && self.steps_run == self.last_step {
+            if self.is_stopped() {
                 break;
             }
             let wanted = step.stages.intersection(outer);
@@ -65,6 +85,7 @@ impl Run<'_> {
                     self.pass(pass, (common != present).then_some(wanted))?.then_some(&**pass)
                 }
                 Action::Group { rounds, steps } => self.group(*rounds, steps, wanted)?,
+                Action::Smallest(lists) => self.smallest(lists, wanted)?,
             }
             .or(changer);
         }
@@ -85,7 +106,7 @@ impl Run<'_> {
             }
         }
         if let Some(pass) = changer.filter(|_| rounds > 1 && self.observer.wants_remarks()) {
-            self.observer.remark(Remark {
+            self.remark(Remark {
                 pass: pass.label().to_owned(),
                 name: "repeat-used-up".to_owned(),
                 message: format!(
@@ -140,7 +161,7 @@ impl Run<'_> {
             }
         }
         self.observer.after_pass(run, outcome, &mut self.workpiece.module);
-        self.workpiece.remarks.drain(..).for_each(|remark| self.observer.remark(remark));
+        std::mem::take(&mut self.workpiece.remarks).into_iter().for_each(|remark| self.remark(remark));
         self.workpiece.files_used.drain(..).for_each(|path| self.observer.file_used(&path));
         Ok(changed)
     }

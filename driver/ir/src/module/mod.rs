@@ -99,6 +99,8 @@ pub(crate) struct Origin {
 pub struct Module {
     pub(crate) version: u32,
     pub(crate) generator: u32,
+    /// The length of the input.
+    pub(crate) words_read: usize,
     /// The input's id bound, if an opaque instruction forces the writer to keep the input's ids.
     pub(crate) kept_id_bound: Option<u32>,
     /// The functions that are frozen only until [`Module::thaw`].
@@ -135,6 +137,7 @@ impl Module {
         Self {
             version,
             generator: 0,
+            words_read: 0,
             kept_id_bound: None,
             set_aside: Vec::new(),
             nodes: vec![Node::EMPTY; section::LOCATIONS.index() + 1],

@@ -9,13 +9,16 @@ use crate::{Inst, Module, Result};
 /// Groups multiply decorations, so a small file could otherwise ask for billions.
 const MAX_GROUP_DECORATIONS: usize = 1 << 22;
 
+/// A target, with the opcode and operands of a decoration.
+type Placed = (Id, Op, Box<[Id]>, Box<[u32]>);
+
 #[derive(Default)]
 pub(super) struct Expansion {
     made: usize,
     /// The targets whose own decorations are in `present`.
     targets: FxHashSet<Id>,
     /// Groups may repeat a decoration that SPIR-V allows only once when it is spelled out.
-    present: FxHashSet<(Id, Op, Box<[Id]>, Box<[u32]>)>,
+    present: FxHashSet<Placed>,
 }
 
 impl Expansion {

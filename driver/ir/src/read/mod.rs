@@ -58,7 +58,7 @@ pub fn read(words: &[u32]) -> Result<Module> {
     }
 
     let mut reader = Reader::new(words, version, bound);
-    reader.module.generator = generator;
+    (reader.module.generator, reader.module.words_read) = (generator, words.len());
     let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at) {
         let (op, length) = (Op(first as u16), (first >> 16) as usize);

@@ -118,8 +118,7 @@ pub(crate) struct Workpiece<'a> {
     pub surroundings: Surroundings<'a>,
     pub remarks: Vec<Remark>,
     pub files_used: Vec<PathBuf>,
-    /// The pass and the name of each warning so far.
-    warned: std::collections::BTreeSet<(String, String)>,
+    warned: Warned,
     /// By [`PassCall::key`]: the module's clock when that pass last finished.
     finished_at: Vec<Option<u64>>,
     last_run: Option<u64>,
@@ -128,6 +127,17 @@ pub(crate) struct Workpiece<'a> {
     failure: Option<spvforge_ir::Error>,
     scratch: Scratch,
 }
+
+/// A module with what its passes remember of it, to go on from later.
+#[derive(Clone)]
+pub(crate) struct Progress {
+    module: Module,
+    finished_at: Vec<Option<u64>>,
+    warned: Warned,
+}
+
+/// The pass and the name of each warning so far.
+type Warned = std::collections::BTreeSet<(String, String)>;
 
 /// Holds the arrays that go in and out of calls.
 #[derive(Default)]
@@ -157,6 +167,18 @@ impl<'a> Workpiece<'a> {
             failure: None,
             scratch: Scratch::default(),
         }
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            module: self.module.clone(),
+            finished_at: self.finished_at.clone(),
+            warned: self.warned.clone(),
+        }
+    }
+
+    pub fn resume(&mut self, progress: Progress) {
+        Progress { module: self.module, finished_at: self.finished_at, warned: self.warned } = progress;
     }
 
     /// Returns whether the pass changed the module. After a failure the module is of no use.

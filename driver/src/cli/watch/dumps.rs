@@ -33,6 +33,10 @@ impl<'a> Dumps<'a> {
         Self { wanted, file, current: None }
     }
 
+    pub fn forget(&mut self) {
+        self.current = None;
+    }
+
     pub fn before(&mut self, run: PassRun<'_>, module: &mut Module) {
         if self.wanted.before.iter().any(|name| is_named(run.pass, name)) {
             self.print("before", run, module);

@@ -99,6 +99,10 @@ impl Observer for Watcher<'_> {
         run.pass.clone_into(&mut self.last_run.1);
     }
 
+    fn replaced(&mut self, _: &mut Module) {
+        self.dumps.forget();
+    }
+
     fn remark(&mut self, remark: Remark) {
         if self.wanted.remarks || self.wanted.as_json || log::log_enabled!(log::Level::Warn) {
             self.report.remarks.push(remark);

@@ -156,8 +156,9 @@ impl Hoister<'_> {
         else {
             return false;
         };
+        let is_awaited = effects.may_wait && module.may_be_awaited(inst.args[0]);
         let is_undisturbed = !effects.regions.contains(&access.region)
-            && !(effects.may_wait && module.may_be_awaited(inst.args[0]))
+            && !is_awaited
             && (!effects.has_others || self.aliasing.is_local(access.region));
         // A descriptor need not be bound unless it is used.
         let has_no_descriptor = matches!(
