@@ -32,17 +32,6 @@ pub fn write_numbered(module: &mut Module, numbering: Numbering) -> Result<Vec<u
     encode_module(module, numbering)
 }
 
-/// How long the output would be if no pass followed: as the input if nothing has changed, and else as it is written
-/// once it is [normalised](crate::normalise).
-pub fn output_words(module: &Module) -> Result<usize> {
-    if module.clock() == 0 {
-        return Ok(module.words_read);
-    }
-    let mut copy = module.clone();
-    crate::normalise(&mut copy).map_err(|error| Error::whole(error.to_string()))?;
-    Ok(write(&mut copy)?.len())
-}
-
 fn encode_module(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> {
     let functions: Vec<Id> = module.children(section::FUNCTIONS).collect();
     let orders: Vec<Vec<Id>> = functions.iter().map(|&f| module.cfg(f).written_order(module, f)).collect();

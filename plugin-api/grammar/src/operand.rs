@@ -138,6 +138,13 @@ impl fmt::Display for OperandKind {
     }
 }
 
+impl crate::StorageClass {
+    /// Whether images and samplers live there, so that each load of one gives the same.
+    pub fn holds_handles(self) -> bool {
+        matches!(self, Self::UniformConstant | Self::TileImageEXT | Self::TileAttachmentQCOM)
+    }
+}
+
 impl Capability {
     /// The capabilities that declaring this one directly declares too.
     pub fn implies(self) -> &'static [Capability] {

@@ -275,12 +275,13 @@ impl Module {
     }
 
     /// Copies instructions or blocks, and returns each original with its copy, in order. In the copies an
-    /// argument becomes its substitute, or else its own copy.
+    /// argument becomes its substitute, or else its own copy. `NonUniform` follows the value.
     pub fn duplicate(&mut self, ids: &[Id], substitutions: &[IdPair], at: At) -> Vec<IdPair> {
         let mut pairs = Vec::new();
         call!(into pairs, self.ir.duplicate(Slice::new(ids), Slice::new(substitutions), at.into()));
         self.follow_edit();
         accept(pairs.is_empty() == ids.is_empty());
+        substitutions.iter().for_each(|pair| self.hand_on_non_uniform(pair.from, pair.to));
         pairs
     }
 

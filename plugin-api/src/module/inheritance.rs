@@ -1,8 +1,8 @@
 //! The one rule for what a new instruction takes from the one that it stands in for.
 
-use spvforge_grammar::{Capability, Decoration, Op, OpClass};
+use spvforge_grammar::{Capability, Decoration, ExecutionMode, FPFastMathMode, Op, OpClass};
 
-use crate::{Id, Inst, Module, flag};
+use crate::{Id, Inst, Module, flag, section};
 
 const FLAGGED: [(u32, Decoration); 3] = [
     (flag::RELAXED_PRECISION, Decoration::RelaxedPrecision),
@@ -66,11 +66,16 @@ impl Module {
     /// Makes `new` stand for `old` everywhere, and removes `old`. `NonUniform` follows the value.
     #[inline]
     pub fn replace(&mut self, old: Id, new: Id) {
+        self.hand_on_non_uniform(old, new);
+        self.replace_uses(old, new);
+        self.remove(old);
+    }
+
+    #[inline]
+    pub(crate) fn hand_on_non_uniform(&mut self, old: Id, new: Id) {
         if self.has(old, flag::NON_UNIFORM) && !self.is_global(new) {
             self.inherit_decorations(new, flag::NON_UNIFORM);
         }
-        self.replace_uses(old, new);
-        self.remove(old);
     }
 
     /// Gives `id` those of `RelaxedPrecision`, `NoContraction` and `NonUniform` that `flags` has and it lacks.
@@ -117,12 +122,19 @@ impl Module {
         mode.into_iter().for_each(|mode| self.decorate(new, Decoration::FPFastMathMode, &[mode]));
     }
 
-    /// Whether an instruction may have opted out of a default mode that a new one would get.
+    /// Whether a new instruction may not take the default mode: another has opted out of it, or it rules out the
+    /// infinity that speculated code may hand to a select.
     #[inline]
     fn has_own_modes(&self) -> bool {
+        let assumes_finite = |mode: Inst<'_>| {
+            let finite = FPFastMathMode::NotNaN.0 | FPFastMathMode::NotInf.0;
+            mode.literals[0] == ExecutionMode::FPFastMathDefault.0
+                && mode.args.last().and_then(|&mask| self.index(mask)).is_none_or(|mask| mask & finite != 0)
+        };
         let ask = || {
             self.has_capability(Capability::FloatControls2)
-                && self.uses_decoration(Decoration::FPFastMathMode)
+                && (self.uses_decoration(Decoration::FPFastMathMode)
+                    || self.insts(section::EXECUTION_MODES).any(assumes_finite))
         };
         *self.memo.has_own_modes.get_or_init(ask)
     }

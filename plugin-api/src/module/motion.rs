@@ -26,7 +26,8 @@ impl Module {
     }
 
     /// Whether the instruction is right only while an operand is the same in all invocations that run it together,
-    /// as the index of a descriptor must be without `NonUniform`. Twins in two arms then cannot become one.
+    /// as an index into push constants must be, and that of a descriptor without `NonUniform`. Twins in two arms
+    /// then cannot become one.
     pub fn needs_uniformity(&self, inst: &Inst<'_>) -> bool {
         let promises = |(decoration, _)| matches!(decoration, Decoration::Uniform | Decoration::UniformId);
         let varies = |&value: &Id| {
@@ -43,7 +44,8 @@ impl Module {
         matches!(
             self.op(ty),
             Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage | Op::TypeAccelerationStructureKHR
-        ) || matches!(self.storage_class(ty), Some(C::Uniform | C::UniformConstant | C::StorageBuffer))
+        ) || matches!(self.storage_class(ty), Some(C::Uniform | C::StorageBuffer | C::PushConstant))
+            || self.storage_class(ty).is_some_and(C::holds_handles)
     }
 
     /// False if the resource surely comes from one descriptor.
@@ -64,8 +66,11 @@ impl Module {
         true
     }
 
-    /// Whether the chain indexes an array of descriptors by a run-time value.
+    /// Whether the chain indexes push constants or an array of descriptors by a run-time value.
     fn chooses_descriptor(&self, chain: &Inst<'_>) -> bool {
+        if self.storage_class(chain.ty) == Some(StorageClass::PushConstant) {
+            return chain.args[1..].iter().any(|&index| !self.is_global(index));
+        }
         // An array of data in a buffer has a stride.
         let is_array = |ty: &Id| {
             matches!(self.op(*ty), Op::TypeArray | Op::TypeRuntimeArray)

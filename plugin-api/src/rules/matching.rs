@@ -145,8 +145,15 @@ fn is_allowed(module: &Module, inst: &Inst<'_>, rule: &Rule, found: &Match) -> b
     let has_floats =
         is_float(inst.ty) || found.values[..rule.variables].iter().any(|&value| is_float(module.ty(value)));
     let has_controls = || module.has_capability(Capability::DenormFlushToZero) || !module.rounds_to_nearest();
-    !(has_floats && inst.op != Op::Select && has_controls())
+    !(has_floats && (inst.op != Op::Select && has_controls() || dissolves_precise(module, inst, rule, found)))
         && apply::is_buildable(module, inst.ty, rule, found)
+}
+
+/// Even a precise `x * 1` keeps a driver from fusing what computes `x` with what uses the product.
+fn dissolves_precise(module: &Module, inst: &Inst<'_>, rule: &Rule, found: &Match) -> bool {
+    let &[Term::Variable(slot)] = rule.result else { return false };
+    let value = found.values[usize::from(slot)];
+    inst.has(flag::NO_CONTRACTION) && !module.has(value, flag::NO_CONTRACTION) && !module.is_global(value)
 }
 
 /// Consumes one tree from `terms`, or any part of it if the value does not fit.

@@ -3,6 +3,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::edges::must_stay_a_header;
 use crate::support::pointers;
 
 /// Removes instructions whose results are never needed, stores to variables that are never read, and in
@@ -148,7 +149,11 @@ impl Marker {
     fn mark_waiting_loop(&mut self, module: &Module, cfg: &Cfg, control: &Control, block: Block) {
         let around = cfg.continue_target(block).map(|_| block).or(control.structure.innermost_loop(block));
         let Some(header) = around.filter(|&header| !control.is_needed[header]) else { return };
-        let is_awaited = |inst: &Inst<'_>| inst.op == Op::Load && module.may_be_awaited(inst.args[0]);
+        let is_awaited = |inst: &Inst<'_>| match inst.op {
+            Op::Load => module.may_be_awaited(inst.args[0]),
+            Op::CopyMemory | Op::CopyMemorySized => module.may_be_awaited(inst.args[1]),
+            _ => false,
+        };
         if let Some(load) = module.insts(cfg.label(block)).find(is_awaited) {
             self.awaited.push(load.id);
             self.mark(module.inst(cfg.label(header)).last_child);
@@ -167,7 +172,9 @@ impl Marker {
         match inst.op {
             Op::Branch | Op::BranchConditional | Op::Switch | Op::SelectionMerge | Op::LoopMerge => {
                 // A construct that is never left cannot be skipped.
-                !has_control || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
+                !has_control
+                    || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
+                    || inst.op == Op::LoopMerge && must_stay_a_header(module, cfg, block)
             }
             Op::Unreachable => !has_control || cfg.is_reachable(block),
             _ => !module.is_removable(inst) && !self.defer(module, inst),

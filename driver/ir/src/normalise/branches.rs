@@ -1,7 +1,7 @@
-//! From SPIR-V 1.6 on, the two targets of a conditional branch must differ.
+//! From SPIR-V 1.6 on, and under maximal reconvergence, the two targets of a conditional branch must differ.
 
 use spvforge_abi::{Id, Position, place, section};
-use spvforge_grammar::Op;
+use spvforge_grammar::{ExecutionMode, Op};
 
 use crate::module::{Edit, Inst, Module};
 
@@ -9,7 +9,9 @@ const FIRST_VERSION: u32 = 0x0001_0600;
 
 impl Module {
     pub(super) fn separate_branch_targets(&mut self) -> Edit<()> {
-        if self.version() < FIRST_VERSION {
+        let reconverges =
+            |mode: Id| self.literals(mode).first() == Some(&ExecutionMode::MaximallyReconvergesKHR.0);
+        if self.version() < FIRST_VERSION && !self.children(section::EXECUTION_MODES).any(reconverges) {
             return Ok(());
         }
         let blocks = self.children(section::FUNCTIONS).flat_map(|function| self.blocks(function));
@@ -27,7 +29,7 @@ impl Module {
             {
                 // The arm may break to the merge block, and then needs its construct.
                 if self.args(merge)[0] != target {
-                    self.detour(branch)?;
+                    self.close_second_edge(branch)?;
                     continue;
                 }
                 self.remove(merge)?;
@@ -37,21 +39,15 @@ impl Module {
         Ok(())
     }
 
-    /// Sends the branch's second edge through an empty block.
-    fn detour(&mut self, branch: Id) -> Edit<()> {
-        let (block, target) = (self.parent(branch), self.args(branch)[1]);
+    /// Makes the branch always take its first edge, and sends the second to a block that is never reached.
+    fn close_second_edge(&mut self, branch: Id) -> Edit<()> {
+        let (block, ty) = (self.parent(branch), self.ty(self.args(branch)[0]));
         let label = Inst { op: Op::Label, ty: Id::NONE, args: &[], literals: &[] };
-        let between = self.insert(label, Position { place: place::AFTER, anchor: block }, Id::NONE)?;
-        let onward = Inst { op: Op::Branch, args: &[target], ..label };
-        self.insert(onward, Position { place: place::END_OF, anchor: between }, branch)?;
-        for found in self.uses(block, false).collect::<Vec<_>>() {
-            if self.op(found.user) == Op::Phi && self.parent(found.user) == target {
-                let phi = self.inst(found.user);
-                let (ty, args) =
-                    (phi.ty, [phi.args, &[phi.args[found.index as usize - 1], between]].concat());
-                self.update(found.user, Inst { op: Op::Phi, ty, args: &args, literals: &[] })?;
-            }
-        }
-        self.set_arg(branch, 2, between)
+        let always = self.intern(Inst { op: Op::ConstantTrue, ty, ..label })?;
+        let dead_end = self.insert(label, Position { place: place::AFTER, anchor: block }, Id::NONE)?;
+        let end = Position { place: place::END_OF, anchor: dead_end };
+        self.insert(Inst { op: Op::Unreachable, ..label }, end, branch)?;
+        self.set_arg(branch, 0, always)?;
+        self.set_arg(branch, 2, dead_end)
     }
 }

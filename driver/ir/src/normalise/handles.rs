@@ -16,7 +16,13 @@ impl Module {
             return Ok(());
         }
         for function in self.children(section::FUNCTIONS).collect::<Vec<_>>() {
-            if self.has(function, flag::FROZEN) || self.blocks(function).nth(1).is_none() {
+            if self.has(function, flag::FROZEN) {
+                continue;
+            }
+            let insts = self.blocks(function).flat_map(|block| self.children(block));
+            let combined: Vec<Id> = insts.filter(|&id| self.op(id) == Op::SampledImage).collect();
+            combined.into_iter().try_for_each(|image| self.pass_on_through_copy(image))?;
+            if self.blocks(function).nth(1).is_none() {
                 continue;
             }
             let cfg = self.cfg(function);
@@ -28,12 +34,31 @@ impl Module {
         Ok(())
     }
 
+    /// Only an instruction on images, or a copy, may take the result of an `OpSampledImage`.
+    fn pass_on_through_copy(&mut self, image: Id) -> Edit<()> {
+        let mut uses: Vec<Use> = self.uses(image, false).collect();
+        let passes_on = |found: &Use| {
+            matches!(self.op(found.user), Op::FunctionCall | Op::ReturnValue | Op::Phi | Op::Select)
+        };
+        uses.retain(passes_on);
+        if uses.is_empty() {
+            return Ok(());
+        }
+        let copy = self.insert_copy(image, Position { place: place::AFTER, anchor: image })?;
+        for note in self.notes_newest_first(image).collect::<Vec<_>>() {
+            let note = self.copy_node(note);
+            self.attach_note(note, copy);
+        }
+        uses.into_iter().try_for_each(|found| self.set_arg(found.user, found.index, copy))
+    }
+
     fn is_repeatable_handle(&self, id: Id) -> bool {
         let is_repeatable = match self.op(id) {
             Op::SampledImage | Op::Image | Op::CopyObject => true,
-            Op::Load => {
-                self.literals(self.ty(self.args(id)[0])).first() == Some(&StorageClass::UniformConstant.0)
-            }
+            Op::Load => self
+                .literals(self.ty(self.args(id)[0]))
+                .first()
+                .is_some_and(|&class| StorageClass(class).holds_handles()),
             _ => false,
         };
         is_repeatable && is_handle(self.op(self.ty(id)))

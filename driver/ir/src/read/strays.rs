@@ -1,5 +1,6 @@
 //! Non-semantic and debug instructions that validators accept where no pass could keep them right: in a function
-//! but in no block, or outside the functions while naming a value inside one. They mean nothing, and are dropped.
+//! but in no block, naming a block, or outside the functions while naming a value inside one. They mean nothing, and
+//! are dropped.
 
 use spvforge_abi::{Id, flag, section};
 use spvforge_grammar::{ExtSet, Op};
@@ -28,6 +29,10 @@ impl Reader<'_> {
         let globals = module.children(section::GLOBALS).chain(module.children(section::TRAILER));
         strays
             .extend(globals.filter(|&id| is_annotation(module, id) && module.args(id).iter().any(is_local)));
+        let blocks = module.children(section::FUNCTIONS).flat_map(|function| module.blocks(function));
+        let names_block = |id: Id| module.args(id).iter().any(|&arg| module.op(arg) == Op::Label);
+        let insts = blocks.flat_map(|block| module.children(block));
+        strays.extend(insts.filter(|&id| is_annotation(module, id) && names_block(id)));
         while let Some(stray) = strays.pop() {
             let users: Vec<Id> = module.uses(stray, false).map(|found| found.user).collect();
             // The verifier reports any other user, and removing repairs those that are debug information.

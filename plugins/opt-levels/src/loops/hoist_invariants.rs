@@ -6,6 +6,7 @@ use spvforge_plugin_api::{Aliasing, Evolution, Loop, Loops, PostDominators};
 
 use super::add_preheader;
 use crate::support::edges::may_end_invocation;
+use crate::support::edges::must_stay_a_header;
 use crate::support::pointers;
 
 /// Each level of a nest looks at the blocks of the levels inside it.
@@ -95,6 +96,9 @@ impl Hoister<'_> {
     fn hoist(&mut self, module: &mut Module, natural: Loop, mut registers: u32) {
         let (blocks, header) = (self.loops.blocks(natural), self.loops.header(natural));
         let [latch] = self.loops.latches(natural, &self.cfg)[..] else { return };
+        if must_stay_a_header(module, &self.cfg, header) {
+            return;
+        }
         let may_wait = self.evolution.trip_count(natural).is_none();
         let effects = Effects { may_wait, ..self.effects(module, &blocks) };
         let has_full_iteration =

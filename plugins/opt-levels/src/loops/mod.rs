@@ -10,7 +10,7 @@ use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Loop, Loops};
 
-use crate::support::edges::{Mentions, code, loop_hint};
+use crate::support::edges::{Mentions, code, loop_hint, must_stay_a_header};
 
 /// The blocks that a copy of the loop takes, its header first: in a shader the whole construct.
 fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Block>> {
@@ -22,7 +22,7 @@ fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Blo
     }
 }
 
-/// Inner ones first, and without those that hold a very deep nest: judging a loop walks all that it holds.
+/// Those that may be copied, inner ones first. None holds a very deep nest: judging a loop walks all that it holds.
 fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
     const MAX_LEVELS: u32 = 16;
     let mut levels = cfg.map(1);
@@ -41,7 +41,7 @@ fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
             });
             if is_hinted { budget.warn(module, header) } else { budget.remark(module, header) }
         }
-        own <= MAX_LEVELS
+        own <= MAX_LEVELS && !must_stay_a_header(module, cfg, loops.header(natural))
     };
     loops.iter().rev().filter(is_shallow).collect()
 }

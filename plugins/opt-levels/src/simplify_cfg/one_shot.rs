@@ -5,12 +5,14 @@
 
 use spvforge_plugin_api::prelude::*;
 
+use crate::support::edges::must_stay_a_header;
+
 /// Each fork costs a block and its phis.
 const MAX_FORKS: usize = 4;
 
 pub(super) fn dissolve(module: &mut Module, function: Id, cfg: &Cfg) -> bool {
     let is_one_shot = |&header: &Block| match cfg.continue_target(header) {
-        Some(target) => !cfg.is_reachable(target),
+        Some(target) => !cfg.is_reachable(target) && !must_stay_a_header(module, cfg, header),
         None => {
             cfg.merge(header).is_some()
                 && cfg.successors(header).len() == 1

@@ -38,6 +38,14 @@ impl Mentions {
     }
 }
 
+/// Under maximal reconvergence, paths may join only at a block that has a role in a construct. Whether several
+/// enter the loop, and being its header is the only role that the block has.
+pub fn must_stay_a_header(module: &Module, cfg: &Cfg, header: Block) -> bool {
+    cfg.predecessors(header).filter(|&from| from < header).count() > 1
+        && module.has_extension("SPV_KHR_maximal_reconvergence")
+        && !Mentions::of(module, cfg.label(header)).is_merge
+}
+
 /// The instructions of a block that are no debug information.
 pub fn code(module: &Module, block: Id) -> impl Iterator<Item = Inst<'_>> {
     module.insts(block).filter(|inst| !inst.has(flag::DEBUG))

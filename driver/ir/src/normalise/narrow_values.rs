@@ -1,0 +1,47 @@
+//! A shader that may store 8- or 16-bit values but not compute with them may not name or describe one either.
+
+use rustc_hash::FxHashSet;
+use spvforge_abi::{Id, flag, section};
+use spvforge_grammar::{Capability, Op};
+
+use crate::module::{Edit, Module};
+
+const SCALARS: [(Op, u32, Capability); 3] = [
+    (Op::TypeInt, 8, Capability::Int8),
+    (Op::TypeInt, 16, Capability::Int16),
+    (Op::TypeFloat, 16, Capability::Float16),
+];
+
+impl Module {
+    pub(super) fn forget_narrow_values(&mut self) -> Edit<()> {
+        if !self.has_capability(Capability::Shader) {
+            return Ok(());
+        }
+        let lacking: Vec<_> = SCALARS.into_iter().filter(|row| !self.has_capability(row.2)).collect();
+        let mut narrow = FxHashSet::default();
+        for ty in self.children(section::GLOBALS) {
+            let is_narrow = match self.op(ty) {
+                Op::TypeVector | Op::TypeMatrix => narrow.contains(&self.args(ty)[0]),
+                op => lacking.iter().any(|row| row.0 == op && self.literals(ty).first() == Some(&row.1)),
+            };
+            narrow.extend(is_narrow.then_some(ty));
+        }
+        if narrow.is_empty() {
+            return Ok(());
+        }
+        let functions = self.children(section::FUNCTIONS).filter(|&id| !self.has(id, flag::FROZEN));
+        let insts =
+            functions.flat_map(|function| self.blocks(function)).flat_map(|block| self.children(block));
+        let values: Vec<Id> = insts.filter(|&id| narrow.contains(&self.ty(id))).collect();
+        for value in values {
+            let mut mentions: Vec<Id> = self.uses(value, true).map(|found| found.user).collect();
+            mentions.extend(self.notes_newest_first(value).filter(|&note| self.op(note) == Op::Name));
+            for mention in mentions {
+                if self.is_live(mention) {
+                    self.remove(mention)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
