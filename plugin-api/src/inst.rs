@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use spvforge_abi::{Id, Position, flag, place};
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operands, Place};
 
 pub type Args = SmallVec<[Id; 6]>;
 pub type Literals = SmallVec<[u32; 4]>;
@@ -11,6 +11,7 @@ pub type Literals = SmallVec<[u32; 4]>;
 ///
 /// Operands are split into ids and literal words, each in their order. `OpCompositeExtract` has one argument
 /// and its indices as literals; `OpExtInst` has its set and operands as arguments, and its number as a literal.
+/// [`Operands`] reads them by name.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Inst<'m> {
@@ -88,6 +89,15 @@ impl<'m> Inst<'m> {
     }
 }
 
+impl<'m> Operands<'m> for &Inst<'m> {
+    type Id = Id;
+
+    #[inline(always)]
+    fn parts(self) -> (Op, &'m [Id], &'m [u32]) {
+        (self.op, self.args, self.literals)
+    }
+}
+
 /// What an instruction was when it was copied.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -113,6 +123,30 @@ impl OwnedInst {
     pub fn operands<const N: usize>(&self) -> [Id; N] {
         std::array::from_fn(|at| self.args[at])
     }
+
+    /// Changes an operand of the copy, not of the module.
+    ///
+    /// # Panics
+    /// If it has no such operand.
+    #[inline]
+    pub fn put(&mut self, place: impl Place, value: Id) {
+        let index = index_of(place, self.op, &self.literals);
+        self.args[index] = value;
+    }
+}
+
+impl<'m> Operands<'m> for &'m OwnedInst {
+    type Id = Id;
+
+    #[inline(always)]
+    fn parts(self) -> (Op, &'m [Id], &'m [u32]) {
+        (self.op, &self.args, &self.literals)
+    }
+}
+
+#[inline]
+pub(crate) fn index_of(place: impl Place, op: Op, literals: &[u32]) -> usize {
+    place.index(op, literals).unwrap_or_else(|| panic!("this {op} has no operand {place:?}"))
 }
 
 /// Where an instruction goes.

@@ -10,8 +10,10 @@ mod cursor;
 mod extended;
 mod op;
 mod operand;
+mod operands;
 mod string;
 mod table;
+mod types;
 
 #[rustfmt::skip]
 mod generated {
@@ -24,7 +26,9 @@ pub use extended::ExtInst;
 pub use generated::names::*;
 pub use op::{Op, Rest, Shape};
 pub use operand::{Category, Enumerant, OperandSpec, Quantifier};
+pub use operands::{Operand, Operands, Place};
 pub use string::{decode_string, encode_string, string_words};
+pub use types::Types;
 
 /// The first word of a module.
 pub const MAGIC: u32 = 0x0723_0203;

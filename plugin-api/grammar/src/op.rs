@@ -114,6 +114,35 @@ impl Op {
         self.has_flag(OpFacts::IS_TYPE)
     }
 
+    /// Whether its two operands may change places.
+    #[inline]
+    pub fn is_commutative(self) -> bool {
+        matches!(
+            self,
+            Op::IAdd
+                | Op::IMul
+                | Op::FAdd
+                | Op::FMul
+                | Op::Dot
+                | Op::IAddCarry
+                | Op::UMulExtended
+                | Op::SMulExtended
+                | Op::BitwiseAnd
+                | Op::BitwiseOr
+                | Op::BitwiseXor
+                | Op::LogicalAnd
+                | Op::LogicalOr
+                | Op::LogicalEqual
+                | Op::LogicalNotEqual
+                | Op::IEqual
+                | Op::INotEqual
+                | Op::FOrdEqual
+                | Op::FOrdNotEqual
+                | Op::FUnordEqual
+                | Op::FUnordNotEqual
+        )
+    }
+
     /// Whether it is one of the four access chains on typed pointers.
     #[inline]
     pub fn is_access_chain(self) -> bool {

@@ -7,31 +7,8 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Error, Expr, ExprLit, Ident, Lit, Result, Token, braced, parenthesized};
 
-const COMMUTATIVE: &[&str] = &[
-    "IAdd",
-    "IMul",
-    "FAdd",
-    "FMul",
-    "Dot",
-    "BitwiseAnd",
-    "BitwiseOr",
-    "BitwiseXor",
-    "LogicalAnd",
-    "LogicalOr",
-    "LogicalEqual",
-    "LogicalNotEqual",
-    "IEqual",
-    "INotEqual",
-    "FOrdEqual",
-    "FOrdNotEqual",
-    "FUnordEqual",
-    "FUnordNotEqual",
-    "SMin",
-    "SMax",
-    "UMin",
-    "UMax",
-    "Distance",
-];
+/// The heads that commute and are no opcodes.
+const COMMUTATIVE: &[&str] = &["Compare", "SMin", "SMax", "UMin", "UMax", "Distance"];
 
 /// What may follow `name @`, with the term that it makes.
 const CLASSES: &[(&str, &str)] =
@@ -220,7 +197,9 @@ impl Tree {
             operands,
         };
         let mut forms: Vec<Self> = lists.iter().map(|list| form(list.clone(), false)).collect();
-        if head == "Compare" || COMMUTATIVE.iter().any(|name| head == name) {
+        if COMMUTATIVE.iter().any(|name| head == name)
+            || Op::from_name(&head.to_string()).is_some_and(Op::is_commutative)
+        {
             forms.extend(lists.into_iter().map(|list| form(list.into_iter().rev().collect(), true)));
         }
         forms

@@ -134,6 +134,16 @@ impl Module {
         self.insts(function).take_while(|inst| inst.op == Op::FunctionParameter).map(|inst| inst.id).collect()
     }
 
+    /// Changes an operand by its name: `set(branch, Operand::Condition, value)`.
+    ///
+    /// # Panics
+    /// If the instruction has no such operand.
+    #[inline]
+    pub fn set(&mut self, id: Id, place: impl spvforge_grammar::Place, value: Id) {
+        let inst = self.inst(id);
+        self.set_arg(id, crate::inst::index_of(place, inst.op, inst.literals) as u32, value);
+    }
+
     /// Whether control flow must be structured.
     pub fn is_shader(&self) -> bool {
         self.has_capability(Capability::Shader)

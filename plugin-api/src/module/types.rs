@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Capability, Op, StorageClass};
+use spvforge_grammar::{Capability, Op, Operand, Operands, StorageClass, Types};
 
 use crate::{Id, Inst, Kind, Module, Scalar};
 
@@ -35,6 +35,20 @@ impl Numeric {
     }
 }
 
+impl Types for Module {
+    type Id = Id;
+
+    #[inline(always)]
+    fn parts_of(&self, id: Id) -> (Op, &[Id], &[u32]) {
+        self.inst(id).parts()
+    }
+
+    #[inline]
+    fn length_of(&self, constant: Id) -> Option<u64> {
+        self.index(constant).map(u64::from)
+    }
+}
+
 impl Module {
     /// `None` also for floats with another encoding than IEEE's, for odd widths, and for a vector of one lane or of more
     /// than 16.
@@ -42,9 +56,9 @@ impl Module {
     pub fn numeric(&self, ty: Id) -> Option<Numeric> {
         let mut inst = self.inst(ty);
         let mut lanes = 1;
-        if inst.op == Op::TypeVector && (2..=MAX_LANES).contains(&inst.literals[0]) {
-            lanes = inst.literals[0];
-            inst = self.inst(inst.args[0]);
+        if inst.op == Op::TypeVector && (2..=MAX_LANES).contains(&inst.component_count()) {
+            lanes = inst.component_count();
+            inst = self.inst(inst.component_type());
         }
         let (kind, width, is_signed) = match (inst.op, inst.literals) {
             (Op::TypeBool, _) => (Kind::Bool, 1, false),
@@ -77,7 +91,7 @@ impl Module {
             Op::TypeCooperativeMatrixKHR | Op::TypeCooperativeMatrixNV | Op::TypeVectorIdEXT => false,
             Op::TypeVector => false,
             Op::TypePointer => {
-                inst.literals[0] != StorageClass::PhysicalStorageBuffer.0 && !self.has_physical_addressing()
+                inst.storage_class() != StorageClass::PhysicalStorageBuffer && !self.has_physical_addressing()
             }
             _ => !self.numeric(inst.id).is_some_and(|numeric| self.can_compute_with(&numeric)),
         };
@@ -102,15 +116,8 @@ impl Module {
                 continue;
             }
             let inst = self.inst(top);
-            let parts = match inst.op {
-                Op::TypeStruct => inst.args,
-                Op::TypeArray
-                | Op::TypeRuntimeArray
-                | Op::TypeMatrix
-                | Op::TypeVector
-                | Op::TypeVectorIdEXT => &inst.args[..1],
-                _ => &[],
-            };
+            let lane = inst.get(Operand::ComponentType).filter(|_| inst.op == Op::TypeVectorIdEXT);
+            let parts = if lane.is_some() { lane.as_slice() } else { self.part_types(top) };
             let waiting = pending.len();
             pending.extend(parts.iter().filter(|part| !known.contains_key(part)));
             if pending.len() == waiting {
@@ -121,39 +128,40 @@ impl Module {
         known[&ty]
     }
 
+    /// What a pointer of the type points to. `None` for an untyped pointer.
     #[inline]
     pub fn pointee(&self, pointer_type: Id) -> Option<Id> {
-        let inst = self.inst(pointer_type);
-        (inst.op == Op::TypePointer).then(|| inst.args[0])
+        Types::pointee(self, pointer_type)
     }
 
+    /// Where a pointer of the type, typed or not, points.
     #[inline]
     pub fn storage_class(&self, pointer_type: Id) -> Option<StorageClass> {
-        let inst = self.inst(pointer_type);
-        matches!(inst.op, Op::TypePointer | Op::TypeUntypedPointerKHR).then(|| StorageClass(inst.literals[0]))
+        Types::storage_class(self, pointer_type)
+    }
+
+    /// What the pointer was derived from by chains, copies and casts, as far as a short walk finds.
+    #[inline]
+    pub fn pointer_root(&self, pointer: Id) -> Inst<'_> {
+        let mut inst = self.inst(pointer);
+        for _ in 0..16 {
+            let Some(source) = inst.pointer_source() else { break };
+            inst = self.inst(source);
+        }
+        inst
     }
 
     /// How many lanes, columns, elements or members it has. `None` if it is no composite, or if a
     /// specialization constant decides.
     #[inline]
     pub fn part_count(&self, ty: Id) -> Option<u32> {
-        let inst = self.inst(ty);
-        match inst.op {
-            Op::TypeVector | Op::TypeMatrix => Some(inst.literals[0]),
-            Op::TypeStruct => Some(inst.args.len() as u32),
-            Op::TypeArray => self.index(inst.args[1]),
-            _ => None,
-        }
+        Types::part_count(self, ty).map(|count| count as u32)
     }
 
+    /// The type of a composite's part. Only a struct needs the index.
     #[inline]
     pub fn part_type(&self, ty: Id, index: u32) -> Option<Id> {
-        let inst = self.inst(ty);
-        match inst.op {
-            Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => Some(inst.args[0]),
-            Op::TypeStruct => inst.args.get(index as usize).copied(),
-            _ => None,
-        }
+        Types::part_type(self, ty, index.into())
     }
 
     /// The type that a path of indices reaches.

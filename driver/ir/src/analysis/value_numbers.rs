@@ -113,33 +113,7 @@ fn append(inst: Inst<'_>, numbers: &[Id], key: &mut Vec<u32>) {
     key.extend(inst.args.iter().map(|&arg| numbers[arg.index()].some().unwrap_or(arg).0));
     if inst.op == Op::Phi {
         key[start..].as_chunks_mut().0.sort_unstable_by_key(|&[_, label]| label);
-    } else if is_commutative(inst.op) {
+    } else if inst.op.is_commutative() {
         key[start..].sort_unstable();
     }
-}
-
-fn is_commutative(op: Op) -> bool {
-    matches!(
-        op,
-        Op::IAdd
-            | Op::IMul
-            | Op::FAdd
-            | Op::FMul
-            | Op::BitwiseAnd
-            | Op::BitwiseOr
-            | Op::BitwiseXor
-            | Op::LogicalAnd
-            | Op::LogicalOr
-            | Op::LogicalEqual
-            | Op::LogicalNotEqual
-            | Op::IEqual
-            | Op::INotEqual
-            | Op::FOrdEqual
-            | Op::FOrdNotEqual
-            | Op::FUnordEqual
-            | Op::FUnordNotEqual
-            | Op::IAddCarry
-            | Op::UMulExtended
-            | Op::SMulExtended
-    )
 }

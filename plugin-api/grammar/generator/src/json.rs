@@ -50,6 +50,7 @@ pub struct Item {
 #[derive(Deserialize)]
 pub struct Operand {
     pub kind: String,
+    pub name: Option<String>,
     pub quantifier: Option<String>,
 }
 

@@ -3,6 +3,7 @@
 mod json;
 mod layout;
 mod names;
+mod operands;
 mod sources;
 mod tables;
 
@@ -28,7 +29,11 @@ fn main() -> Result<()> {
          // Those are copyright The Khronos Group Inc. and contributors, under the MIT licence.\n"
     );
     std::fs::create_dir_all(output)?;
-    for (name, body) in [("names.rs", names::render(&sources)), ("tables.rs", tables::render(&sources)?)] {
+    for (name, body) in [
+        ("names.rs", names::render(&sources)),
+        ("operands.rs", operands::render(&sources)),
+        ("tables.rs", tables::render(&sources)?),
+    ] {
         let path = output.join(name);
         std::fs::write(&path, format!("{heading}{body}"))
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -16,7 +16,7 @@ fn committed_tables_match_the_grammar() {
     assert!(run.status.success(), "{}", String::from_utf8_lossy(&run.stderr));
 
     let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("../src/generated");
-    for name in ["names.rs", "tables.rs"] {
+    for name in ["names.rs", "operands.rs", "tables.rs"] {
         let read = |folder: &Path| std::fs::read_to_string(folder.join(name)).unwrap();
         assert!(
             read(fresh.path()).lines().eq(read(&committed).lines()),

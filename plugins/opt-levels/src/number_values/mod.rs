@@ -8,7 +8,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::digest::digest;
-use crate::support::lanewise::is_commutative;
 use memory::Memory;
 
 const DECORATIONS: u32 =
@@ -123,7 +122,7 @@ fn sorted_incoming(phi: &Inst<'_>) -> smallvec::SmallVec<[(Id, Id); 4]> {
 pub(crate) fn are_equal(module: &Module, a: &Inst<'_>, b: &Inst<'_>) -> bool {
     let has_same_args = match (a.args, b.args) {
         _ if a.op == Op::Phi && b.op == Op::Phi => sorted_incoming(a) == sorted_incoming(b),
-        (&[x, y], &[v, w]) if is_commutative(a.op) => (x, y) == (v, w) || (x, y) == (w, v),
+        (&[x, y], &[v, w]) if a.op.is_commutative() => (x, y) == (v, w) || (x, y) == (w, v),
         _ => a.args == b.args,
     };
     (a.op, a.ty, a.literals, a.flags & DECORATIONS) == (b.op, b.ty, b.literals, b.flags & DECORATIONS)

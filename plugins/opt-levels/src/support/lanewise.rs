@@ -32,28 +32,3 @@ pub fn has_long_vectors(module: &Module) -> bool {
         .into_iter()
         .any(|capability| module.has_capability(capability))
 }
-
-#[inline]
-pub fn is_commutative(op: Op) -> bool {
-    matches!(
-        op,
-        Op::IAdd
-            | Op::IMul
-            | Op::FAdd
-            | Op::FMul
-            | Op::Dot
-            | Op::BitwiseAnd
-            | Op::BitwiseOr
-            | Op::BitwiseXor
-            | Op::LogicalAnd
-            | Op::LogicalOr
-            | Op::LogicalEqual
-            | Op::LogicalNotEqual
-            | Op::IEqual
-            | Op::INotEqual
-            | Op::FOrdEqual
-            | Op::FOrdNotEqual
-            | Op::FUnordEqual
-            | Op::FUnordNotEqual
-    )
-}
