@@ -98,7 +98,7 @@ pub use spvforge_plugin_macros::rules;
 
 /// What nearly every pass needs.
 pub mod prelude {
-    pub use crate::grammar::{Capability, Decoration, Op, Operand, Operands, StorageClass};
+    pub use crate::grammar::{Address, Capability, Decoration, Op, Operand, Operands, StorageClass};
     pub use crate::{
         Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error, Id,
         IdMap, IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Remark,

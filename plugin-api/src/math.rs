@@ -1,6 +1,6 @@
 //! The extended instructions under one name, whether a module takes them from GLSL.std.450 or OpenCL.std.
 
-use spvforge_grammar::{ExtSet, Glsl, Op, OpenCl};
+use spvforge_grammar::{ExtSet, Glsl, Op, OpenCl, Operands};
 
 use crate::{Inst, Module};
 
@@ -106,10 +106,10 @@ impl Math {
 impl Module {
     /// Which function the instruction approximates.
     pub(crate) fn approximation(&self, inst: &Inst<'_>) -> Option<(Math, Precision)> {
-        if inst.op != Op::ExtInst || self.import_set(inst.args[0]) != ExtSet::OpenCl {
+        if inst.op != Op::ExtInst || self.import_set(inst.set()) != ExtSet::OpenCl {
             return None;
         }
-        let number = OpenCl(inst.literals[0]);
+        let number = OpenCl(inst.instruction());
         let &(function, _, half) =
             APPROXIMATIONS.iter().find(|&&(_, native, half)| native == Some(number) || half == number)?;
         Some((function, if half == number { Precision::Half } else { Precision::Native }))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use spvforge_ir::analysis::CallGraph;
-use spvforge_ir::grammar::{Decoration, Op};
+use spvforge_ir::grammar::{Decoration, Op, Operands};
 use spvforge_ir::{EditError, Id, IdPair, Inst, Module, Position, flag, place, section};
 
 use crate::pipeline::Stages;
@@ -19,14 +19,16 @@ pub(super) struct Confinement {
 impl Confinement {
     pub fn new(module: &mut Module, wanted: Stages) -> Result<Self, EditError> {
         let entries = module.children(section::ENTRY_POINTS).filter(|&id| module.op(id) == Op::EntryPoint);
-        let (own_entries, other_entries): (BTreeSet<Id>, BTreeSet<Id>) = entries
-            .partition(|&id| Stages::of_model(module.literals(id)[0]).intersection(wanted) != Stages::NONE);
+        let (own_entries, other_entries): (BTreeSet<Id>, BTreeSet<Id>) = entries.partition(|&id| {
+            Stages::of_model(module.inst(id).execution_model().0).intersection(wanted) != Stages::NONE
+        });
         let graph = module.call_graph();
-        let own_roots: BTreeSet<Id> = own_entries.iter().map(|&entry| module.args(entry)[0]).collect();
+        let own_roots: BTreeSet<Id> =
+            own_entries.iter().map(|&entry| module.inst(entry).entry_point()).collect();
         let roots = graph.functions.iter().filter(|node| node.is_root).map(|node| node.function);
         let other_roots = roots
             .filter(|root| !own_roots.contains(root))
-            .chain(other_entries.iter().map(|&entry| module.args(entry)[0]));
+            .chain(other_entries.iter().map(|&entry| module.inst(entry).entry_point()));
         let others = reached(&graph, other_roots.collect(), |_| true);
         let is_editable =
             |function| !module.has(function, flag::FROZEN) && module.blocks(function).next().is_some();
@@ -52,7 +54,7 @@ impl Confinement {
         }
         let copy_of: BTreeMap<Id, Id> = confinement.copies.iter().map(|pair| (pair.from, pair.to)).collect();
         for entry in own_entries {
-            if let Some(&copy) = copy_of.get(&module.args(entry)[0]) {
+            if let Some(&copy) = copy_of.get(&module.inst(entry).entry_point()) {
                 module.set_arg(entry, 0, copy)?;
             }
         }
@@ -91,7 +93,8 @@ fn reached(graph: &CallGraph, mut pending: Vec<Id>, counts: impl Fn(Id) -> bool)
 fn copy_function(module: &mut Module, function: Id) -> Result<Id, EditError> {
     let copy = copy_inst(module, function, place::AFTER, function)?;
     for note in module.notes_newest_first(function).collect::<Vec<_>>().into_iter().rev() {
-        if module.op(note) != Op::Decorate || module.literals(note)[0] != Decoration::LinkageAttributes.0 {
+        if module.op(note) != Op::Decorate || module.inst(note).decoration() != Decoration::LinkageAttributes
+        {
             copy_inst(module, note, place::NOTE_ON, copy)?;
         }
     }

@@ -26,7 +26,7 @@ pub use extended::ExtInst;
 pub use generated::names::*;
 pub use op::{Op, Rest, Shape};
 pub use operand::{Category, Enumerant, OperandSpec, Quantifier};
-pub use operands::{Operand, Operands, Place};
+pub use operands::{Address, DebugOperand, Operand, Operands, Place};
 pub use string::{decode_string, encode_string, string_words};
 pub use types::Types;
 

@@ -3,7 +3,7 @@
 use crate::Op;
 use crate::generated::names::*;
 
-/// Names one id among an instruction's arguments: an [`Operand`], or a bit of [`ImageOperands`].
+/// Names one id among an instruction's arguments: an [`Operand`], the [`Address`], a [`DebugOperand`], or a bit of [`ImageOperands`].
 pub trait Place: Copy + std::fmt::Debug {
     /// Its index among the arguments of an instruction with this opcode and these literals.
     fn index(self, op: Op, literals: &[u32]) -> Option<usize>;
@@ -16,6 +16,53 @@ impl Place for ImageOperands {
         let mask = literals.first().filter(|&mask| mask & self.0 != 0)?;
         let earlier = (0..self.0.trailing_zeros()).filter_map(|bit| Self::KIND.enumerant(mask & 1 << bit));
         Some(fixed + earlier.map(|bit| bit.parameters().len()).sum::<usize>())
+    }
+}
+
+/// The pointer that an instruction accesses or indexes, whatever it is called there. For a copy it is the target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address;
+
+impl Place for Address {
+    #[inline]
+    fn index(self, op: Op, literals: &[u32]) -> Option<usize> {
+        let name = match op {
+            Op::CopyMemory | Op::CopyMemorySized => Operand::Target,
+            Op::ImageTexelPointer => Operand::Image,
+            Op::ArrayLength => Operand::Structure,
+            op if op.is_access_chain() || op.is_untyped_access_chain() => Operand::Base,
+            _ => Operand::Pointer,
+        };
+        name.index(op, literals)
+    }
+}
+
+/// Operands that the debug instruction sets have in the same place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugOperand {
+    /// The variable of a `DebugDeclare`, or the value of a `DebugValue`.
+    Described,
+    /// The lexical scope of a `DebugScope`.
+    Scope,
+    /// The `DebugInlinedAt` of a `DebugScope`.
+    InlinedAt,
+    /// The first line of a `DebugLine`.
+    LineStart,
+}
+
+/// The caller knows that the instruction is of a debug set.
+impl Place for DebugOperand {
+    fn index(self, op: Op, literals: &[u32]) -> Option<usize> {
+        let number =
+            literals.first().filter(|_| matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR))?;
+        match (self, DebugOp(*number)) {
+            (Self::Scope, DebugOp::DebugScope) => Some(1),
+            (Self::Described, DebugOp::DebugDeclare | DebugOp::DebugValue)
+            | (Self::InlinedAt, DebugOp::DebugScope)
+            | (Self::LineStart, DebugOp::DebugLine) => Some(2),
+            _ => None,
+        }
     }
 }
 

@@ -10,8 +10,8 @@ pub trait Types {
     /// An instruction's opcode, ids and literal words.
     fn parts_of(&self, id: Self::Id) -> (Op, &[Self::Id], &[u32]);
 
-    /// The value of an integer constant that can be an array's length.
-    fn length_of(&self, constant: Self::Id) -> Option<u64>;
+    /// The value of an integer constant, unless it is too large for an array's length.
+    fn integer(&self, constant: Self::Id) -> Option<u64>;
 
     /// What a pointer of the type points to. `None` for an untyped pointer.
     #[inline]
@@ -36,7 +36,7 @@ pub trait Types {
             Op::TypeVector => Some(ty.component_count().into()),
             Op::TypeMatrix => Some(ty.column_count().into()),
             Op::TypeStruct => Some(ty.member_types().len() as u64),
-            Op::TypeArray => self.length_of(ty.length()),
+            Op::TypeArray => self.integer(ty.length()),
             _ => None,
         }
     }

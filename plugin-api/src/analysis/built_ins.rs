@@ -23,8 +23,11 @@ impl Module {
         let variable = self.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::Variable, pointer, &[], &class);
         self.decorate(variable, Decoration::BuiltIn, &[built_in.0]);
         // Vulkan wants a fragment shader's integer inputs flat, built-in or not.
-        let scalar =
-            if matches!(self.op(ty), Op::TypeVector | Op::TypeArray) { self.args(ty)[0] } else { ty };
+        let scalar = if matches!(self.op(ty), Op::TypeVector | Op::TypeArray) {
+            self.part_type(ty, 0).unwrap_or(ty)
+        } else {
+            ty
+        };
         let fragment = Some(&ExecutionModel::Fragment.0);
         if self.op(scalar) == Op::TypeInt
             && self.insts(section::ENTRY_POINTS).any(|entry| entry.literals.first() == fragment)

@@ -1,6 +1,6 @@
 //! Building constant composites and taking them apart.
 
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operands};
 
 use crate::{Args, Id, Module};
 
@@ -65,12 +65,17 @@ fn flatten(module: &mut Module, operands: &[Id]) -> Option<Args> {
 }
 
 pub(super) fn fold(module: &mut Module, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Option<Id> {
+    let inst = (op, args, literals);
     match op {
-        Op::CopyObject => Some(args[0]),
-        Op::CompositeExtract => literals.iter().try_fold(args[0], |whole, &index| part(module, whole, index)),
-        Op::CompositeInsert => insert(module, args[1], literals, args[0]),
-        Op::VectorExtractDynamic => part(module, args[0], module.index(args[1])?),
-        Op::VectorInsertDynamic => insert(module, args[0], &[module.index(args[2])?], args[1]),
+        Op::CopyObject => Some(inst.operand()),
+        Op::CompositeExtract => {
+            literals.iter().try_fold(inst.composite(), |whole, &index| part(module, whole, index))
+        }
+        Op::CompositeInsert => insert(module, inst.composite(), literals, inst.object()),
+        Op::VectorExtractDynamic => part(module, inst.vector(), module.index(inst.index())?),
+        Op::VectorInsertDynamic => {
+            insert(module, inst.vector(), &[module.index(inst.index())?], inst.component())
+        }
         Op::CompositeConstruct if module.op(ty) == Op::TypeVector => {
             let lanes = flatten(module, args)?;
             assemble(module, ty, &lanes)

@@ -1,7 +1,7 @@
 //! Dot products and matrices. Each product and each sum is rounded, from the first lane to the last.
 
 use smallvec::SmallVec;
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operands};
 
 use super::{Bits, composite};
 use crate::{Args, Id, Kind, Lanes, Module, Scalar};
@@ -67,7 +67,7 @@ pub(super) fn fold(module: &mut Module, op: Op, ty: Id, args: &[Id]) -> Option<I
             .collect::<Option<_>>()?,
     };
     let is_matrix = module.op(ty) == Op::TypeMatrix;
-    let column_type = if is_matrix { module.args(ty)[0] } else { ty };
+    let column_type = if is_matrix { module.inst(ty).column_type() } else { ty };
     module.numeric(column_type).filter(|column| column.width == result[0][0].width)?;
     let bits = |column: &Lanes| column.iter().map(|lane| lane.bits).collect::<Bits>();
     let parts: Args = result.iter().map(|column| module.constant(column_type, &bits(column))).collect();

@@ -11,7 +11,7 @@ mod integer;
 mod linear;
 
 use smallvec::SmallVec;
-use spvforge_grammar::{Decoration, Op, OpClass};
+use spvforge_grammar::{Decoration, Op, OpClass, Operands};
 
 use crate::{Id, Inst, Kind, Lanes, Math, Module, Numeric, Scalar, flag};
 
@@ -63,7 +63,8 @@ impl Module {
     /// The constant that an undecorated instruction with these contents gives.
     #[inline]
     pub fn fold(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Option<Id> {
-        let operands = if op == Op::ExtInst { args.get(1..)? } else { args };
+        let inst = (op, args, literals);
+        let operands = if op == Op::ExtInst { inst.ext_operands() } else { args };
         if operands.is_empty() || !operands.iter().all(|&operand| self.is_constant(operand)) {
             return None;
         }
@@ -71,6 +72,7 @@ impl Module {
     }
 
     fn fold_constants(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Option<Id> {
+        let inst = (op, args, literals);
         match op.class() {
             OpClass::Composite if op != Op::Transpose => {
                 return composite::fold(self, op, ty, args, literals);
@@ -83,8 +85,12 @@ impl Module {
             _ if op == Op::ExtInst => {}
             _ => return None,
         }
-        if op == Op::Select && self.op(self.ty(args[0])) == Op::TypeBool {
-            return Some(args[if self.scalar(args[0])?.bits != 0 { 1 } else { 2 }]);
+        if op == Op::Select && self.op(self.ty(inst.condition())) == Op::TypeBool {
+            return Some(if self.scalar(inst.condition())?.bits != 0 {
+                inst.object1()
+            } else {
+                inst.object2()
+            });
         }
         if linear::handles(op) {
             return linear::fold(self, op, ty, args);
@@ -98,9 +104,11 @@ impl Module {
         let operands = args[usize::from(op == Op::ExtInst)..].iter().map(|&arg| self.lanes(arg));
         let operands: SmallVec<[Lanes; 3]> = operands.collect::<Option<_>>()?;
         let bits = match op {
-            Op::ExtInst => {
-                extended::fold(Math::from_number(self.import_set(args[0]), literals[0])?, &result, &operands)?
-            }
+            Op::ExtInst => extended::fold(
+                Math::from_number(self.import_set(inst.set()), inst.instruction())?,
+                &result,
+                &operands,
+            )?,
             Op::Any => Bits::from_elem(operands[0].iter().any(|lane| lane.bits != 0).into(), 1),
             Op::All => Bits::from_elem(operands[0].iter().all(|lane| lane.bits != 0).into(), 1),
             Op::Bitcast => regroup(&operands[0], &result),

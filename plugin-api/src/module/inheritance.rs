@@ -1,6 +1,6 @@
 //! The one rule for what a new instruction takes from the one that it stands in for.
 
-use spvforge_grammar::{Capability, Decoration, ExecutionMode, FPFastMathMode, Op, OpClass};
+use spvforge_grammar::{Capability, Decoration, ExecutionMode, FPFastMathMode, Op, OpClass, Operands};
 
 use crate::{Id, Inst, Module, flag, section};
 
@@ -45,10 +45,7 @@ impl Module {
             for note in self.notes(old) {
                 let note = self.inst(note).to_owned();
                 let is_alignment = matches!(note.op, Op::Decorate | Op::DecorateId)
-                    && matches!(
-                        Decoration(note.literals[0]),
-                        Decoration::Alignment | Decoration::AlignmentId
-                    );
+                    && matches!(note.decoration(), Decoration::Alignment | Decoration::AlignmentId);
                 if is_alignment {
                     self.insert(
                         crate::At::NoteOn(new),
@@ -128,7 +125,8 @@ impl Module {
     fn has_own_modes(&self) -> bool {
         let assumes_finite = |mode: Inst<'_>| {
             let finite = FPFastMathMode::NotNaN.0 | FPFastMathMode::NotInf.0;
-            mode.literals[0] == ExecutionMode::FPFastMathDefault.0
+            mode.op == Op::ExecutionModeId
+                && mode.execution_mode() == ExecutionMode::FPFastMathDefault
                 && mode.args.last().and_then(|&mask| self.index(mask)).is_none_or(|mask| mask & finite != 0)
         };
         let ask = || {

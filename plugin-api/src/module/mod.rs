@@ -14,7 +14,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 pub use constants::Lanes;
 pub(crate) use inheritance::Heritage;
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, decode_string, encode_string};
+use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, Operands, decode_string, encode_string};
 pub use types::Numeric;
 
 use crate::{Id, Inst, Math, Module, Use, flag, section};
@@ -153,10 +153,7 @@ impl Module {
     pub fn has_physical_addressing(&self) -> bool {
         let model = self.insts(section::MEMORY_MODEL).find(|inst| inst.op == Op::MemoryModel);
         model.is_some_and(|model| {
-            matches!(
-                AddressingModel(model.literals[0]),
-                AddressingModel::Physical32 | AddressingModel::Physical64
-            )
+            matches!(model.addressing_model(), AddressingModel::Physical32 | AddressingModel::Physical64)
         })
     }
 
@@ -215,7 +212,7 @@ impl Module {
     #[inline]
     pub fn math(&self, inst: &Inst<'_>) -> Option<Math> {
         if inst.op == Op::ExtInst {
-            Math::from_number(self.import_set(inst.args[0]), inst.literals[0])
+            Math::from_number(self.import_set(inst.set()), inst.instruction())
         } else {
             None
         }

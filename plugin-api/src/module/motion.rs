@@ -1,6 +1,6 @@
 //! What keeps a value or an instruction where it is, beyond its type and its effects.
 
-use spvforge_grammar::{Decoration, Op, StorageClass};
+use spvforge_grammar::{Decoration, Op, Operands, StorageClass};
 
 use crate::{Args, Id, Inst, Module, flag};
 
@@ -56,9 +56,9 @@ impl Module {
             match inst.op {
                 Op::Variable | Op::UntypedVariableKHR if self.is_resource(inst.ty) => {}
                 Op::SampledImage | Op::Image | Op::CopyObject => pending.extend_from_slice(inst.args),
-                Op::Load => pending.push(inst.args[0]),
+                Op::Load => pending.push(inst.pointer()),
                 Op::AccessChain | Op::InBoundsAccessChain if !self.chooses_descriptor(&inst) => {
-                    pending.push(inst.args[0])
+                    pending.push(inst.base())
                 }
                 _ => return true,
             }
@@ -69,14 +69,14 @@ impl Module {
     /// Whether the chain indexes push constants or an array of descriptors by a run-time value.
     fn chooses_descriptor(&self, chain: &Inst<'_>) -> bool {
         if self.storage_class(chain.ty) == Some(StorageClass::PushConstant) {
-            return chain.args[1..].iter().any(|&index| !self.is_global(index));
+            return chain.indexes().iter().any(|&index| !self.is_global(index));
         }
         // An array of data in a buffer has a stride.
         let is_array = |ty: &Id| {
             matches!(self.op(*ty), Op::TypeArray | Op::TypeRuntimeArray)
                 && !self.has_decoration(*ty, Decoration::ArrayStride)
         };
-        let levels = std::iter::successors(self.pointee(self.ty(chain.args[0])), |&ty| self.part_type(ty, 0));
-        levels.take_while(is_array).zip(&chain.args[1..]).any(|(_, &index)| !self.is_global(index))
+        let levels = std::iter::successors(self.pointee(self.ty(chain.base())), |&ty| self.part_type(ty, 0));
+        levels.take_while(is_array).zip(chain.indexes()).any(|(_, &index)| !self.is_global(index))
     }
 }

@@ -1,6 +1,6 @@
 //! Names and decorations.
 
-use spvforge_grammar::{Decoration, Op, encode_string};
+use spvforge_grammar::{Decoration, Op, Operands, encode_string};
 
 use crate::{At, Id, Inst, Module, flag};
 
@@ -18,7 +18,7 @@ impl Module {
         let own = self
             .decoration_notes(id)
             .filter(|note| matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString));
-        own.map(|note| (Decoration(note.literals[0]), &note.literals[1..]))
+        own.map(|note| (note.decoration(), &note.literals[1..]))
     }
 
     /// Each decoration of a struct's members: the member, the decoration and its literals.
@@ -28,7 +28,7 @@ impl Module {
         };
         self.decoration_notes(ty)
             .filter(of_members)
-            .map(|note| (note.literals[0], Decoration(note.literals[1]), &note.literals[2..]))
+            .map(|note| (note.member(), note.decoration(), &note.literals[2..]))
     }
 
     /// The ids that the decorations of `id` and of its members name.
@@ -74,7 +74,7 @@ impl Module {
     pub fn undecorate(&mut self, id: Id, decoration: Decoration) {
         let is_it = |note: &Inst<'_>| {
             matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
-                && note.literals[0] == decoration.0
+                && note.decoration() == decoration
         };
         let notes: Vec<Id> = self.decoration_notes(id).filter(is_it).map(|note| note.id).collect();
         notes.into_iter().for_each(|note| self.remove(note));

@@ -1,6 +1,6 @@
 //! What a pass must see to before and after it puts control flow into the middle of a block.
 
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operand, Operands};
 
 use crate::{At, Id, Module, flag};
 
@@ -9,7 +9,9 @@ impl Module {
     /// needs no merge only in the header.
     pub fn can_split_loop_header(&self, header: Id) -> bool {
         let Some(merge) = self.merge_inst(header) else { return false };
-        let is_onward = |target: &&Id| **target != header && !merge.args[..2].contains(target);
+        let is_onward = |target: &&Id| {
+            **target != header && ![merge.merge_block(), merge.continue_target()].contains(target)
+        };
         self.terminator(header).targets().iter().filter(is_onward).count() <= 1 || !self.is_shader()
     }
 
@@ -26,7 +28,7 @@ impl Module {
         if is_one_block {
             let latch = self.split_block(terminator);
             self.add_branch(body, latch, terminator);
-            self.set_arg(merge, 1, latch);
+            self.set(merge, Operand::ContinueTarget, latch);
         }
     }
 

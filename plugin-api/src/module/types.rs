@@ -44,7 +44,7 @@ impl Types for Module {
     }
 
     #[inline]
-    fn length_of(&self, constant: Id) -> Option<u64> {
+    fn integer(&self, constant: Id) -> Option<u64> {
         self.index(constant).map(u64::from)
     }
 }

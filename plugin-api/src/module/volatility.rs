@@ -1,6 +1,6 @@
 //! Memory that others may watch or change, so that reading it is an effect.
 
-use spvforge_grammar::{Capability, Decoration, Op, StorageClass};
+use spvforge_grammar::{Capability, Decoration, Op, Operands, StorageClass};
 
 use crate::{Id, Inst, Module, flag};
 
@@ -41,8 +41,8 @@ impl Module {
     fn is_volatile_image(&self, image: Id) -> bool {
         let source = self.inst(image);
         source.op != Op::Load
-            || self.storage_class(self.ty(source.args[0])) != Some(StorageClass::UniformConstant)
-            || self.is_volatile(source.args[0])
+            || self.storage_class(self.ty(source.pointer())) != Some(StorageClass::UniformConstant)
+            || self.is_volatile(source.pointer())
     }
 
     /// Whether a `Volatile` or `Coherent` decoration may cover what the pointer points to.
@@ -65,7 +65,8 @@ impl Module {
             }
             match inst.op {
                 Op::Variable => return false,
-                op if op.is_access_chain() || op == Op::CopyObject => pointer = inst.args[0],
+                Op::CopyObject => pointer = inst.operand(),
+                op if op.is_access_chain() => pointer = inst.base(),
                 _ => return !is_own && class != Some(StorageClass::Function),
             }
         }

@@ -3,7 +3,7 @@
 //! It errs on the large side: any write that may reach a read counts, and so does any branch that leads to a block.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Decoration, Op, StorageClass};
+use spvforge_grammar::{Decoration, Op, Operand, Operands, StorageClass};
 
 use crate::{Id, IdSet, Inst, Module, flag, section};
 
@@ -26,13 +26,16 @@ fn trace(module: &Module, mut pointer: Id) -> (Memory, Vec<Id>) {
         let inst = module.inst(pointer);
         match inst.op {
             Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {
-                indices.splice(..0, inst.args[1..].iter().copied());
-                pointer = inst.args[0];
+                indices.splice(
+                    ..0,
+                    inst.op.is_access_chain().then(|| inst.indexes()).into_iter().flatten().copied(),
+                );
+                pointer = inst.get(Operand::Base).unwrap_or_else(|| inst.operand());
             }
             Op::Variable => {
                 use StorageClass as S;
                 let stands_alone = matches!(
-                    S(inst.literals[0]),
+                    inst.storage_class(),
                     S::Function | S::Private | S::Output | S::Input | S::PushConstant | S::UniformConstant
                 );
                 return (if stands_alone { Memory::Variable(pointer) } else { Memory::Shared }, indices);
@@ -63,7 +66,7 @@ fn touches_invariant(module: &Module, variable: Id, indices: &[Id]) -> bool {
             return members.any(|(member, ..)| chosen.is_none_or(|chosen| chosen == member))
                 || module.op(ty) == Op::TypeStruct && module.args(ty).iter().any(is_nested);
         }
-        ty = module.args(ty)[0];
+        ty = module.inst(ty).element_type();
         indices.next();
     }
     true
@@ -71,7 +74,7 @@ fn touches_invariant(module: &Module, variable: Id, indices: &[Id]) -> bool {
 
 fn innermost_element(module: &Module, mut ty: Id) -> Id {
     while module.op(ty) == Op::TypeArray {
-        ty = module.args(ty)[0];
+        ty = module.inst(ty).element_type();
     }
     ty
 }
@@ -118,9 +121,10 @@ impl Slice<'_> {
         let module = self.module;
         let written = match inst.op {
             Op::ReturnValue => return self.returns.entry(function).or_default().push(inst.id),
-            Op::Store | Op::CopyMemory | Op::CopyMemorySized => &inst.args[..1],
+            Op::Store => &[inst.pointer()],
+            Op::CopyMemory | Op::CopyMemorySized => &[inst.target()],
             Op::SelectionMerge | Op::LoopMerge => return,
-            Op::FunctionCall if has_body(module, inst.args[0]) => return,
+            Op::FunctionCall if has_body(module, inst.function()) => return,
             _ if inst.has(flag::TERMINATOR) || !inst.has(flag::WRITES) => return,
             _ => {
                 self.writers.entry(Memory::Shared).or_default().push(inst.id);
@@ -157,10 +161,12 @@ impl Slice<'_> {
             // The function brings its calls, and they their arguments.
             Op::FunctionParameter => self.pending.push(inst.parent),
             Op::Branch => self.pending.push(inst.parent),
-            Op::BranchConditional | Op::Switch => self.pending.extend([inst.parent, inst.args[0]]),
-            Op::FunctionCall if has_body(module, inst.args[0]) => {
-                self.pending.extend(self.returns.remove(&inst.args[0]).unwrap_or_default());
-                self.pending.extend(inst.args[1..].iter().chain([&inst.parent]));
+            Op::BranchConditional | Op::Switch => {
+                self.pending.extend([inst.parent].into_iter().chain(inst.decider()))
+            }
+            Op::FunctionCall if has_body(module, inst.function()) => {
+                self.pending.extend(self.returns.remove(&inst.function()).unwrap_or_default());
+                self.pending.extend(inst.arguments().iter().chain([&inst.parent]));
             }
             _ => {
                 self.pending.extend(inst.args.iter().chain([&inst.parent]));

@@ -1,7 +1,7 @@
 //! The execution modes that concern floats, carried from the entry points down the call graph.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Op};
+use spvforge_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, Operands};
 
 use super::Permissions;
 use crate::{Id, Inst, Module, section};
@@ -105,7 +105,7 @@ impl Modes {
         declared: &[Inst<'_>],
         default: Permissions,
     ) -> Self {
-        let mode_of = |inst: &Inst<'_>| ExecutionMode(inst.literals[0]);
+        let mode_of = |inst: &Inst<'_>| inst.execution_mode();
         let has_own_defaults = declared.iter().any(|inst| mode_of(inst) == ExecutionMode::FPFastMathDefault);
         let default = if has_own_defaults { Permissions::NONE } else { default };
         let widths = [16, 32, 64].map(|width| {
@@ -156,12 +156,12 @@ pub(super) fn of_functions(module: &Module, default: Permissions) -> FxHashMap<I
     let mut declared: FxHashMap<Id, Vec<Inst<'_>>> = FxHashMap::default();
     for mode in module.insts(section::EXECUTION_MODES) {
         if matches!(mode.op, Op::ExecutionMode | Op::ExecutionModeId) {
-            declared.entry(mode.args[0]).or_default().push(mode);
+            declared.entry(mode.entry_point()).or_default().push(mode);
         }
     }
     let (mut pending, mut kernels) = (Vec::new(), FxHashMap::default());
     for entry in module.insts(section::ENTRY_POINTS).filter(|entry| entry.op == Op::EntryPoint) {
-        let (function, stage) = (entry.args[0], ExecutionModel(entry.literals[0]));
+        let (function, stage) = (entry.entry_point(), entry.execution_model());
         let declared = declared.entry(function).or_default();
         let modes = Modes::of_entry_point(module, stage, declared, default);
         pending.push((function, modes));

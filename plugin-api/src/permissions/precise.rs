@@ -4,7 +4,7 @@
 //! as precise if a marked instruction feeds it or is fed by it. An unmarked operator shows where the expression ends.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Decoration, Op, OpClass, StorageClass};
+use spvforge_grammar::{Decoration, Op, OpClass, Operands, StorageClass};
 
 use crate::{Id, IdSet, Inst, Module, flag, section};
 
@@ -58,12 +58,14 @@ impl Flow {
     fn add_inst(&mut self, module: &Module, function: Id, inst: &Inst<'_>) {
         let holder = |id| holder(module, id);
         match inst.op {
-            Op::Load => self.add(holder(inst.args[0]), Some(inst.id)),
-            Op::Store | Op::CopyMemory => self.add(holder(inst.args[1]), holder(inst.args[0])),
-            Op::ReturnValue => self.add(holder(inst.args[0]), Some(function)),
+            Op::Load => self.add(holder(inst.pointer()), Some(inst.id)),
+            Op::Store => self.add(holder(inst.object()), holder(inst.pointer())),
+            Op::CopyMemory => self.add(holder(inst.source()), holder(inst.target())),
+            Op::ReturnValue => self.add(holder(inst.value()), Some(function)),
             Op::FunctionCall => {
-                self.add(Some(inst.args[0]), Some(inst.id));
-                for (&argument, parameter) in inst.args[1..].iter().zip(module.parameters(inst.args[0])) {
+                self.add(Some(inst.function()), Some(inst.id));
+                for (&argument, parameter) in inst.arguments().iter().zip(module.parameters(inst.function()))
+                {
                     self.add(holder(argument), holder(parameter));
                     if module.storage_class(module.ty(argument)).is_some() {
                         self.add(holder(parameter), holder(argument));
@@ -88,7 +90,7 @@ impl Flow {
 /// A value itself, or the variable or parameter that a pointer leads into. `precise` ends at other memory.
 fn holder(module: &Module, id: Id) -> Option<Id> {
     let base = |&pointer: &Id| {
-        Some(module.inst(pointer)).filter(|inst| inst.op.is_access_chain()).map(|inst| inst.args[0])
+        Some(module.inst(pointer)).filter(|inst| inst.op.is_access_chain()).map(|inst| inst.base())
     };
     match module.storage_class(module.ty(id)) {
         None => Some(id),

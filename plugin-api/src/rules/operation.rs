@@ -1,7 +1,7 @@
 //! Float code as identities see it: `OpVectorTimesScalar` is a product, a vector that repeats a scalar is that
 //! scalar, and OpenCL's approximations are the functions that they approximate.
 
-use spvforge_grammar::{Op, OpClass};
+use spvforge_grammar::{Op, OpClass, Operands};
 
 use super::Head;
 use crate::{Id, Inst, Math, Module};
@@ -58,7 +58,7 @@ fn repeated(module: &Module, vector: &Inst<'_>) -> Option<(Id, u32)> {
         {
             let insert = module.inst(first);
             (insert.op == Op::CompositeInsert && insert.literals == &vector.literals[..1])
-                .then(|| (insert.args[0], 1))
+                .then(|| (insert.object(), 1))
         }
         _ => None,
     }
@@ -100,12 +100,12 @@ impl Module {
             // What is repeated is a scalar, so this goes one step deep.
             Op::CompositeConstruct | Op::VectorShuffle => return self.operation(repeated(self, inst)?.0),
             Op::ExtInst => match self.math(inst).or_else(|| Some(self.approximation(inst)?.0))? {
-                Math::Divide => (Head::Core(Op::FDiv), &inst.args[1..]),
+                Math::Divide => (Head::Core(Op::FDiv), inst.ext_operands()),
                 Math::Recip => {
-                    let operands = [Id::NONE, *inst.args.get(1)?, Id::NONE];
+                    let operands = [Id::NONE, *inst.ext_operands().first()?, Id::NONE];
                     return Some(Operation { id: inst.id, head: Head::Core(Op::FDiv), operands, arity: 2 });
                 }
-                function => (Head::Math(function), &inst.args[1..]),
+                function => (Head::Math(function), inst.ext_operands()),
             },
             Op::Load | Op::CompositeExtract | Op::Phi => return None,
             Op::MatrixTimesScalar

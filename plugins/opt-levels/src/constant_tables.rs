@@ -32,13 +32,13 @@ pub fn constant_tables(module: &mut Module) -> Result<()> {
 
 /// The constant, and the stores that put it there.
 fn only_contents(module: &Module, variable: Id) -> Option<(Id, Args)> {
-    let (mut contents, mut stores) = (module.args(variable).first().copied(), Args::new());
+    let (mut contents, mut stores) = (module.inst(variable).initializer(), Args::new());
     let accesses =
         pointers::accesses(module, variable).filter(|_| !module.has(variable, flag::OTHER_DECORATION))?;
     for store in
         accesses.into_iter().map(|access| module.inst(access)).filter(|access| access.op == Op::Store)
     {
-        (store.args[0] == variable && *contents.get_or_insert(store.args[1]) == store.args[1])
+        (store.pointer() == variable && *contents.get_or_insert(store.object()) == store.object())
             .then(|| stores.push(store.id))?;
     }
     contents.filter(|&constant| module.is_constant(constant)).map(|constant| (constant, stores))

@@ -150,8 +150,8 @@ impl Marker {
         let around = cfg.continue_target(block).map(|_| block).or(control.structure.innermost_loop(block));
         let Some(header) = around.filter(|&header| !control.is_needed[header]) else { return };
         let is_awaited = |inst: &Inst<'_>| match inst.op {
-            Op::Load => module.may_be_awaited(inst.args[0]),
-            Op::CopyMemory | Op::CopyMemorySized => module.may_be_awaited(inst.args[1]),
+            Op::Load => module.may_be_awaited(inst.pointer()),
+            Op::CopyMemory | Op::CopyMemorySized => module.may_be_awaited(inst.source()),
             _ => false,
         };
         if let Some(load) = module.insts(cfg.label(block)).find(is_awaited) {
@@ -199,13 +199,13 @@ impl Marker {
     fn defer(&mut self, module: &Module, inst: &Inst<'_>) -> bool {
         let is_plain_copy =
             matches!(inst.op, Op::CopyMemory | Op::CopyMemorySized) && pointers::is_plain_copy(module, inst);
-        if !(inst.op == Op::Store && pointers::is_plain_access(inst, 0)
+        if !(inst.op == Op::Store && pointers::is_plain_access(inst)
             || is_plain_copy
             || pointers::is_lifetime_marker(inst.op))
         {
             return false;
         }
-        let root = pointers::root(module, inst.args[0]);
+        let root = module.pointer_root(inst.get(Address).unwrap_or_default());
         let is_local =
             root.op == Op::Variable && root.parent > section::LOCATIONS && !module.is_volatile(root.id);
         if is_local {
@@ -270,5 +270,5 @@ fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Contr
 /// The target of a conditional branch that steers nothing, since it has only one. Its condition may be gone.
 fn idle_choice(module: &Module, marker: &Marker, block: Id) -> Option<Id> {
     let terminator = module.terminator(block);
-    (terminator.op == Op::BranchConditional && marker.is_dead(terminator.id)).then(|| terminator.args[1])
+    (terminator.op == Op::BranchConditional && marker.is_dead(terminator.id)).then(|| terminator.true_label())
 }

@@ -43,7 +43,7 @@ pub fn dead_globals(
         [section::IMPORTS, section::SOURCES, section::GLOBALS, section::LOCATIONS, section::FUNCTIONS]
     {
         let subject =
-            |inst: &Inst<'_>| if inst.op == Op::TypeForwardPointer { inst.args[0] } else { inst.id };
+            |inst: &Inst<'_>| if inst.op == Op::TypeForwardPointer { inst.pointer_type() } else { inst.id };
         dead.extend(
             module.insts(section).filter(|inst| is_unmarked[subject(inst).index()]).map(|inst| inst.id),
         );
@@ -149,7 +149,7 @@ impl<'a> Marker<'a> {
         let module = self.module;
         for inst in module.insts(section::ENTRY_POINTS) {
             let needed =
-                if kept.interface || inst.op != Op::EntryPoint { inst.args } else { &inst.args[..1] };
+                if kept.interface || inst.op != Op::EntryPoint { inst.args } else { &[inst.entry_point()] };
             needed.iter().for_each(|&id| self.mark(id));
         }
         for section in (section::CAPABILITIES.0..=section::TRAILER.0)
@@ -216,7 +216,7 @@ fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
                 || kept.bindings && module.has_decoration(inst.id, Decoration::Binding)
         }
         Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
-        Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.literals[0])),
+        Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.instruction())),
         op if op.is_type() => !op.has_result(),
         op if op.class() == OpClass::ConstantCreation => {
             module.has_decoration(inst.id, Decoration::BuiltIn)

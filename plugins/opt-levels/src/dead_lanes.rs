@@ -31,7 +31,7 @@ pub fn dead_lanes(module: &mut Module) -> Result<()> {
 
 fn lane_count(module: &Module, ty: Id) -> Option<u32> {
     let inst = module.inst(ty);
-    (inst.op == Op::TypeVector).then(|| inst.literals[0])
+    (inst.op == Op::TypeVector).then(|| inst.component_count())
 }
 
 #[derive(Default)]
@@ -150,18 +150,18 @@ fn trim(module: &mut Module, id: Id, wanted: Mask) {
         }
     };
     match inst.op {
-        Op::CompositeInsert if wanted & 1 << inst.literals[0] == 0 && inst.args[1] != id => {
-            module.replace(id, inst.args[1])
+        Op::CompositeInsert if wanted & 1 << inst.literal_indexes()[0] == 0 && inst.composite() != id => {
+            module.replace(id, inst.composite())
         }
-        Op::CompositeInsert if wanted & low(lanes_of(module, id)) == 1 << inst.literals[0] => {
+        Op::CompositeInsert if wanted & low(lanes_of(module, id)) == 1 << inst.literal_indexes()[0] => {
             forget(module, 1)
         }
         Op::VectorShuffle => {
             let (of_first, of_second) =
-                shuffle_sources(&inst.literals, lanes_of(module, inst.args[0]), wanted);
+                shuffle_sources(&inst.literals, lanes_of(module, inst.vector1()), wanted);
             [of_first, of_second].into_iter().enumerate().filter(|&(_, mask)| mask == 0).for_each(
                 |(index, _)| {
-                    if inst.args[0] != inst.args[1] {
+                    if inst.vector1() != inst.vector2() {
                         forget(module, index);
                     }
                 },

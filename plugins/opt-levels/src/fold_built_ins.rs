@@ -14,14 +14,14 @@ pub fn fold_built_ins(module: &mut Module) -> Result<()> {
         return Ok(());
     };
     for load in pointers::accesses(module, variable).unwrap_or_default() {
-        let pointer = module.args(load)[0];
+        let pointer = module.inst(load).pointer();
         let lanes: Vec<(Id, u32)> = match pointers::constant_path(module, pointer, variable).as_deref() {
             Some(&[lane]) => vec![(load, lane)],
             Some([]) => {
                 let users = module.uses(load).into_iter().map(|found| module.inst(found.user));
                 users
                     .filter(|user| user.op == Op::CompositeExtract)
-                    .filter_map(|user| Some((user.id, *user.literals.first()?)))
+                    .filter_map(|user| Some((user.id, *user.literal_indexes().first()?)))
                     .collect()
             }
             _ => continue,
@@ -49,17 +49,18 @@ fn flat_dimensions(module: &Module) -> Option<[bool; 3]> {
             .then(|| [0, 1, 2].map(is_one));
     }
     let (mut is_flat, mut sized) = ([true; 3], IdSet::default());
-    for mode in module.insts(section::EXECUTION_MODES) {
-        let size = match (mode.literals.first().copied().map(ExecutionMode), mode.args, mode.literals) {
-            (Some(ExecutionMode::LocalSize), _, &[_, x, y, z]) => [x, y, z].map(Some),
-            (Some(ExecutionMode::LocalSizeId), &[_, x, y, z], _) => [x, y, z].map(|id| module.index(id)),
+    for mode in module.insts(section::EXECUTION_MODES).filter(|mode| mode.get(Operand::EntryPoint).is_some())
+    {
+        let size = match (mode.execution_mode(), mode.args, mode.literals) {
+            (ExecutionMode::LocalSize, _, &[_, x, y, z]) => [x, y, z].map(Some),
+            (ExecutionMode::LocalSizeId, &[_, x, y, z], _) => [x, y, z].map(|id| module.index(id)),
             _ => continue,
         };
-        sized.insert(mode.args[0]);
+        sized.insert(mode.entry_point());
         is_flat = std::array::from_fn(|at| is_flat[at] && size[at] == Some(1));
     }
     module
         .insts(section::ENTRY_POINTS)
-        .all(|entry| entry.op == Op::EntryPoint && sized.contains(entry.args[0]))
+        .all(|entry| entry.op == Op::EntryPoint && sized.contains(entry.entry_point()))
         .then_some(is_flat)
 }

@@ -64,7 +64,7 @@ impl Arm {
                 return arm;
             }
             arm.blocks.push(arm.end);
-            arm.end = terminator.args[0];
+            arm.end = terminator.target_label();
         }
     }
 }
@@ -77,7 +77,7 @@ struct Diamond {
 impl Diamond {
     fn find(module: &Module, cfg: &Cfg, header: Id, max_cost: u32, is_shader: bool) -> Option<Self> {
         let (terminator, merge) = (module.terminator(header), module.merge_inst(header));
-        let control = SelectionControl(merge.map_or(0, |merge| merge.literals[0]));
+        let control = SelectionControl(merge.map_or(0, |merge| merge.control_bits()));
         let is_selection = (merge.is_some() || !is_shader) && loop_hint(module, header).is_none();
         if terminator.op != Op::BranchConditional
             || !is_selection
@@ -90,11 +90,12 @@ impl Diamond {
         } else {
             1
         });
-        let arms = [1, 2].map(|at| Arm::follow(module, cfg, terminator.args[at], budget));
+        let arms = [terminator.true_label(), terminator.false_label()]
+            .map(|to| Arm::follow(module, cfg, to, budget));
         let join = arms[0].end;
         if join != arms[1].end
-            || terminator.args[1] == terminator.args[2]
-            || is_shader && merge?.args[0] != join
+            || terminator.true_label() == terminator.false_label()
+            || is_shader && merge?.merge_block() != join
         {
             return None;
         }
@@ -105,7 +106,7 @@ impl Diamond {
 
     fn flatten(self, module: &mut Module) {
         let (header, join) = (self.header, self.arms[0].end);
-        let (branch, condition) = (module.terminator(header).id, module.terminator(header).args[0]);
+        let (branch, condition) = (module.terminator(header).id, module.terminator(header).condition());
         module.merge_inst(header).map(|merge| merge.id).into_iter().for_each(|merge| module.remove(merge));
         let blocks = || self.arms.iter().flat_map(|arm| arm.blocks.iter().copied());
         for block in blocks() {

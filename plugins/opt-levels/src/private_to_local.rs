@@ -17,14 +17,17 @@ pub fn private_to_local(
     /// Move only the variables that hold images, samplers or pointers.
     only_handles: bool,
 ) -> Result<()> {
-    let is_private = |inst: &Inst<'_>| inst.op == Op::Variable && inst.literals[0] == StorageClass::Private.0;
+    let is_private =
+        |inst: &Inst<'_>| inst.op == Op::Variable && inst.storage_class() == StorageClass::Private;
     let variables: Vec<Id> = module.insts(section::GLOBALS).filter(is_private).map(|inst| inst.id).collect();
     if variables.is_empty() {
         return Ok(());
     }
     let mut entry_points = IdSet::default();
-    for function in
-        module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint).map(|inst| inst.args[0])
+    for function in module
+        .insts(section::ENTRY_POINTS)
+        .filter(|inst| inst.op == Op::EntryPoint)
+        .map(|inst| inst.entry_point())
     {
         let is_called = || module.uses(function).iter().any(|found| !module.is_global(found.user));
         if !module.has(function, flag::FROZEN) && !is_exported(module, function) && !is_called() {
@@ -57,7 +60,7 @@ fn derived_chains(module: &Module, variable: Id, entry_points: &IdSet) -> Option
             let user = module.inst(found.user);
             entry_points.contains(module.function_of(user.id)?).then_some(())?;
             match user.op {
-                Op::Load | Op::Store | Op::ImageTexelPointer if found.index == 0 => {}
+                Op::Load | Op::Store | Op::ImageTexelPointer if user.has_at(found.index, Address) => {}
                 Op::CopyMemory => {}
                 Op::AccessChain | Op::InBoundsAccessChain => found_so_far.push(user.id),
                 _ => return None,
@@ -75,7 +78,7 @@ fn localise(module: &mut Module, debug: &DebugInfo, heads: &mut Heads, variable:
         let function = module.function_of(found.user).unwrap_or_default();
         let local = *locals
             .entry(function)
-            .or_insert_with(|| module.add_variable(function, ty, global.args.first().copied()));
+            .or_insert_with(|| module.add_variable(function, ty, global.initializer()));
         module.set_arg(found.user, found.index, local);
     }
     for (&function, &local) in &locals {

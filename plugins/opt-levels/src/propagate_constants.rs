@@ -201,7 +201,7 @@ impl Solver<'_> {
     fn evaluate(&mut self, id: Id) -> Fact {
         let inst = self.module.inst(id);
         if inst.op == Op::Select
-            && let Fact::Constant(condition) = self.fact(inst.args[0])
+            && let Fact::Constant(condition) = self.fact(inst.condition())
             && let Some(lane) = self.module.uniform_lane(condition)
         {
             return self.fact(inst.args[if lane.bits != 0 { 1 } else { 2 }]);
@@ -219,11 +219,10 @@ impl Solver<'_> {
     #[inline(never)]
     fn follow(&mut self, id: Id, block: Block) -> Fact {
         let inst = self.module.inst(id);
-        let only =
-            match inst.args.first().filter(|_| inst.op != Op::Branch).map(|&selector| self.fact(selector)) {
-                Some(Fact::Constant(constant)) => taken_target(self.module, &inst, constant),
-                _ => None,
-            };
+        let only = match inst.decider().map(|selector| self.fact(selector)) {
+            Some(Fact::Constant(constant)) => taken_target(self.module, &inst, constant),
+            _ => None,
+        };
         let (cfg, from) = (self.cfg, inst.parent);
         for to in cfg.successors(block).filter(|&to| only.is_none_or(|only| only == cfg.label(to))) {
             if !self.is_taken(from, cfg.label(to)) {

@@ -71,7 +71,7 @@ fn may_have_twins(module: &Module, [left, right]: [Id; 2], digests: &mut Vec<u64
     let leaders = |arm: Id| {
         let is_leader = move |inst: &Inst<'_>| {
             inst.args.iter().all(|&arg| module.parent(arg) != arm)
-                && (inst.op != Op::Load || may_be_constant(inst.args[0]))
+                && (inst.op != Op::Load || may_be_constant(inst.pointer()))
         };
         surely_run(module, arm).filter(is_leader).map(|inst| digest(&inst))
     };
@@ -105,15 +105,15 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
         before
             .skip(1)
             .find(|inst| !inst.has(flag::DEBUG))
-            .filter(|inst| inst.op == Op::Store && pointers::is_plain_access(inst, 0))
+            .filter(|inst| inst.op == Op::Store && pointers::is_plain_access(inst))
     };
     let first = last(arms[0])?.to_owned();
     let [pointer, value] = first.operands();
     let is_alike = |store: &Inst<'_>| {
-        store.args[0] == pointer
+        store.pointer() == pointer
             && store.literals == &first.literals[..]
-            && module.ty(store.args[1]) == module.ty(value)
-            && module.can_be_joined(store.args[1])
+            && module.ty(store.object()) == module.ty(value)
+            && module.can_be_joined(store.object())
     };
     let stores: Args =
         arms.iter().map(|&arm| last(arm).filter(is_alike).map(|store| store.id)).collect::<Option<_>>()?;
@@ -124,11 +124,11 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
     .then_some(())?;
 
     let incoming: Args =
-        stores.iter().zip(arms).flat_map(|(&store, &arm)| [module.args(store)[1], arm]).collect();
+        stores.iter().zip(arms).flat_map(|(&store, &arm)| [module.inst(store).object(), arm]).collect();
     let phi = module.add_phi(join, ty, &incoming);
-    let precision = module.inst(pointer).flags | pointers::root(module, pointer).flags;
+    let precision = module.inst(pointer).flags | module.pointer_root(pointer).flags;
     module.inherit_decorations(phi, precision & flag::RELAXED_PRECISION);
-    module.set_arg(first.id, 1, phi);
+    module.set(first.id, Operand::Object, phi);
     module.move_to(first.id, module.after_head(join));
     stores[1..].iter().for_each(|&store| module.remove(store));
     Some(())

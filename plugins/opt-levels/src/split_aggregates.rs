@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{DebugOp, ExtSet, MemoryAccess};
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet, MemoryAccess};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::{layout, pointers};
@@ -69,8 +69,8 @@ impl Plan {
         for found in module.uses(variable) {
             let user = module.inst(found.user);
             match user.op {
-                Op::Load if pointers::is_plain_access(&user, found.index) => plan.loads.push(user.id),
-                Op::Store if pointers::is_plain_access(&user, found.index) => plan.stores.push(user.id),
+                Op::Load if pointers::is_plain_use(&user, found.index) => plan.loads.push(user.id),
+                Op::Store if pointers::is_plain_use(&user, found.index) => plan.stores.push(user.id),
                 op if pointers::is_lifetime_marker(op) => plan.markers.push(user.id),
                 _ => {
                     let part = module
@@ -128,7 +128,7 @@ impl Plan {
             for found in module.uses(pointer) {
                 let user = module.inst(found.user);
                 match user.op {
-                    Op::Load | Op::Store if found.index == 0 => {
+                    Op::Load | Op::Store if user.has_at(found.index, Operand::Pointer) => {
                         self.aligned.extend(is_physical.then_some(user.id))
                     }
                     Op::CopyMemory => self.aligned.extend(is_physical.then_some(user.id)),
@@ -160,13 +160,12 @@ impl Plan {
         self.aligned.into_iter().for_each(|id| claim_less_alignment(module, id));
         for (chain, part) in self.chains {
             let inst = module.inst(chain).to_owned();
-            let selector = if inst.op.has_element_index() { 2 } else { 1 };
-            if inst.args.len() == selector + 1 {
+            let deeper = &inst.indexes()[1..];
+            if deeper.is_empty() {
                 module.replace(chain, self.parts[&part]);
             } else {
-                let mut args = inst.args;
-                args.remove(selector);
-                args[0] = self.parts[&part];
+                let head = [self.parts[&part]].into_iter().chain(inst.get(Operand::Element));
+                let args: Args = head.chain(deeper.iter().copied()).collect();
                 module.set_args(chain, &args);
             }
         }
@@ -177,7 +176,7 @@ impl Plan {
             module.replace(load, whole);
         }
         for store in self.stores {
-            let (whole, mut b) = (module.args(store)[1], module.before(store));
+            let (whole, mut b) = (module.inst(store).object(), module.before(store));
             for (&index, &part) in &self.parts {
                 let value = b.extract(whole, &[index]);
                 b.store(part, value);
@@ -199,8 +198,10 @@ fn claim_less_alignment(module: &mut Module, id: Id) {
             .into_iter()
             .for_each(|it| module.undecorate(id, it));
     }
-    let accessed =
-        module.pointee(module.ty(inst.args[0])).filter(|_| !module.uses_decoration(Decoration::CPacked));
+    let accessed = inst
+        .get(Address)
+        .and_then(|pointer| module.pointee(module.ty(pointer)))
+        .filter(|_| !module.uses_decoration(Decoration::CPacked));
     let natural = accessed.and_then(|ty| layout::of(module, ty)).map_or(1, |layout| layout.alignment as u32);
     // A copy may have two masks, each followed by its alignment if it has one.
     let mut at = 0;
@@ -217,7 +218,7 @@ fn claim_less_alignment(module: &mut Module, id: Id) {
 fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]) -> Id {
     let whole = module.inst(variable).to_owned();
     let part_type = module.part_type(ty, part).expect("the index was checked");
-    let initializer = whole.args.first().map(|&value| match module.op(value) {
+    let initializer = whole.initializer().map(|value| match module.op(value) {
         Op::ConstantNull => module.zero(part_type),
         _ => module.args(value)[part as usize],
     });
@@ -235,7 +236,7 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]
 
     // A variable that holds a buffer's address must say whether that may alias.
     let innermost = std::iter::successors(Some(part_type), |&ty| {
-        (module.op(ty) == Op::TypeArray).then(|| module.args(ty)[0])
+        (module.op(ty) == Op::TypeArray).then(|| module.inst(ty).element_type())
     })
     .last();
     if innermost.and_then(|ty| module.storage_class(ty)) == Some(StorageClass::PhysicalStorageBuffer) {
@@ -243,10 +244,10 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]
     }
     for &record in records {
         let mut record = module.inst(record).to_owned();
-        if record.literals[0] == DebugOp::DebugDeclare.0
-            && module.import_set(record.args[0]) == ExtSet::ShaderDebugInfo
+        if record.instruction() == DebugOp::DebugDeclare.0
+            && module.import_set(record.set()) == ExtSet::ShaderDebugInfo
         {
-            record.args[2] = id;
+            record.put(DebugOperand::Described, id);
             record.args.push(module.uint(part));
             module.insert(
                 At::Before(record.id),
@@ -281,7 +282,7 @@ fn has_few_parts(module: &Module, ty: Id, max_parts: u32, limit: u64) -> bool {
             Op::TypeStruct => pending.extend(module.args(ty).iter().map(|&member| (member, copies))),
             Op::TypeArray => {
                 let count = u64::from(module.part_count(ty).unwrap_or(1));
-                pending.push((module.args(ty)[0], copies.saturating_mul(count)));
+                pending.push((module.inst(ty).element_type(), copies.saturating_mul(count)));
             }
             _ => {}
         }

@@ -42,8 +42,8 @@ pub fn remove_unread_outputs(
     }
     let mut outputs = IdMap::<Vec<&Producer<'_>>>::default();
     for producer in &producers {
-        for &id in &module.args(producer.entry_point)[1..] {
-            if module.op(id) == Op::Variable && module.literals(id)[0] == StorageClass::Output.0 {
+        for &id in module.inst(producer.entry_point).interface() {
+            if module.op(id) == Op::Variable && module.inst(id).storage_class() == StorageClass::Output {
                 outputs.get_or_insert_with(id, Vec::new).push(producer);
             }
         }
@@ -72,7 +72,7 @@ struct Producer<'a> {
 
 impl<'a> Producer<'a> {
     fn new(entry_point: &Inst<'_>, next: &'a [Stage]) -> Self {
-        let model = ExecutionModel(entry_point.literals[0]);
+        let model = entry_point.execution_model();
         let consumers = next.iter().filter(|stage| followers(model).contains(&stage.model)).collect();
         Self { entry_point: entry_point.id, model, consumers }
     }
@@ -154,14 +154,14 @@ fn write_only_pointers(module: &Module, variable: Id) -> Option<Vec<Id>> {
     while let Some(&pointer) = pointers.get(next) {
         for found in module.uses(pointer) {
             let user = module.inst(found.user);
-            if found.index != 0 || module.has(module.function_of(user.id)?, flag::FROZEN) {
+            if user.has_at(found.index, Operand::Object)
+                || module.has(module.function_of(user.id)?, flag::FROZEN)
+            {
                 return None;
             }
             match user.op {
                 Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => pointers.push(user.id),
-                Op::Store
-                    if user.literals.first().is_none_or(|&access| access & MemoryAccess::Volatile.0 == 0) => {
-                }
+                Op::Store if !user.memory_access().contains(MemoryAccess::Volatile) => {}
                 _ => return None,
             }
         }

@@ -11,9 +11,7 @@ pub(super) struct BuiltIns(pub Vec<(BuiltIn, Id)>);
 impl BuiltIns {
     pub fn build(module: &Module) -> Self {
         let mut found: Vec<_> = (module.children(section::GLOBALS))
-            .filter(|&id| {
-                module.op(id) == Op::Variable && module.storage_class(id) == Some(StorageClass::Input)
-            })
+            .filter(|&id| module.op(id) == Op::Variable && module.storage_of(id) == Some(StorageClass::Input))
             .filter_map(|id| Some((BuiltIn(*module.decoration(id, Decoration::BuiltIn)?.first()?), id)))
             .collect();
         found.sort_by_key(|(built_in, _)| built_in.0);

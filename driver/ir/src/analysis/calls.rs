@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{CallNode, Id, Use, flag, section};
-use spvforge_grammar::{Decoration, LinkageType, Op};
+use spvforge_grammar::{Decoration, LinkageType, Op, Operand};
 
 use crate::Module;
 
@@ -38,7 +38,7 @@ impl CallGraph {
             nodes.push(CallNode { function, first_callee: 0, end_callee: 0, is_recursive: false, is_root });
         }
         for entry_point in module.children(section::ENTRY_POINTS) {
-            if let Some(&place) = places.get(&module.arg(entry_point, 0)) {
+            if let Some(&place) = places.get(&module.operand(entry_point, Operand::EntryPoint)) {
                 nodes[place as usize].is_root = true;
             }
         }

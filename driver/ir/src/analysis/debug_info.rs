@@ -1,7 +1,7 @@
 //! The scopes and records of debug information, read off the uses of its imports.
 
 use spvforge_abi::{DebugNode, Id, IdPair, section};
-use spvforge_grammar::{DebugOp, ExtSet, Op};
+use spvforge_grammar::{DebugOp, ExtSet, Op, Operand};
 
 use crate::Module;
 
@@ -40,7 +40,7 @@ impl DebugInfo {
         let operand = |in_shader: usize, in_open_cl: usize| {
             let found = module.arg(id, if set == ExtSet::ShaderDebugInfo { in_shader } else { in_open_cl });
             let is_none = module.op(found) == Op::ExtInst
-                && module.arg(found, 0) == module.arg(id, 0)
+                && module.operand(found, Operand::Set) == module.operand(id, Operand::Set)
                 && module.literals(found) == [D::DebugInfoNone.0];
             if is_none || !module.is_live(found) { Id::NONE } else { found }
         };

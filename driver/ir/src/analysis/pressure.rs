@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{BlockPressure, Id, flag};
-use spvforge_grammar::{Op, StorageClass};
+use spvforge_grammar::{Op, StorageClass, Types};
 
 use super::Cfg;
 use crate::Module;
@@ -138,7 +138,7 @@ fn registers(module: &Module, ty: Id, known: &FxHashMap<Id, u32>, address_width:
         },
         (Op::TypeStruct, _) => parts,
         (Op::TypeVector | Op::TypeMatrix | Op::TypeArray, _) => {
-            parts.saturating_mul(module.part_count(ty).unwrap_or(1).try_into().unwrap_or(u32::MAX))
+            parts.saturating_mul(module.length(ty).unwrap_or(1).try_into().unwrap_or(u32::MAX))
         }
         _ => 1,
     }

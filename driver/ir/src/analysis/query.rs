@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{AddressingModel, Decoration, Op, StorageClass};
+use spvforge_grammar::{AddressingModel, Decoration, Op, Operand, Operands, StorageClass, Types};
 
 use crate::Module;
 
@@ -17,6 +17,11 @@ impl Module {
     /// None if there are too few.
     pub(super) fn arg(&self, id: Id, index: usize) -> Id {
         self.args(id).get(index).copied().unwrap_or_default()
+    }
+
+    /// None if the instruction lacks it, as one that a pass is still making may.
+    pub(super) fn operand(&self, id: Id, name: Operand) -> Id {
+        self.inst(id).get(name).unwrap_or_default()
     }
 
     /// The instructions in the function's blocks.
@@ -32,44 +37,27 @@ impl Module {
 
     /// A scalar integer constant, read as signed. A specialization constant is none.
     pub(super) fn signed_constant(&self, value: Id) -> Option<i64> {
-        let bits = match (self.op(value), self.literals(value)) {
-            (Op::ConstantNull, _) => 0,
-            (Op::Constant, &[low]) => low.into(),
-            (Op::Constant, &[low, high]) => u64::from(high) << 32 | u64::from(low),
-            _ => return None,
-        };
-        Some(sign_extend(bits, self.integer_width(value)?))
+        Some(sign_extend(self.integer(value)?, self.integer_width(value)?))
     }
 
-    pub(super) fn storage_class(&self, pointer: Id) -> Option<StorageClass> {
-        let ty = self.inst(self.ty(pointer));
-        let is_pointer = matches!(ty.op, Op::TypePointer | Op::TypeUntypedPointerKHR);
-        ty.literals.first().filter(|_| is_pointer).map(|&class| StorageClass(class))
+    pub(super) fn storage_of(&self, pointer: Id) -> Option<StorageClass> {
+        self.storage_class(self.ty(pointer))
     }
 
     /// The type that a value points to; none for an untyped pointer.
-    pub(super) fn pointee(&self, pointer: Id) -> Id {
-        let ty = self.ty(pointer);
-        if self.op(ty) == Op::TypePointer { self.arg(ty, 0) } else { Id::NONE }
+    pub(super) fn pointee_of(&self, pointer: Id) -> Id {
+        self.pointee(self.ty(pointer)).unwrap_or_default()
     }
 
-    /// The type of a composite's part. Only a struct needs the index.
-    pub(super) fn part_type(&self, composite: Id, index: Option<i64>) -> Id {
-        match (self.op(composite), index.map(usize::try_from)) {
-            (Op::TypeStruct, Some(Ok(index))) => self.arg(composite, index),
-            (Op::TypeStruct, _) => Id::NONE,
-            _ => self.arg(composite, 0),
-        }
+    /// The type that an index reaches, also in a cooperative matrix or vector. Only a struct needs the index.
+    pub(super) fn indexed_type(&self, composite: Id, index: Option<i64>) -> Id {
+        let part = self.part_type(composite, index.map_or(u64::MAX, i64::cast_unsigned));
+        part.unwrap_or_else(|| self.operand(composite, Operand::ComponentType))
     }
 
     /// How many parts a composite type has, if that is known now.
-    pub(super) fn part_count(&self, composite: Id) -> Option<i64> {
-        match self.op(composite) {
-            Op::TypeStruct => Some(self.args(composite).len() as i64),
-            Op::TypeVector | Op::TypeMatrix => self.literals(composite).first().map(|&count| count.into()),
-            Op::TypeArray => self.signed_constant(self.arg(composite, 1)).filter(|&count| count > 0),
-            _ => None,
-        }
+    pub(super) fn length(&self, composite: Id) -> Option<i64> {
+        self.part_count(composite).and_then(|count| count.try_into().ok())
     }
 
     pub(super) fn without_arrays(&self, mut ty: Id) -> Id {
@@ -78,20 +66,9 @@ impl Module {
             if !matches!(self.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
                 break;
             }
-            ty = self.arg(ty, 0);
+            ty = self.operand(ty, Operand::ElementType);
         }
         ty
-    }
-
-    /// A struct's member types, or the one type that another composite repeats.
-    pub(super) fn part_types(&self, ty: Id) -> &[Id] {
-        match self.op(ty) {
-            Op::TypeStruct => self.args(ty),
-            Op::TypeArray | Op::TypeRuntimeArray | Op::TypeVector | Op::TypeMatrix => {
-                self.args(ty).get(..1).unwrap_or_default()
-            }
-            _ => &[],
-        }
     }
 
     /// Computes something of a type from the same of its parts, which `combine` finds in the map.

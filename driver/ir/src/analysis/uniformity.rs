@@ -65,7 +65,7 @@ fn candidates(module: &mut Module, function: Id, cfg: &Cfg, is_launched: bool) -
     if is_launched {
         let parameters = module.children(function).take_while(|&id| module.op(id) == Op::FunctionParameter);
         // Each invocation has its own copy of a struct that is passed by value.
-        uniform.extend(parameters.filter(|&id| module.storage_class(id) != Some(StorageClass::Function)));
+        uniform.extend(parameters.filter(|&id| module.storage_of(id) != Some(StorageClass::Function)));
     }
     for id in cfg.blocks.iter().filter(|block| block.reachable).flat_map(|block| module.children(block.label))
     {
@@ -81,7 +81,7 @@ fn candidates(module: &mut Module, function: Id, cfg: &Cfg, is_launched: bool) -
 /// A variable counts if all invocations see the same memory through it.
 fn is_uniform_global(module: &Module, id: Id) -> bool {
     use {BuiltIn as B, StorageClass as C};
-    match (module.op(id), module.storage_class(id)) {
+    match (module.op(id), module.storage_of(id)) {
         _ if !is_section(module.parent(id)) => false,
         (Op::Variable, Some(C::Input)) => matches!(
             module

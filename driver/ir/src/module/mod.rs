@@ -11,6 +11,7 @@ mod freezing;
 mod intern;
 mod notes;
 mod records;
+mod view;
 mod weak;
 
 use spvforge_abi::{Id, InstView, Location, Slice, flag, section};

@@ -1,7 +1,7 @@
 //! Keeps entry points and debug information valid when something that they mention is removed.
 
 use spvforge_abi::{Id, Use, section};
-use spvforge_grammar::{DebugOp, Op};
+use spvforge_grammar::{DebugOp, Op, Operands};
 
 use super::{Inst, Module};
 
@@ -41,11 +41,11 @@ impl Module {
     }
 
     fn replace_with_debug_none(&mut self, user: Id, removed: Id) {
-        let set = self.args(user)[0];
+        let set = self.inst(user).set();
         if set == removed {
             return;
         }
-        if !self.is_live(self.debug_none) || self.args(self.debug_none)[0] != set {
+        if !self.is_live(self.debug_none) || self.inst(self.debug_none).set() != set {
             // Right after the void type it precedes all debug information.
             let (ty, literals) = (self.ty(user), [DebugOp::DebugInfoNone.0]);
             if !self.is_live(ty) || self.parent(ty) != section::GLOBALS {

@@ -3,7 +3,7 @@
 //! are dropped.
 
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{ExtSet, Op};
+use spvforge_grammar::{ExtSet, Op, Operands};
 
 use super::Reader;
 use crate::Module;
@@ -16,7 +16,7 @@ pub(super) fn only_annotates(set: ExtSet) -> bool {
 
 fn is_annotation(module: &Module, id: Id) -> bool {
     matches!(module.op(id), Op::ExtInst | Op::ExtInstWithForwardRefsKHR)
-        && only_annotates(module.import_set(module.args(id)[0]))
+        && only_annotates(module.import_set(module.inst(id).set()))
 }
 
 impl Reader<'_> {

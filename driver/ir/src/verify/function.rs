@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use spvforge_abi::{Dominance, Id, flag};
-use spvforge_grammar::{Op, OpClass, StorageClass};
+use spvforge_grammar::{Op, OpClass, Operands, StorageClass};
 
 use super::{Check, State, is_global, require, structure, typing};
 use crate::analysis::{Cfg, dominates};
@@ -41,7 +41,7 @@ pub(super) fn check(module: &mut Module, function: Id, state: &mut State) -> Res
 }
 
 fn check_parameters(module: &Module, function: Id, state: &mut State) -> Check {
-    let mut expected = module.args(module.args(function)[0])[1..].iter();
+    let mut expected = module.inst(module.inst(function).function_type()).parameter_types().iter();
     for child in module.children(function).filter(|&child| module.op(child) == Op::FunctionParameter) {
         state.check_form(module, child)?;
         require(module.op(module.previous(child)) != Op::Label, "a parameter follows a block")?;
@@ -140,7 +140,7 @@ impl Walk<'_> {
             Op::Variable | Op::UntypedVariableKHR => {
                 require(is_in_head && self.number(block) == 0, "variables must open the entry block")?;
                 require(
-                    module.literals(id)[0] == StorageClass::Function.0,
+                    module.inst(id).storage_class() == StorageClass::Function,
                     "its storage class must be Function",
                 )
             }

@@ -1,7 +1,7 @@
 //! Everything outside the functions.
 
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Capability, Op, OpClass, StorageClass};
+use spvforge_grammar::{Capability, Op, OpClass, Operands, StorageClass};
 
 use super::{Check, State, is_global, require, types, typing};
 use crate::{Error, Module, Result};
@@ -41,25 +41,25 @@ fn check_global(module: &Module, section: Id, id: Id, state: &mut State) -> Chec
     let is_function = |id: Id| module.op(id) == Op::Function;
     match (section, inst.op) {
         (section::ENTRY_POINTS, Op::EntryPoint) => {
-            require(is_function(inst.args[0]), "its entry point is no function")?;
+            require(is_function(inst.entry_point()), "its entry point is no function")?;
             let is_variable = |&id: &Id| {
                 matches!(module.op(id), Op::Variable | Op::UntypedVariableKHR) || module.has(id, flag::OPAQUE)
             };
             require(
-                inst.args[1..].iter().all(is_variable),
+                inst.interface().iter().all(is_variable),
                 "its interface lists something that is no variable",
             )
         }
         (section::EXECUTION_MODES, Op::ExecutionMode | Op::ExecutionModeId) => {
-            require(is_function(inst.args[0]), "its entry point is no function")
+            require(is_function(inst.entry_point()), "its entry point is no function")
         }
         (section::LOCATIONS, Op::Line) => {
-            require(module.op(inst.args[0]) == Op::String, "its file is no OpString")
+            require(module.op(inst.file()) == Op::String, "its file is no OpString")
         }
         (section::FUNCTIONS, _) => {
-            let signature = module.inst(inst.args[0]);
+            let signature = module.inst(inst.function_type());
             require(signature.op == Op::TypeFunction, "its function type is no OpTypeFunction")?;
-            require(signature.args[0] == inst.ty, "its result type is not that of its function type")
+            require(signature.return_type() == inst.ty, "its result type is not that of its function type")
         }
         (section::GLOBALS, _) => check_declaration(module, id, state),
         _ => Ok(()),
@@ -69,7 +69,7 @@ fn check_global(module: &Module, section: Id, id: Id, state: &mut State) -> Chec
 fn check_declaration(module: &Module, id: Id, state: &mut State) -> Check {
     let inst = module.inst(id);
     if inst.op == Op::TypeForwardPointer {
-        let pointer = inst.args[0];
+        let pointer = inst.pointer_type();
         let is_pointer = matches!(module.op(pointer), Op::TypePointer | Op::TypeUntypedPointerKHR);
         state.is_defined[pointer.index()] = true;
         return require(is_pointer, "it declares something that is no pointer type");
@@ -90,7 +90,7 @@ fn check_declaration(module: &Module, id: Id, state: &mut State) -> Check {
         OpClass::ConstantCreation => typing::check_constant(module, inst),
         _ if inst.op == Op::Variable => {
             require(
-                inst.literals[0] != StorageClass::Function.0,
+                inst.storage_class() != StorageClass::Function,
                 "a Function variable must be in a function",
             )?;
             typing::check_variable(module, inst)

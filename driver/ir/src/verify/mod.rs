@@ -10,7 +10,7 @@ mod typing;
 
 use smallvec::SmallVec;
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Capability, Op, OperandCursor};
+use spvforge_grammar::{Capability, Op, OperandCursor, Operands};
 
 use crate::encode::{interleave, is_plain};
 use crate::{Inst, Module, Result};
@@ -114,8 +114,8 @@ impl State {
                 .map_err(|cause| format!("its {}: {cause}", inst.op))?;
         }
         if matches!(inst.op, Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString) {
-            let is_member = module.op(target) == Op::TypeStruct
-                && (inst.literals[0] as usize) < module.args(target).len();
+            let is_member =
+                module.op(target) == Op::TypeStruct && (inst.member() as usize) < module.args(target).len();
             let is_exempt = module.has(target, flag::OPAQUE) || module.has(section::GLOBALS, flag::FROZEN);
             require(is_member || is_exempt, "it has a name or decoration for a member that it lacks")?;
         }

@@ -1,9 +1,9 @@
 //! The types of the operands and results of the instructions that passes reason about.
 
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Op, OpClass};
+use spvforge_grammar::{Op, OpClass, Operands, Types};
 
-use super::types::{Numeric, constant_index, is_exotic, numeric, part_count, part_type, pointee};
+use super::types::{Numeric, is_exotic, numeric};
 use super::{Check, lenient, require};
 use crate::{Inst, Module};
 
@@ -37,10 +37,13 @@ pub(super) fn check_constant(module: &Module, inst: Inst<'_>) -> Check {
 }
 
 pub(super) fn check_variable(module: &Module, inst: Inst<'_>) -> Check {
-    let Some(held) = pointee(module, inst.ty) else {
+    let Some(held) = module.pointee(inst.ty) else {
         return require(module.has(inst.ty, flag::OPAQUE), "its type must be a pointer");
     };
-    require(module.literals(inst.ty)[0] == inst.literals[0], "its storage class is not that of its type")?;
+    require(
+        module.inst(inst.ty).storage_class() == inst.storage_class(),
+        "its storage class is not that of its type",
+    )?;
     let fits = |&value: &Id| module.ty(value) == held || module.has(value, flag::OPAQUE);
     require(inst.args.iter().all(fits), "its initializer has the wrong type")?;
     require(inst.args.iter().all(|&value| super::is_global(module, value)), "its initializer must be global")
@@ -97,7 +100,8 @@ fn fits_operation(module: &Module, inst: Inst<'_>) -> bool {
     let is_scalar_int = |at: usize| module.op(type_of(at)) == Op::TypeInt;
     // Rows and columns; a vector is one column.
     let size = |ty: Id| match module.op(ty) {
-        Op::TypeMatrix => numeric(module, module.args(ty)[0]).map(|column| (column, module.literals(ty)[0])),
+        Op::TypeMatrix => numeric(module, module.inst(ty).column_type())
+            .map(|column| (column, module.inst(ty).column_count())),
         _ => numeric(module, ty).filter(|n| n.kind == Op::TypeFloat).map(|column| (column, 1)),
     };
     let sizes = || {
@@ -149,7 +153,7 @@ fn fits_operation(module: &Module, inst: Inst<'_>) -> bool {
         Op::Any | Op::All => module.op(inst.ty) == Op::TypeBool && is(operand(0), Op::TypeBool),
         Op::Select => {
             let has_right_lanes = lanes(operand(0)) == Some(1)
-                || lanes(operand(0)).map(u64::from) == part_count(module, inst.ty);
+                || lanes(operand(0)).map(u64::from) == module.part_count(inst.ty);
             is(operand(0), Op::TypeBool) && has_right_lanes && type_of(1) == inst.ty && type_of(2) == inst.ty
         }
         op if (Op::IEqual..=Op::SLessThanEqual).contains(&op) => tests(Op::TypeInt),
@@ -187,11 +191,11 @@ fn fits_operation(module: &Module, inst: Inst<'_>) -> bool {
 
 /// The operands are exactly the composite's parts.
 fn check_parts(module: &Module, inst: Inst<'_>) -> Check {
-    let count = part_count(module, inst.ty);
+    let count = module.part_count(inst.ty);
     require(count.is_some() || module.op(inst.ty) == Op::TypeArray, "its type is no composite")?;
     require(count.is_none_or(|count| count == inst.args.len() as u64), "it has the wrong number of parts")?;
     require(
-        inst.args.iter().zip(0..).all(|(&part, at)| part_type(module, inst.ty, at) == Some(module.ty(part))),
+        inst.args.iter().zip(0..).all(|(&part, at)| module.part_type(inst.ty, at) == Some(module.ty(part))),
         "a part has the wrong type",
     )
 }
@@ -202,10 +206,10 @@ fn follow(module: &Module, mut ty: Id, path: &[u32]) -> Result<Option<Id>, &'sta
         if is_exotic(module, ty) {
             return Ok(None);
         }
-        if part_count(module, ty).is_some_and(|count| u64::from(index) >= count) {
+        if module.part_count(ty).is_some_and(|count| u64::from(index) >= count) {
             return Err("an index is out of range");
         }
-        ty = part_type(module, ty, index.into()).ok_or("it indexes something that is no composite")?;
+        ty = module.part_type(ty, index.into()).ok_or("it indexes something that is no composite")?;
     }
     Ok(Some(ty))
 }
@@ -213,8 +217,8 @@ fn follow(module: &Module, mut ty: Id, path: &[u32]) -> Result<Option<Id>, &'sta
 fn check_composite(module: &Module, inst: Inst<'_>) -> Check {
     require(inst.args.iter().all(|&arg| is_value(module, arg)), "an operand is no value")?;
     let type_of = |at: usize| module.ty(inst.args[at]);
-    let lane = |ty: Id| (module.op(ty) == Op::TypeVector).then(|| module.args(ty)[0]);
-    let lanes = |ty: Id| if module.op(ty) == Op::TypeVector { module.literals(ty)[0] } else { 1 };
+    let lane = |ty: Id| (module.op(ty) == Op::TypeVector).then(|| module.inst(ty).component_type());
+    let lanes = |ty: Id| if module.op(ty) == Op::TypeVector { module.inst(ty).component_count() } else { 1 };
     let is_index = |at: usize| module.op(type_of(at)) == Op::TypeInt;
     let fits = match inst.op {
         Op::CompositeExtract => follow(module, type_of(0), inst.literals)?.is_none_or(|part| part == inst.ty),
@@ -242,7 +246,8 @@ fn check_composite(module: &Module, inst: Inst<'_>) -> Check {
         Op::CopyObject => type_of(0) == inst.ty,
         Op::Transpose => {
             let size = |ty: Id| {
-                (module.op(ty) == Op::TypeMatrix).then(|| (module.args(ty)[0], module.literals(ty)[0]))
+                (module.op(ty) == Op::TypeMatrix)
+                    .then(|| (module.inst(ty).column_type(), module.inst(ty).column_count()))
             };
             size(type_of(0)).zip(size(inst.ty)).is_some_and(|((a, a_columns), (r, r_columns))| {
                 lane(a) == lane(r) && lanes(a) == r_columns && lanes(r) == a_columns
@@ -254,53 +259,53 @@ fn check_composite(module: &Module, inst: Inst<'_>) -> Check {
 }
 
 fn check_memory(module: &Module, inst: Inst<'_>) -> Check {
-    let held = |at: usize| {
-        pointee(module, module.ty(inst.args[at]))
-            .filter(|_| is_value(module, inst.args[at]))
+    let held = |pointer: Id| {
+        module
+            .pointee(module.ty(pointer))
+            .filter(|_| is_value(module, pointer))
             .ok_or("an operand that must be a pointer is none")
     };
     match inst.op {
         Op::Variable => check_variable(module, inst),
-        Op::Load => require(held(0)? == inst.ty, "its type is not what its pointer points to"),
+        Op::Load => require(held(inst.pointer())? == inst.ty, "its type is not what its pointer points to"),
         Op::Store => require(
-            held(0)? == module.ty(inst.args[1]) && is_value(module, inst.args[1]),
+            held(inst.pointer())? == module.ty(inst.object()) && is_value(module, inst.object()),
             "its value is not of the type that its pointer points to",
         ),
         Op::ArrayLength => {
-            let member = part_type(module, held(0)?, inst.literals[0].into());
+            let member = module.part_type(held(inst.structure())?, inst.array_member().into());
             let is_runtime_array = member.is_some_and(|member| module.op(member) == Op::TypeRuntimeArray);
             require(
-                module.op(held(0)?) == Op::TypeStruct && is_runtime_array,
+                module.op(held(inst.structure())?) == Op::TypeStruct && is_runtime_array,
                 "it names no runtime array of a struct",
             )?;
             require(module.op(inst.ty) == Op::TypeInt, "its type is no integer")
         }
-        Op::CopyMemory => require(held(0)? == held(1)?, "its pointers point to different types"),
+        Op::CopyMemory => {
+            require(held(inst.target())? == held(inst.source())?, "its pointers point to different types")
+        }
         Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
-            let mut ty = held(0)?;
+            let mut ty = held(inst.base())?;
             let is_index =
                 |&index: &Id| module.op(module.ty(index)) == Op::TypeInt && is_value(module, index);
-            require(inst.args[1..].iter().all(is_index), "an index is no integer")?;
-            let first = if matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain) { 1 } else { 2 };
-            for &index in &inst.args[first..] {
+            require(inst.all_indexes().iter().all(is_index), "an index is no integer")?;
+            for &index in inst.indexes() {
                 if is_exotic(module, ty) {
                     return Ok(());
                 }
                 let index = match module.op(ty) {
-                    Op::TypeStruct => {
-                        constant_index(module, index).ok_or("a struct's index must be a constant")?
-                    }
+                    Op::TypeStruct => module.integer(index).ok_or("a struct's index must be a constant")?,
                     _ => 0,
                 };
-                ty = part_type(module, ty, index)
-                    .ok_or("an index is out of range, or indexes no composite")?;
+                ty =
+                    module.part_type(ty, index).ok_or("an index is out of range, or indexes no composite")?;
             }
             require(
-                pointee(module, inst.ty) == Some(ty),
+                module.pointee(inst.ty) == Some(ty),
                 "its type does not point to what its indices reach",
             )?;
             require(
-                module.literals(inst.ty) == module.literals(module.ty(inst.args[0])),
+                module.literals(inst.ty) == module.literals(module.ty(inst.base())),
                 "its storage class is not that of its base",
             )
         }
@@ -310,37 +315,40 @@ fn check_memory(module: &Module, inst: Inst<'_>) -> Check {
 
 fn check_control(module: &Module, function: Id, inst: Inst<'_>) -> Check {
     let has_type = |id: Id, ty: Id| module.ty(id) == ty && is_value(module, id);
-    let kind_of_first = || module.op(module.ty(inst.args[0]));
+    let kind_of_first = || module.op(module.ty(inst.decider().unwrap_or_default()));
     match inst.op {
         Op::Phi => require(
             inst.args.iter().step_by(2).all(|&value| has_type(value, inst.ty)),
             "a value has the wrong type",
         ),
         Op::BranchConditional => require(
-            kind_of_first() == Op::TypeBool && is_value(module, inst.args[0]),
+            kind_of_first() == Op::TypeBool && is_value(module, inst.condition()),
             "its condition is no bool",
         ),
         Op::Switch => {
             require(
-                kind_of_first() == Op::TypeInt && is_value(module, inst.args[0]),
+                kind_of_first() == Op::TypeInt && is_value(module, inst.selector()),
                 "its selector is no integer",
             )?;
-            let words = module.literals(module.ty(inst.args[0]))[0].div_ceil(32) as usize;
+            let words = module.inst(module.ty(inst.selector())).width().div_ceil(32) as usize;
             require(inst.literals.len() == words * (inst.args.len() - 2), "its cases do not fit its selector")
         }
         Op::Return => {
             require(module.op(module.ty(function)) == Op::TypeVoid, "the function must return a value")
         }
         Op::ReturnValue => {
-            require(has_type(inst.args[0], module.ty(function)), "its value is not of the function's type")
+            require(has_type(inst.value(), module.ty(function)), "its value is not of the function's type")
         }
         Op::FunctionCall => {
-            require(module.op(inst.args[0]) == Op::Function, "it calls something that is no function")?;
-            let signature = module.args(module.args(inst.args[0])[0]);
-            require(signature.len() == inst.args.len(), "it has the wrong number of arguments")?;
-            require(signature[0] == inst.ty, "its type is not that of the function")?;
+            require(module.op(inst.function()) == Op::Function, "it calls something that is no function")?;
+            let signature = module.inst(module.inst(inst.function()).function_type());
             require(
-                inst.args[1..].iter().zip(&signature[1..]).all(|(&arg, &ty)| has_type(arg, ty)),
+                signature.parameter_types().len() == inst.arguments().len(),
+                "it has the wrong number of arguments",
+            )?;
+            require(signature.return_type() == inst.ty, "its type is not that of the function")?;
+            require(
+                inst.arguments().iter().zip(signature.parameter_types()).all(|(&arg, &ty)| has_type(arg, ty)),
                 "an argument has the wrong type",
             )
         }

@@ -74,7 +74,7 @@ impl Numbering {
                     match self.number(ty, member) {
                         Some(number) => inst.literals[at] = number,
                         // Only an insertion can name a member that goes.
-                        None => return module.replace(id, inst.args[1]),
+                        None => return module.replace(id, inst.composite()),
                     }
                 }
             }
@@ -95,7 +95,7 @@ fn shrink(module: &mut Module, ty: Id, numbers: &[Option<u32>]) {
         let mut note = module.inst(note).to_owned();
         if matches!(note.op, Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString) {
             module.remove(note.id);
-            if let Some(number) = numbers[note.literals[0] as usize] {
+            if let Some(number) = numbers[note.member() as usize] {
                 note.literals[0] = number;
                 module.insert(At::NoteOn(ty), Id::NONE, note.op, Id::NONE, &note.args, &note.literals);
             }
@@ -127,7 +127,7 @@ fn detach_debug_information(module: &mut Module, numbering: &Numbering) {
         let is_reshaped = |&arg: &Id| module.op(arg) != Op::Function && reshaped.contains(module.ty(arg));
         let Some(at) = record.args.iter().position(is_reshaped) else { continue };
         if module.is_global(record.id) {
-            let (set, number) = (&record.args[..1], [DebugOp::DebugInfoNone.0]);
+            let (set, number) = (&[record.set()], [DebugOp::DebugInfoNone.0]);
             let none = module.insert(At::Before(record.id), Id::NONE, Op::ExtInst, record.ty, set, &number);
             module.set_arg(record.id, at as u32, none);
         } else {

@@ -26,11 +26,13 @@ impl Usage {
         }
         // The host lays out a kernel's arguments as C does.
         for entry_point in module.insts(section::ENTRY_POINTS) {
-            usage.keep_whole(module, module.args(entry_point.args[0])[0]);
+            if let Some(function) = entry_point.get(Operand::EntryPoint) {
+                usage.keep_whole(module, module.inst(function).function_type());
+            }
         }
         for function in module.insts(section::FUNCTIONS) {
             if module.has_decoration(function.id, Decoration::LinkageAttributes) {
-                usage.keep_whole(module, function.args[0]);
+                usage.keep_whole(module, function.function_type());
             }
             for inst in module.insts(function.id).flat_map(|block| module.insts(block.id)) {
                 usage.visit(module, &inst);
@@ -45,10 +47,10 @@ impl Usage {
 
     fn visit_pointer_type(&mut self, module: &Module, pointer: &Inst<'_>, keep_bindings: bool) {
         use StorageClass as S;
-        match S(pointer.literals[0]) {
+        match pointer.storage_class() {
             _ if is_unobserved(module, pointer.id) => {}
             S::Uniform | S::StorageBuffer | S::PushConstant | S::PhysicalStorageBuffer if !keep_bindings => {
-                self.require_offsets(module, pointer.args[0])
+                self.require_offsets(module, pointer.pointee_type())
             }
             _ => self.keep_whole(module, pointer.id),
         }
@@ -58,8 +60,8 @@ impl Usage {
         // Through an untyped pointer, the value's own type says where its members lie.
         let is_ordinary_access = || {
             !inst.has(flag::CONVERGENT)
-                && module.pointee(module.ty(inst.args[0])).is_some()
-                && !module.is_volatile(inst.args[0])
+                && module.pointee(module.ty(inst.pointer())).is_some()
+                && !module.is_volatile(inst.pointer())
         };
         match inst.op {
             _ if inst.has(flag::DEBUG) => {}
@@ -67,7 +69,7 @@ impl Usage {
             Op::TypeArray | Op::TypeRuntimeArray | Op::TypeFunction | Op::TypeForwardPointer => {}
             Op::Variable if !module.has_decoration(inst.id, Decoration::LinkageAttributes) => {}
             Op::Load if is_ordinary_access() => {}
-            Op::Store if is_ordinary_access() && is_unobserved(module, module.ty(inst.args[0])) => {}
+            Op::Store if is_ordinary_access() && is_unobserved(module, module.ty(inst.pointer())) => {}
             Op::Phi | Op::Select | Op::CopyObject | Op::FunctionCall | Op::ReturnValue => {}
             Op::Undef | Op::ConstantNull => {}
             Op::AccessChain | Op::InBoundsAccessChain => self.name(inst.id, chain_steps(module, inst)),
@@ -79,7 +81,7 @@ impl Usage {
             _ => {
                 for &id in inst.args.iter().chain([&inst.id]) {
                     let ty = match module.op(id) {
-                        Op::Function => module.args(id)[0],
+                        Op::Function => module.inst(id).function_type(),
                         op if op.is_type() => id,
                         _ => module.ty(id),
                     };
@@ -117,7 +119,10 @@ impl Usage {
             let is_explicit = match inst.op {
                 Op::TypeStruct => offsets.count() == inst.args.len(),
                 // An array of descriptors has no stride.
-                _ => module.has_decoration(ty, Decoration::ArrayStride) || is_block(module, inst.args[0]),
+                _ => {
+                    module.has_decoration(ty, Decoration::ArrayStride)
+                        || is_block(module, inst.element_type())
+                }
             };
             if !is_explicit {
                 self.keep_whole(module, ty);
@@ -174,14 +179,14 @@ fn steps(module: &Module, mut ty: Id, indices: impl Iterator<Item = (usize, u32)
 pub(super) fn chain_steps(module: &Module, chain: &Inst<'_>) -> Steps {
     debug_assert!(!chain.op.has_element_index());
     let indices = chain.args.iter().map(|&index| module.index(index).unwrap_or(0)).enumerate().skip(1);
-    steps(module, module.pointee(module.ty(chain.args[0])).unwrap_or_default(), indices)
+    steps(module, module.pointee(module.ty(chain.base())).unwrap_or_default(), indices)
 }
 
 pub(super) fn literal_steps(module: &Module, inst: &Inst<'_>) -> Steps {
     let whole = match inst.op {
         Op::CompositeInsert => inst.ty,
-        Op::ArrayLength => module.pointee(module.ty(inst.args[0])).unwrap_or_default(),
-        _ => module.ty(inst.args[0]),
+        Op::ArrayLength => module.pointee(module.ty(inst.structure())).unwrap_or_default(),
+        _ => module.ty(inst.composite()),
     };
     steps(module, whole, inst.literals.iter().copied().enumerate())
 }

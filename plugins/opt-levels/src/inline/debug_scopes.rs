@@ -2,11 +2,9 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::{DebugOp, ExtSet};
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet};
 use spvforge_plugin_api::prelude::*;
 
-/// A `DebugScope` has its set, its scope and perhaps a `DebugInlinedAt`.
-const SCOPE_INLINED_AT: usize = 2;
 /// Against a chain that loops.
 const MAX_CHAIN: usize = 256;
 
@@ -31,11 +29,16 @@ pub(super) fn mark_inlined(module: &mut Module, call: Id, copies: &[IdPair]) {
 fn describe_call(module: &mut Module, call: Id) -> Option<Id> {
     let location = module.location(call);
     let scope = Some(module.inst(location.scope).to_owned())
-        .filter(|scope| scope.op == Op::ExtInst && scope.args.len() >= 2)?;
-    let line = module.literals(location.line).first().copied().unwrap_or(0);
+        .filter(|scope| scope.get(DebugOperand::Scope).is_some())?;
+    let line =
+        Some(module.inst(location.line)).filter(|line| line.op == Op::Line).map_or(0, |line| line.line());
+    let is_shader_set = module.import_set(scope.set()) == ExtSet::ShaderDebugInfo;
     let (mut args, mut literals) = (scope.args, Literals::from_elem(DebugOp::DebugInlinedAt.0, 1));
-    if module.import_set(args[0]) == ExtSet::ShaderDebugInfo {
-        let line = module.args(location.debug_line).get(2).copied().unwrap_or_else(|| module.uint(line));
+    if is_shader_set {
+        let line = module
+            .inst(location.debug_line)
+            .get(DebugOperand::LineStart)
+            .unwrap_or_else(|| module.uint(line));
         args.insert(1, line);
     } else {
         literals.push(line);
@@ -46,11 +49,9 @@ fn describe_call(module: &mut Module, call: Id) -> Option<Id> {
 /// The scope, with `site` at the outer end of its chain of calls.
 fn nest(module: &mut Module, scope: Id, site: Id) -> Id {
     let scope = module.inst(scope).to_owned();
-    if scope.args.len() < SCOPE_INLINED_AT {
-        return Id::NONE;
-    }
-    let outer_at = if module.import_set(scope.args[0]) == ExtSet::ShaderDebugInfo { 3 } else { 2 };
-    let chain = std::iter::successors(scope.args.get(SCOPE_INLINED_AT).copied(), |&link| {
+    let Some(lexical) = scope.get(DebugOperand::Scope) else { return Id::NONE };
+    let outer_at = if module.import_set(scope.set()) == ExtSet::ShaderDebugInfo { 3 } else { 2 };
+    let chain = std::iter::successors(scope.get(DebugOperand::InlinedAt), |&link| {
         module.args(link).get(outer_at).copied()
     });
     let chain: Vec<Id> = chain
@@ -62,5 +63,5 @@ fn nest(module: &mut Module, scope: Id, site: Id) -> Id {
         let args = [&link.args[..outer_at], &[outer]].concat();
         module.insert(At::EndOf(section::GLOBALS), Id::NONE, link.op, link.ty, &args, &link.literals)
     });
-    module.intern(scope.op, scope.ty, &[scope.args[0], scope.args[1], innermost], &scope.literals)
+    module.intern(scope.op, scope.ty, &[scope.set(), lexical, innermost], &scope.literals)
 }

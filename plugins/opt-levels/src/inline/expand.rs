@@ -97,7 +97,7 @@ impl Callee {
         let keeps_decorations = |(&parameter, &argument): (&Id, &Id)| {
             let is_lost = |decoration| {
                 module.has_decoration(parameter, decoration)
-                    && !module.has_decoration(pointers::root(module, argument).id, decoration)
+                    && !module.has_decoration(module.pointer_root(argument).id, decoration)
             };
             !module.has(parameter, flag::OTHER_DECORATION)
                 || !module.is_shader()
@@ -112,7 +112,7 @@ impl Callee {
             && (self.is_straight
                 || !is_loop_header(module, call.parent)
                 || module.can_split_loop_header(call.parent))
-            && self.parameters.iter().zip(&call.args[1..]).all(keeps_decorations)
+            && self.parameters.iter().zip(call.arguments()).all(keeps_decorations)
             && self.parameters.iter().all(is_copied_locally)
     }
 
@@ -125,7 +125,7 @@ impl Callee {
         let arguments: Vec<IdPair> = self
             .parameters
             .iter()
-            .zip(&call.args[1..])
+            .zip(call.arguments())
             .map(|(&from, &to)| IdPair { from, to: pass(module, caller, call.id, from, to) })
             .collect();
         let rest = (!self.is_straight).then(|| module.split_block(call.id));
@@ -170,7 +170,7 @@ impl Callee {
             (_, Some(rest)) if !results.is_empty() => {
                 let phi = module.add_phi(rest, call.ty, &results);
                 module.inherit(phi, call.id);
-                module.inherit(phi, call.args[0]);
+                module.inherit(phi, call.function());
                 module.replace(call.id, phi);
             }
             _ => {
@@ -252,7 +252,7 @@ fn hoist_variable(module: &mut Module, caller: Id, variable: Id) {
 
 /// Only a variable or a parameter can be declared, and the copy defines no function.
 fn holds_after_inlining(module: &Module, record: &Inst<'_>) -> bool {
-    match DebugOp(record.literals[0]) {
+    match DebugOp(record.instruction()) {
         DebugOp::DebugFunctionDefinition => false,
         DebugOp::DebugDeclare => record
             .args

@@ -84,7 +84,7 @@ impl Inliner {
         let mut sites = expand::call_sites(module, function);
         let mut has_split = false;
         while let Some(site) = sites.pop() {
-            let target = module.args(site.call)[0];
+            let target = module.inst(site.call).function();
             let cost = self.policy.cost(target).map(|cost| if site.is_paid_for { 0 } else { cost });
             if cost > Some(self.budget.left()) {
                 self.budget.warn(module, site.call);

@@ -31,7 +31,7 @@ impl Policy {
             .filter(|&&function| calls.contains(function) && !graph.is_recursive(function))
         {
             let inst = module.inst(function);
-            let control = FunctionControl(inst.literals[0]);
+            let control = inst.function_control();
             if inst.has(flag::FROZEN)
                 || has_scopes
                 || !linkage::may_be_copied(module, function)

@@ -68,7 +68,7 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
     for &block in &returns {
         let from = cfg.label(block);
         let leaving =
-            Leaving { from, value: module.terminator(from).args.first().copied().unwrap_or_default() };
+            Leaving { from, value: module.terminator(from).get(Operand::Value).unwrap_or_default() };
         module.set_branch(from, exit);
         structure
             .innermost_loop(block)
@@ -154,7 +154,7 @@ fn break_out(
         );
         merge
     };
-    module.set_arg(loop_merge, 0, merge);
+    module.set(loop_merge, Operand::MergeBlock, merge);
     leaving.iter().for_each(|&from| module.retarget(from, exit, merge));
     let is_void = edges[0].value.is_none();
     Leaving {

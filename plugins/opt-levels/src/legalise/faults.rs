@@ -7,7 +7,6 @@ use spvforge_plugin_api::prelude::*;
 use super::handles::{Handles, is_variable_pointer};
 use super::sole_source::is_only_read;
 use super::{code, operands};
-use crate::support::pointers::root;
 
 const RUN_TIME: &str = "which image, sampler or buffer this is depends on a run-time condition";
 
@@ -19,8 +18,9 @@ pub(super) fn check(module: &Module, handles: &Handles, dynamic_offsets: bool) -
     let empty: FxHashSet<Id> = FxHashSet::from_iter(variables.filter(|&id| {
         handles.is_holder(module, &module.inst(id)) && module.args(id).is_empty() && is_only_read(module, id)
     }));
-    let reads_empty =
-        |id: Id| module.args(id).first().is_some_and(|&from| empty.contains(&root(module, from).id));
+    let reads_empty = |id: Id| {
+        module.inst(id).get(Address).is_some_and(|from| empty.contains(&module.pointer_root(from).id))
+    };
     let first = |fault: &dyn Fn(&Inst<'_>) -> Option<&'static str>| {
         let error = |&id: &Id| fault(&module.inst(id)).map(|cause| Error::at(id, cause));
         insts.iter().filter(|&&id| empty.is_empty() || !reads_empty(id)).find_map(error).map_or(Ok(()), Err)
@@ -55,8 +55,9 @@ fn of_call(module: &Module, handles: &Handles, call: &Inst<'_>) -> Option<&'stat
                 Some(_) => false,
             }
     };
-    let parameters = &module.args(module.args(call.args[0])[0])[1..];
-    let is_legal = !handles.holds(module, call.ty) && call.args[1..].iter().zip(parameters).all(is_passable);
+    let parameters = module.inst(module.inst(call.function()).function_type()).parameter_types();
+    let is_legal =
+        !handles.holds(module, call.ty) && call.arguments().iter().zip(parameters).all(is_passable);
     (!is_legal).then_some("the call cannot be inlined, and no call may pass or return what this one does")
 }
 
@@ -66,17 +67,17 @@ fn of_value(module: &Module, handles: &Handles, inst: &Inst<'_>) -> Option<&'sta
     let differs = |&value: &Id| module.ty(value) != inst.ty;
     let is_fault = match inst.op {
         Op::Phi => is_handle || inst.args.iter().step_by(2).any(differs),
-        Op::Select => is_handle || inst.args[1..].iter().any(differs),
+        Op::Select => is_handle || [inst.object1(), inst.object2()].iter().any(differs),
         Op::CompositeConstruct | Op::CompositeInsert => is_handle,
         Op::Load if is_handle => matches!(
-            module.storage_class(module.ty(inst.args[0])),
+            module.storage_class(module.ty(inst.pointer())),
             Some(StorageClass::Function | StorageClass::Private)
         ),
         Op::Store => {
-            let stored = module.ty(inst.args[1]);
+            let stored = module.ty(inst.object());
             module.op(stored) == Op::TypePointer
                 && !handles.holds(module, stored)
-                && module.pointee(module.ty(inst.args[0])).is_some_and(|held| held != stored)
+                && module.pointee(module.ty(inst.pointer())).is_some_and(|held| held != stored)
         }
         _ => false,
     };
@@ -85,7 +86,8 @@ fn of_value(module: &Module, handles: &Handles, inst: &Inst<'_>) -> Option<&'sta
 
 fn of_operands(module: &Module, inst: &Inst<'_>, dynamic_offsets: bool) -> Option<&'static str> {
     if operands::is_interpolation(module, inst) {
-        let is_input = module.storage_class(module.ty(inst.args[1])) == Some(StorageClass::Input);
+        let is_input =
+            module.storage_class(module.ty(operands::interpolant(inst))) == Some(StorageClass::Input);
         return (!is_input).then_some("what it interpolates cannot be traced to an input");
     }
     let offset = operands::offset(inst)?;
@@ -94,6 +96,6 @@ fn of_operands(module: &Module, inst: &Inst<'_>, dynamic_offsets: bool) -> Optio
         Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
     );
     let may_vary = (is_gather || dynamic_offsets || !module.is_shader())
-        && !ImageOperands(inst.literals[0]).contains(ImageOperands::ConstOffset);
+        && !inst.image_operands().contains(ImageOperands::ConstOffset);
     (!may_vary && !operands::is_fixed(module, offset)).then_some("its offset must be a constant")
 }

@@ -39,7 +39,7 @@ impl Handles {
     /// Whether it is a local or `Private` variable with a handle in it.
     pub fn is_holder(&self, module: &Module, inst: &Inst<'_>) -> bool {
         inst.op == Op::Variable
-            && matches!(StorageClass(inst.literals[0]), StorageClass::Function | StorageClass::Private)
+            && matches!(inst.storage_class(), StorageClass::Function | StorageClass::Private)
             && module.pointee(inst.ty).is_some_and(|held| self.holds(module, held))
     }
 
@@ -47,13 +47,13 @@ impl Handles {
     pub fn forward_parts(&self, module: &mut Module) {
         for id in code(module) {
             let inst = module.inst(id);
-            if inst.op != Op::CompositeExtract || !self.holds(module, module.ty(inst.args[0])) {
+            if inst.op != Op::CompositeExtract || !self.holds(module, module.ty(inst.composite())) {
                 continue;
             }
-            let (whole, path) = origin(module, inst.args[0], inst.literals);
-            let (source, is_further) = (module.inst(whole), whole != inst.args[0]);
+            let (whole, path) = origin(module, inst.composite(), inst.literals);
+            let (source, is_further) = (module.inst(whole), whole != inst.composite());
             if !path.is_empty() && loads_from(module, &source, StorageClass::UniformConstant) {
-                let pointer = source.args[0];
+                let pointer = source.pointer();
                 module.inherit_decorations(id, source.flags & flag::NON_UNIFORM);
                 let mut b = module.before(id);
                 let part = chain_to(&mut b, pointer, &path);
@@ -75,7 +75,7 @@ impl Handles {
             let is_dead = if self.is_holder(module, &inst) {
                 let is_write = |found: &Use| {
                     module.op(found.user) == Op::Store
-                        && found.index == 0
+                        && module.inst(found.user).has_at(found.index, Operand::Pointer)
                         && module
                             .function_of(found.user)
                             .is_some_and(|function| !module.has(function, flag::FROZEN))
@@ -112,7 +112,7 @@ pub(super) fn is_variable_pointer(module: &Module, ty: Id) -> bool {
 }
 
 pub(super) fn loads_from(module: &Module, inst: &Inst<'_>, storage: StorageClass) -> bool {
-    inst.op == Op::Load && module.storage_class(module.ty(inst.args[0])) == Some(storage)
+    inst.op == Op::Load && module.storage_class(module.ty(inst.pointer())) == Some(storage)
 }
 
 /// A pointer to the part at `path`, which must exist.
@@ -121,8 +121,8 @@ pub(super) fn chain_to(b: &mut Builder<'_>, base: Id, path: &[u32]) -> Id {
         return base;
     }
     let pointer = b.inst(b.ty(base)).to_owned();
-    let part = b.type_at(pointer.args[0], path).expect("the path is that of an extraction");
-    let ty = b.pointer_type(StorageClass(pointer.literals[0]), part);
+    let part = b.type_at(pointer.pointee_type(), path).expect("the path is that of an extraction");
+    let ty = b.pointer_type(pointer.storage_class(), part);
     let args: Args = [base].into_iter().chain(path.iter().map(|&index| b.uint(index))).collect();
     b.emit(Op::AccessChain, ty, &args, &[])
 }
@@ -135,16 +135,16 @@ pub(super) fn origin(module: &Module, mut whole: Id, path: &[u32]) -> (Id, Liter
     for _ in 0..MAX_STEPS {
         let source = module.inst(whole);
         match source.op {
-            Op::CopyObject if !source.has(flag::NON_UNIFORM) => whole = source.args[0],
+            Op::CopyObject if !source.has(flag::NON_UNIFORM) => whole = source.operand(),
             Op::CompositeExtract if !source.has(flag::NON_UNIFORM) => {
                 path.insert_from_slice(0, source.literals);
-                whole = source.args[0];
+                whole = source.composite();
             }
             Op::CompositeInsert if path.starts_with(source.literals) => {
                 path.drain(..source.literals.len());
-                whole = source.args[0];
+                whole = source.object();
             }
-            Op::CompositeInsert if !source.literals.starts_with(&path) => whole = source.args[1],
+            Op::CompositeInsert if !source.literals.starts_with(&path) => whole = source.composite(),
             Op::CompositeConstruct
                 if !path.is_empty() && module.part_count(source.ty) == Some(source.args.len() as u32) =>
             {

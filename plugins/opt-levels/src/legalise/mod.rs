@@ -69,7 +69,7 @@ pub fn legalise(
 /// Its front ends count on legalisation to make each offset constant, or to say that it is not.
 fn is_hlsl(module: &Module) -> bool {
     let mut sources = module.insts(section::SOURCES).filter(|inst| inst.op == Op::Source);
-    sources.any(|source| source.literals[0] == SourceLanguage::HLSL.0)
+    sources.any(|source| source.source_language() == SourceLanguage::HLSL)
 }
 
 /// Repeats `round` until it says that it is done, or neither makes nor removes an instruction.

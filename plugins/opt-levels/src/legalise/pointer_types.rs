@@ -19,11 +19,11 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
             return Err(Error::at(id, "the values to convert to another layout are too large together"));
         }
         let inst = module.inst(id).to_owned();
-        let held = |at: usize| module.pointee(module.ty(inst.args[at]));
+        let held = |pointer: Id| module.pointee(module.ty(pointer));
         match inst.op {
             op if op.is_access_chain() => retype_chain(module, &inst),
             Op::CopyObject if module.op(inst.ty) == Op::TypePointer || handles.holds(module, inst.ty) => {
-                let source = module.inst(inst.args[0]);
+                let source = module.inst(inst.operand());
                 let hides_variable = module.pointee(inst.ty).is_some_and(|held| handles.holds(module, held));
                 if (source.ty != inst.ty || hides_variable) && !inst.has(flag::OTHER_DECORATION) {
                     module.replace(id, source.id);
@@ -32,20 +32,22 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
                 }
             }
             Op::Load => {
-                if let Some(actual) = held(0).filter(|&actual| actual != inst.ty) {
+                if let Some(actual) = held(inst.pointer()).filter(|&actual| actual != inst.ty) {
                     let loaded = module.before(id).emit(Op::Load, actual, &inst.args, &inst.literals);
                     let value = convert(module, handles, id, loaded, inst.ty)?;
                     module.replace(id, value);
                 }
             }
             Op::Store => {
-                if let Some(actual) = held(0).filter(|&actual| actual != module.ty(inst.args[1])) {
-                    let value = convert(module, handles, id, inst.args[1], actual)?;
-                    module.set_arg(id, 1, value);
+                if let Some(actual) =
+                    held(inst.pointer()).filter(|&actual| actual != module.ty(inst.object()))
+                {
+                    let value = convert(module, handles, id, inst.object(), actual)?;
+                    module.set(id, Operand::Object, value);
                 }
             }
             Op::CopyMemory => {
-                if let (Some(target), Some(source)) = (held(0), held(1))
+                if let (Some(target), Some(source)) = (held(inst.target()), held(inst.source()))
                     && (target != source || handles.holds(module, target))
                 {
                     expand_copy(module, handles, &inst, target)?;
@@ -58,8 +60,8 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
 }
 
 fn retype_chain(module: &mut Module, chain: &OwnedInst) {
-    let base = module.ty(chain.args[0]);
-    let indices = &chain.args[1 + usize::from(chain.op.has_element_index())..];
+    let base = module.ty(chain.base());
+    let indices = chain.indexes();
     let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
     let Some(whole) = module.pointee(base) else { return };
     // Inside a type whose rules an extension sets, only the storage class can be wrong.
@@ -84,10 +86,10 @@ fn expand_copy(module: &mut Module, handles: &Handles, copy: &OwnedInst, target:
             .filter(|pair| pair[0] != 0)
             .unwrap_or_default()
     };
-    let source = module.pointee(module.ty(copy.args[1])).unwrap_or_default();
-    let loaded = module.before(copy.id).emit(Op::Load, source, &copy.args[1..], alignment(2));
+    let source = module.pointee(module.ty(copy.source())).unwrap_or_default();
+    let loaded = module.before(copy.id).emit(Op::Load, source, &[copy.source()], alignment(2));
     let value = convert(module, handles, copy.id, loaded, target)?;
-    module.update(copy.id, Op::Store, Id::NONE, &[copy.args[0], value], alignment(0));
+    module.update(copy.id, Op::Store, Id::NONE, &[copy.target(), value], alignment(0));
     Ok(())
 }
 

@@ -31,7 +31,7 @@ pub fn return_through_variables(module: &mut Module) -> Result<()> {
 fn store_result(module: &mut Module, function: Id, result: Id) {
     let (void, pointer) = (module.void_type(), module.pointer_type(StorageClass::Function, result));
     let header = module.inst(function).to_owned();
-    let mut signature = Args::from_slice(module.args(header.args[0]));
+    let mut signature = Args::from_slice(module.args(header.function_type()));
     signature[0] = void;
     signature.push(pointer);
     let signature = module.intern(Op::TypeFunction, Id::NONE, &signature, &[]);
@@ -41,7 +41,7 @@ fn store_result(module: &mut Module, function: Id, result: Id) {
     for block in module.blocks(function) {
         let exit = module.terminator(block).to_owned();
         if exit.op == Op::ReturnValue {
-            module.before(exit.id).store(parameter, exit.args[0]);
+            module.before(exit.id).store(parameter, exit.value());
             module.update(exit.id, Op::Return, Id::NONE, &[], &[]);
         }
     }

@@ -48,7 +48,8 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
             }
             // Variables that were copied from this one may have a sole source now.
             let copies = module.uses(user).into_iter().map(|found| module.inst(found.user));
-            let targets = copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.args[0]));
+            let targets =
+                copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.pointer()));
             let locals = targets.filter(|target| {
                 !module.is_global(target.id) && target.id != variable && handles.is_holder(module, target)
             });
@@ -62,7 +63,7 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
             if holds_pointer {
                 module.replace(user, pointer);
             } else {
-                module.set_arg(user, 0, pointer);
+                module.set(user, Address, pointer);
             }
         }
         module.remove(variable);
@@ -75,9 +76,9 @@ fn count_copies(module: &Module, handles: &Handles, insts: &[Id]) -> IdMap<u32> 
     let is_local = |id: Id| !module.is_global(id) && handles.is_holder(module, &module.inst(id));
     let mut counts = IdMap::<u32>::default();
     for store in insts.iter().map(|&id| module.inst(id)).filter(|inst| inst.op == Op::Store) {
-        let value = module.inst(store.args[1]);
-        if value.op == Op::Load && is_local(value.args[0]) && value.args[0] != store.args[0] {
-            *counts.get_or_insert_with(store.args[0], || 0) += 1;
+        let value = module.inst(store.object());
+        if value.op == Op::Load && is_local(value.pointer()) && value.pointer() != store.pointer() {
+            *counts.get_or_insert_with(store.pointer(), || 0) += 1;
         }
     }
     counts
@@ -89,8 +90,10 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
     for found in module.uses(variable) {
         let user = module.inst(found.user);
         match user.op {
-            Op::Store if found.index == 0 && is_load_of(module, user.args[1], variable) => {}
-            Op::Store if found.index == 0 => values.push(user.args[1]),
+            Op::Store
+                if user.has_at(found.index, Operand::Pointer)
+                    && is_load_of(module, user.object(), variable) => {}
+            Op::Store if user.has_at(found.index, Operand::Pointer) => values.push(user.object()),
             Op::Load => {}
             Op::ImageTexelPointer if !holds_pointer => {}
             op if op.is_access_chain() && !holds_pointer && is_only_read(module, user.id) => {}
@@ -99,7 +102,7 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
     }
     let mut places = values.iter().map(|&value| match module.inst(value) {
         _ if holds_pointer => Place::of(module, value),
-        load if loads_from(module, &load, StorageClass::UniformConstant) => Place::of(module, load.args[0]),
+        load if loads_from(module, &load, StorageClass::UniformConstant) => Place::of(module, load.pointer()),
         _ => None,
     });
     let first = places.next()??;
@@ -107,7 +110,7 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
 }
 
 fn is_load_of(module: &Module, value: Id, variable: Id) -> bool {
-    module.op(value) == Op::Load && module.args(value)[0] == variable
+    module.op(value) == Op::Load && module.inst(value).pointer() == variable
 }
 
 pub(super) fn is_only_read(module: &Module, pointer: Id) -> bool {

@@ -77,11 +77,11 @@ impl Hoister<'_> {
         for inst in blocks.iter().flat_map(|&block| module.insts(self.cfg.label(block))) {
             let access = self
                 .aliasing
-                .access(inst.args.first().copied().unwrap_or_default())
+                .access(inst.get(Operand::Pointer).unwrap_or_default())
                 .filter(|_| matches!(inst.op, Op::Load | Op::Store));
             effects.regions.extend(access.filter(|_| inst.op == Op::Store).map(|access| access.region));
             let is_plain =
-                pointers::is_plain_access(&inst, 0) && access.is_some_and(|access| !access.is_volatile);
+                pointers::is_plain_access(&inst) && access.is_some_and(|access| !access.is_volatile);
             let synchronises = inst.has(flag::WRITES)
                 || inst.has(flag::READS) && inst.has(flag::CONVERGENT)
                 || inst.op == Op::Load;
@@ -155,12 +155,12 @@ impl Hoister<'_> {
         }
         let Some(access) = self
             .aliasing
-            .access(inst.args[0])
-            .filter(|access| pointers::is_plain_access(inst, 0) && !access.is_volatile)
+            .access(inst.pointer())
+            .filter(|access| pointers::is_plain_access(inst) && !access.is_volatile)
         else {
             return false;
         };
-        let is_awaited = effects.may_wait && module.may_be_awaited(inst.args[0]);
+        let is_awaited = effects.may_wait && module.may_be_awaited(inst.pointer());
         let is_undisturbed = !effects.regions.contains(&access.region)
             && !is_awaited
             && (!effects.has_others || self.aliasing.is_local(access.region));

@@ -36,9 +36,8 @@ fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
                 Budget::new("loop-levels", MAX_LEVELS.into(), "a loop around so deep a nest stays"),
                 cfg.label(loops.header(natural)),
             );
-            let is_hinted = loop_hint(module, header).is_some_and(|hint| {
-                hint.literals.first().is_some_and(|bits| bits & LoopControl::Unroll.0 != 0)
-            });
+            let is_hinted = loop_hint(module, header)
+                .is_some_and(|hint| LoopControl(hint.control_bits()).contains(LoopControl::Unroll));
             if is_hinted { budget.warn(module, header) } else { budget.remark(module, header) }
         }
         own <= MAX_LEVELS && !must_stay_a_header(module, cfg, loops.header(natural))

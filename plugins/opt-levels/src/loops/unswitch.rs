@@ -70,7 +70,7 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
         let region = Region::new(blocks.iter().map(|&block| cfg.label(block)).collect());
         // A kernel's copies cannot keep a hint that names a block outside, and `DontUnroll` must be obeyed.
         let is_lost = |hint: Inst<'_>| {
-            hint.op == Op::LoopMerge && hint.literals[0] != 0 && !region.contains(hint.args[0])
+            hint.op == Op::LoopMerge && hint.control_bits() != 0 && !region.contains(hint.merge_block())
         };
         if !module.is_shader()
             && region.blocks.iter().filter_map(|&block| loop_hint(module, block)).any(is_lost)
@@ -79,7 +79,7 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
         }
         // A specialization constant is folded by the driver.
         let is_choice = |branch: &Inst<'_>| {
-            let Some(&condition) = branch.args.first().filter(|_| branch.op == Op::BranchConditional) else {
+            let Some(condition) = branch.get(Operand::Condition) else {
                 return false;
             };
             !module.is_global(condition)
@@ -96,7 +96,8 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
         // The copies have the other choices, and are copied for them in turn: now, or when the pass runs again.
         let is_small = || {
             let branches = region.blocks.iter().map(|&block| module.terminator(block));
-            let conditions: FxHashSet<Id> = branches.filter(is_choice).map(|branch| branch.args[0]).collect();
+            let conditions: FxHashSet<Id> =
+                branches.filter(is_choice).map(|branch| branch.condition()).collect();
             let size = size(module, &region.blocks);
             size <= threshold.into() && size << conditions.len().min(32) <= MAX_COPIES * u64::from(threshold)
         };
@@ -134,23 +135,24 @@ fn split(module: &mut Module, function: Id, region: &Region, branch: Id, spilled
     let (header, mut blocks) = (region.blocks[0], region.blocks.clone());
     let chooser = add_preheader(module, header, |block| region.contains(block));
     // Each loop needs a merge block of its own, and the choice between them another.
-    let join =
-        module.merge_inst(header).filter(|_| module.is_shader()).map(|merge| (merge.id, merge.args[0])).map(
-            |(loop_merge, after)| {
-                let mut leaving = Mentions::of(module, after).predecessors;
-                leaving.retain(|&mut from| region.contains(from));
-                let merge = module.split_predecessors(after, &leaving);
-                module.set_arg(loop_merge, 0, merge);
-                blocks.push(merge);
-                module.split_predecessors(after, &[merge])
-            },
-        );
+    let join = module
+        .merge_inst(header)
+        .filter(|_| module.is_shader())
+        .map(|merge| (merge.id, merge.merge_block()))
+        .map(|(loop_merge, after)| {
+            let mut leaving = Mentions::of(module, after).predecessors;
+            leaving.retain(|&mut from| region.contains(from));
+            let merge = module.split_predecessors(after, &leaving);
+            module.set(loop_merge, Operand::MergeBlock, merge);
+            blocks.push(merge);
+            module.split_predecessors(after, &[merge])
+        });
     if !module.is_shader() {
         // A hint that names a block outside would name it twice.
         let hints = blocks
             .iter()
             .filter_map(|&block| module.merge_inst(block))
-            .filter(|hint| hint.op == Op::SelectionMerge || !region.contains(hint.args[0]));
+            .filter(|hint| hint.op == Op::SelectionMerge || !region.contains(hint.merge_block()));
         hints.map(|hint| hint.id).collect::<Args>().into_iter().for_each(|hint| module.remove(hint));
     }
     let region = Region::new(blocks);
@@ -163,7 +165,7 @@ fn split(module: &mut Module, function: Id, region: &Region, branch: Id, spilled
     exits.add_copy(|id| copies.get(&id).copied().unwrap_or(id));
     exits.finish(module);
 
-    let (condition, choice) = (module.args(branch)[0], module.terminator(chooser).id);
+    let (condition, choice) = (module.inst(branch).condition(), module.terminator(chooser).id);
     module.update(choice, Op::BranchConditional, Id::NONE, &[condition, header, copies[&header]], &[]);
     module.set_location(choice, module.location(branch));
     if let Some(join) = join {
@@ -171,6 +173,6 @@ fn split(module: &mut Module, function: Id, region: &Region, branch: Id, spilled
     }
     for (branch, outcome) in [(branch, true), (copies[&branch], false)] {
         let constant = module.boolean(outcome);
-        module.set_arg(branch, 0, constant);
+        module.set(branch, Operand::Condition, constant);
     }
 }

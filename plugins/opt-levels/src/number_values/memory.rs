@@ -101,8 +101,8 @@ impl<'a> Memory<'a> {
 
     /// What a load or store touches, if it can be reasoned about.
     fn access(&self, inst: &Inst<'_>) -> Option<Access> {
-        pointers::is_plain_access(inst, 0)
-            .then(|| self.place(inst.args[0]))
+        pointers::is_plain_access(inst)
+            .then(|| self.place(inst.pointer()))
             .flatten()
             .filter(|access| !access.is_volatile)
     }
@@ -114,7 +114,7 @@ impl<'a> Memory<'a> {
         match self.access(inst) {
             Some(access) => [(inst.op == Op::Store).then_some(access.region as usize), None],
             None if inst.op == Op::Store => {
-                [self.place(inst.args[0]).map(|access| access.region as usize), Some(self.everything)]
+                [self.place(inst.pointer()).map(|access| access.region as usize), Some(self.everything)]
             }
             None if inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge) => {
                 [None; 2]
@@ -133,8 +133,8 @@ impl<'a> Memory<'a> {
                         written.push((region, block));
                     }
                 }
-                if inst.op == Op::Load && module.may_be_awaited(inst.args[0]) {
-                    awaited.extend(self.place(inst.args[0]).map(|access| (access.region as usize, block)));
+                if inst.op == Op::Load && module.may_be_awaited(inst.pointer()) {
+                    awaited.extend(self.place(inst.pointer()).map(|access| (access.region as usize, block)));
                 }
             }
         }
@@ -231,9 +231,9 @@ impl<'a> Memory<'a> {
                 .for_each(|region| self.record(region, Id::NONE, Id::NONE));
             return;
         };
-        let pointer = inst.args[0];
+        let pointer = inst.pointer();
         let held = self.contents(pointer, access.region);
-        if let Some(&value) = inst.args.get(1) {
+        if let Some(value) = inst.get(Operand::Object) {
             return self.store(module, id, pointer, value, access.region, held.map(|(value, _)| value));
         }
         let held = held.filter(|&(_, is_stored)| !is_stored || !may_discard_stores(module, pointer));
@@ -243,7 +243,7 @@ impl<'a> Memory<'a> {
                 let mut unread = std::mem::take(&mut self.unread);
                 let may_read = |&(store, region): &(Id, u32)| {
                     region == access.region
-                        && self.overlap(module.args(store)[0], pointer) != Overlap::Disjoint
+                        && self.overlap(module.inst(store).pointer(), pointer) != Overlap::Disjoint
                 };
                 unread.retain(|unread| !may_read(unread));
                 self.unread = unread;

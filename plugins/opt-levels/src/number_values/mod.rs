@@ -73,11 +73,13 @@ impl Numbering<'_> {
     }
 
     fn apply_condition(&self, module: &mut Module, id: Id, block: Block) {
-        if let Some(&(value, _)) =
-            self.conditions.get(module.args(id)[0]).filter(|(_, since)| self.tree.dominates(*since, block))
+        if let Some(&(value, _)) = self
+            .conditions
+            .get(module.inst(id).condition())
+            .filter(|(_, since)| self.tree.dominates(*since, block))
         {
             let constant = module.boolean(value);
-            module.set_arg(id, 0, constant);
+            module.set(id, Operand::Condition, constant);
         }
     }
 

@@ -13,7 +13,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
     let is_final = match inst.op {
         Op::VectorShuffle => true,
         Op::CompositeConstruct => module.op(inst.ty) == Op::TypeVector,
-        Op::CompositeExtract => !is_assembled(module.op(inst.args[0])) && !inst.literals.is_empty(),
+        Op::CompositeExtract => !is_assembled(module.op(inst.composite())) && !inst.literals.is_empty(),
         _ => false,
     };
     if is_final || inst.has(flag::OTHER_DECORATION) {
@@ -21,13 +21,13 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
     }
     let inst = inst.to_owned();
     match inst.op {
-        Op::CopyObject if !is_pinned_copy(module, &inst) => Some(Outcome::Value(inst.args[0])),
+        Op::CopyObject if !is_pinned_copy(module, &inst) => Some(Outcome::Value(inst.operand())),
         Op::CopyLogical => copy_logical(module, &inst),
         Op::CompositeExtract => extract(module, &inst),
         Op::CompositeInsert => insert(module, &inst),
         Op::CompositeConstruct => rebuilt(module, &inst).map(Outcome::Value),
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
-            let vector = inst.args[0];
+            let vector = inst.vector();
             let lane = module
                 .index(*inst.args.last()?)
                 .filter(|&lane| Some(lane) < module.part_count(module.ty(vector)))?;
@@ -35,7 +35,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
                 Op::VectorExtractDynamic => {
                     module.update(id, Op::CompositeExtract, inst.ty, &[vector], &[lane])
                 }
-                _ => module.update(id, Op::CompositeInsert, inst.ty, &[inst.args[1], vector], &[lane]),
+                _ => module.update(id, Op::CompositeInsert, inst.ty, &[inst.component(), vector], &[lane]),
             }
             Some(Outcome::Updated)
         }
@@ -50,42 +50,43 @@ fn is_assembled(op: Op) -> bool {
 
 /// The copy's users may be in other blocks, where an `OpSampledImage`'s may not.
 fn is_pinned_copy(module: &Module, copy: &OwnedInst) -> bool {
-    let source = module.inst(copy.args[0]);
+    let source = module.inst(copy.operand());
     source.op == Op::SampledImage
         && module.uses(copy.id).iter().any(|found| module.parent(found.user) != source.parent)
 }
 
 fn copy_logical(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
-    let source = module.inst(copy.args[0]);
-    let original = *source.args.first().filter(|_| source.op == Op::CopyLogical)?;
+    let source = module.inst(copy.operand());
+    let original = (source.op == Op::CopyLogical).then(|| source.operand())?;
     if module.ty(original) == copy.ty {
         return Some(Outcome::Value(original));
     }
-    module.set_arg(copy.id, 0, original);
+    module.set(copy.id, Operand::Operand, original);
     Some(Outcome::Updated)
 }
 
 /// Follows the part back to where it was put in.
 fn extract(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
-    let (mut whole, mut path) = (inst.args[0], inst.literals.clone());
+    let (mut whole, mut path) = (inst.composite(), inst.literals.clone());
     for _ in 0..MAX_STEPS {
         let source = module.inst(whole);
         let Some(&first) = path.first() else { break };
         match source.op {
             Op::CompositeInsert if path.starts_with(source.literals) => {
                 path.drain(..source.literals.len());
-                whole = source.args[0];
+                whole = source.object();
             }
             Op::CompositeInsert
                 if !source.literals.starts_with(&path) && module.part_count(source.ty).is_some() =>
             {
-                whole = source.args[1]
+                whole = source.composite()
             }
             Op::CompositeExtract
-                if module.use_count(whole) == 1 || whole != inst.args[0] && module.use_count(whole) == 0 =>
+                if module.use_count(whole) == 1
+                    || whole != inst.composite() && module.use_count(whole) == 0 =>
             {
                 path.insert_from_slice(0, source.literals);
-                whole = source.args[0];
+                whole = source.composite();
             }
             Op::CompositeConstruct | Op::VectorShuffle if module.op(source.ty) == Op::TypeVector => {
                 let lane =
@@ -100,8 +101,8 @@ fn extract(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
             {
                 whole = source.args[path.remove(0) as usize];
             }
-            Op::CopyLogical if module.type_at(module.ty(source.args[0]), &path) == Some(inst.ty) => {
-                whole = source.args[0]
+            Op::CopyLogical if module.type_at(module.ty(source.operand()), &path) == Some(inst.ty) => {
+                whole = source.operand()
             }
             Op::Undef => return undefined(module, inst.ty),
             _ => break,
@@ -110,7 +111,7 @@ fn extract(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
     if path.is_empty() {
         return (module.ty(whole) == inst.ty).then_some(Outcome::Value(whole));
     }
-    (whole != inst.args[0]).then(|| {
+    (whole != inst.composite()).then(|| {
         module.update(inst.id, inst.op, inst.ty, &[whole], &path);
         Outcome::Updated
     })
@@ -137,20 +138,20 @@ fn insert(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
     let (source, below) = (module.inst(part), module.inst(whole));
     if source.op == Op::Undef
         || source.op == Op::CompositeExtract
-            && source.args[0] == whole
+            && source.composite() == whole
             && source.literals == &inst.literals[..]
     {
         return Some(Outcome::Value(whole));
     }
     if below.op == Op::CompositeInsert && below.literals.starts_with(&inst.literals) {
-        module.set_arg(inst.id, 1, below.args[1]);
+        module.set(inst.id, Operand::Composite, below.composite());
         return Some(Outcome::Updated);
     }
     let count = module.part_count(inst.ty).filter(|&count| {
         count <= 16 && module.op(inst.ty) != Op::TypeVector && module.is_plain_data(inst.ty)
     })?;
     // See `Builder::construct` on kernels.
-    let &index = inst.literals.first().filter(|_| module.is_shader())?;
+    let (&index, deeper) = inst.literal_indexes().split_first().filter(|_| module.is_shader())?;
     let mut parts = match below.op {
         Op::CompositeConstruct if module.use_count(whole) == 1 => Args::from_slice(below.args),
         Op::ConstantComposite => Args::from_slice(below.args),
@@ -159,15 +160,14 @@ fn insert(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
             .collect::<Option<_>>()?,
         _ => return None,
     };
-    parts[index as usize] =
-        module.before(inst.id).insert_part(parts[index as usize], &inst.literals[1..], part);
+    parts[index as usize] = module.before(inst.id).insert_part(parts[index as usize], deeper, part);
     module.update(inst.id, Op::CompositeConstruct, inst.ty, &parts, &[]);
     Some(Outcome::Updated)
 }
 
 /// The composite that was taken apart only to be put together again.
 fn rebuilt(module: &mut Module, construct: &OwnedInst) -> Option<Id> {
-    let first = module.inst(*construct.args.first()?);
+    let first = module.inst(*construct.constituents().first()?);
     let (_, prefix) = first.literals.split_last().filter(|_| first.op == Op::CompositeExtract)?;
     let is_in_place = |(&part, index): (&Id, u32)| {
         let part = module.inst(part);
@@ -175,7 +175,7 @@ fn rebuilt(module: &mut Module, construct: &OwnedInst) -> Option<Id> {
             && part.args == first.args
             && part.literals.split_last() == Some((&index, prefix))
     };
-    let (whole, prefix_owned) = (first.args[0], Literals::from_slice(prefix));
+    let (whole, prefix_owned) = (first.composite(), Literals::from_slice(prefix));
     let is_whole = module.part_count(construct.ty) == Some(construct.args.len() as u32)
         && module.type_at(module.ty(whole), prefix) == Some(construct.ty);
     (is_whole && construct.args.iter().zip(0..).all(is_in_place))

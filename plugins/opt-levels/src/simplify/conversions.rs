@@ -12,7 +12,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
     ) {
         return None;
     }
-    let inner = module.inst(outer.args[0]);
+    let inner = module.inst(outer.operand());
     if (outer.flags | inner.flags) & (flag::OTHER_DECORATION | flag::RELAXED_PRECISION) != 0 {
         return None;
     }
@@ -29,7 +29,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
         return Some(Outcome::Updated);
     }
 
-    let &source = inner.args.first()?;
+    let source = inner.get(Operand::Operand)?;
     let first = module.numeric(module.ty(source))?;
     let widens = middle.width > first.width;
     let op = match (inner.op, outer.op) {

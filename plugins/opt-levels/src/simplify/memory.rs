@@ -13,7 +13,7 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
     if inst.has(flag::OTHER_DECORATION) {
         return None;
     }
-    let (base, indices) = (module.inst(inst.args[0]), pointers::inner_indices(module, &inst));
+    let (base, indices) = (module.inst(inst.base()), pointers::inner_indices(module, &inst));
     if indices.is_some_and(<[Id]>::is_empty) && base.ty == inst.ty {
         return Some(Outcome::Value(base.id));
     }
@@ -42,7 +42,7 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
             && !has_stride(module, &base) =>
         {
             let base = base.id;
-            let (last, step, rest) = (args.pop()?, inst.args[1], Args::from_slice(&inst.args[2..]));
+            let (last, step, rest) = (args.pop()?, inst.element(), Args::from_slice(inst.indexes()));
             let sum = match (module.scalar(last), module.scalar(step)) {
                 (Some(Scalar { bits: 0, .. }), _) => step,
                 (Some(a), Some(b)) => {
@@ -89,24 +89,23 @@ fn ends_in_array(module: &Module, chain: &Inst<'_>) -> bool {
 
 /// Whether a decoration may set the length of a step from the chain's result or base.
 fn has_stride(module: &Module, chain: &Inst<'_>) -> bool {
-    [chain.ty, module.ty(chain.args[0]), last_indexed(module, chain).unwrap_or_default()]
+    [chain.ty, module.ty(chain.base()), last_indexed(module, chain).unwrap_or_default()]
         .into_iter()
         .any(|ty| module.has_decoration(ty, Decoration::ArrayStride))
 }
 
 /// The composite that the chain's last index selects from.
 fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
-    let first = if chain.op.has_element_index() { 2 } else { 1 };
-    let (_, leading) = chain.args[first..].split_last()?;
+    let (_, leading) = chain.indexes().split_last()?;
     let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
-    leading.iter().try_fold(module.pointee(module.ty(chain.args[0]))?, step)
+    leading.iter().try_fold(module.pointee(module.ty(chain.base()))?, step)
 }
 
 /// Whether `index`, as the chain's last, may lead out of its array into another part of the variable. A step
 /// of a pointer may do that, but a driver may take it that an index does not.
 fn may_leave_part(module: &Module, chain: &Inst<'_>, index: Id) -> bool {
     let Some(array) = last_indexed(module, chain) else { return false };
-    let root = pointers::root(module, chain.id);
+    let root = module.pointer_root(chain.id);
     let is_whole_variable = root.op == Op::Variable && module.pointee(root.ty) == Some(array);
     !is_whole_variable && module.index(index).is_none_or(|index| Some(index) >= module.part_count(array))
 }
@@ -119,18 +118,18 @@ pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
     {
         return None;
     }
-    let source = module.inst(inst.args[0]);
+    let source = module.inst(inst.only_operand());
     if source.ty == inst.ty {
         return Some(Outcome::Value(source.id));
     }
     let undoes = if inst.op == Op::Bitcast { Op::Bitcast } else { Op::PtrCastToGeneric };
-    let original = *source.args.first().filter(|_| source.op == undoes)?;
+    let original = (source.op == undoes).then(|| source.only_operand())?;
     if module.ty(original) == inst.ty {
         return Some(Outcome::Value(original));
     }
     (inst.op == Op::Bitcast && module.storage_class(module.ty(original)) == module.storage_class(inst.ty))
         .then(|| {
-            module.set_arg(id, 0, original);
+            module.set(id, Operand::Operand, original);
             Outcome::Updated
         })
 }
@@ -138,19 +137,19 @@ pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
 /// Whether [`access`] may do anything with a load or store.
 #[inline]
 pub(super) fn may_change(module: &Module, access: &Inst<'_>) -> bool {
-    module.op(access.args[0]) == Op::Bitcast
-        || access.args.get(1).is_some_and(|&value| module.op(value) == Op::Undef)
+    module.op(access.pointer()) == Op::Bitcast
+        || access.get(Operand::Object).is_some_and(|value| module.op(value) == Op::Undef)
 }
 
 pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {
     let inst = module.inst(id);
     match inst.op {
         Op::CopyMemory | Op::CopyMemorySized => copy(module, &inst.to_owned()),
-        _ if !pointers::is_plain_access(&inst, 0) => None,
-        Op::Store if module.op(inst.args[1]) == Op::Undef && !module.is_volatile(inst.args[0]) => {
+        _ if !pointers::is_plain_access(&inst) => None,
+        Op::Store if module.op(inst.object()) == Op::Undef && !module.is_volatile(inst.pointer()) => {
             Some(Outcome::Dead)
         }
-        _ if module.op(inst.args[0]) == Op::Bitcast => through_cast(module, &inst.to_owned()),
+        _ if module.op(inst.pointer()) == Op::Bitcast => through_cast(module, &inst.to_owned()),
         _ => None,
     }
 }
@@ -159,9 +158,9 @@ pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {
 fn uncast(module: &Module, pointer: Id) -> Id {
     let inst = module.inst(pointer);
     let is_first = |indices: &[Id]| indices.iter().all(|&index| module.index(index) == Some(0));
-    let is_cast = inst.op == Op::Bitcast && module.op(module.ty(inst.args[0])) == Op::TypePointer;
+    let is_cast = inst.op == Op::Bitcast && module.op(module.ty(inst.operand())) == Op::TypePointer;
     if is_cast || pointers::inner_indices(module, &inst).is_some_and(is_first) {
-        inst.args[0]
+        inst.pointer_source().unwrap_or(pointer)
     } else {
         pointer
     }
@@ -174,8 +173,8 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
         copy.operands().map(|pointer| if is_sized { uncast(module, pointer) } else { pointer });
     let ty = module.pointee(module.ty(target))?;
     let is_variable = |pointer: Id| {
-        let root = pointers::root(module, pointer);
-        root.op == Op::Variable && root.literals[0] == StorageClass::Function.0
+        let root = module.pointer_root(pointer);
+        root.op == Op::Variable && root.storage_class() == StorageClass::Function
     };
     if !pointers::is_plain_copy(module, &module.inst(copy.id))
         || !is_variable(target) && !is_variable(source)
@@ -186,7 +185,7 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
     let known = layout::of(module, ty);
     if is_sized {
         let size = known.filter(|layout| layout.size <= layout::MAX_VALUE_BYTES)?.size;
-        module.index(copy.args[2]).filter(|&copied| u64::from(copied) == size)?;
+        module.index(copy.size()).filter(|&copied| u64::from(copied) == size)?;
     }
     // Padding may hold data, as in a union, and a load and store would drop it.
     let keeps_all_bytes = known.is_some_and(|layout| layout.is_dense) || !module.has_physical_addressing();
@@ -219,7 +218,7 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
 fn ignores_padding(module: &Module, pointer: Id, role: u32) -> bool {
     /// Each copy asks, so a variable with more uses is taken to mind its padding.
     const MAX_USES: u32 = 256;
-    let root = pointers::root(module, pointer);
+    let root = module.pointer_root(pointer);
     let is_local =
         root.op == Op::Variable && !module.is_global(root.id) && (role == 0 || root.args.is_empty());
     is_local && pointers::is_used_only_as_declared(module, root.id, Some(role), MAX_USES)
@@ -227,7 +226,7 @@ fn ignores_padding(module: &Module, pointer: Id, role: u32) -> bool {
 
 /// A local variable that is read or written as another type of its size is accessed as itself, and the value is cast.
 fn through_cast(module: &mut Module, access: &OwnedInst) -> Option<Outcome> {
-    let (cast, pointer) = (access.args[0], module.args(access.args[0])[0]);
+    let (cast, pointer) = (access.pointer(), module.inst(access.pointer()).operand());
     if module.storage_class(module.ty(pointer))? != StorageClass::Function || module.is_volatile(cast) {
         return None;
     }
@@ -253,7 +252,7 @@ fn through_cast(module: &mut Module, access: &OwnedInst) -> Option<Outcome> {
         let value = b.emit(Op::Load, held, &[pointer], &access.literals);
         return Some(Outcome::Value(convert(&mut b, seen, value, &[0, 1, 2, u32::MAX])));
     }
-    let value = convert(&mut b, held, access.args[1], &[0, 1, 2]);
+    let value = convert(&mut b, held, access.object(), &[0, 1, 2]);
     b.emit(Op::Store, Id::NONE, &[pointer, value], &access.literals);
     Some(Outcome::Dead)
 }

@@ -38,8 +38,10 @@ fn trace(module: &Module, vector: Id, lane: u32, mut steps: usize) -> Source {
         let Some(lane) = at.1 else {
             source.scalar = Some(at.0);
             match (inst.op, inst.literals) {
-                (Op::CompositeExtract, &[lane]) if module.op(module.ty(inst.args[0])) == Op::TypeVector => {
-                    at = (inst.args[0], Some(lane))
+                (Op::CompositeExtract, &[lane])
+                    if module.op(module.ty(inst.composite())) == Op::TypeVector =>
+                {
+                    at = (inst.composite(), Some(lane))
                 }
                 _ => return Source { lane: None, ..source },
             }
@@ -49,8 +51,8 @@ fn trace(module: &Module, vector: Id, lane: u32, mut steps: usize) -> Source {
             _ if steps == 0 || inst.has(flag::OTHER_DECORATION) => {
                 return Source { lane: Some((at.0, lane)), ..source };
             }
-            Op::CompositeInsert if inst.literals == [lane] => Some((inst.args[0], None)),
-            Op::CompositeInsert => Some((inst.args[1], Some(lane))),
+            Op::CompositeInsert if inst.literals == [lane] => Some((inst.object(), None)),
+            Op::CompositeInsert => Some((inst.composite(), Some(lane))),
             Op::VectorShuffle => find_lane(module, inst.args, inst.literals[lane as usize]),
             Op::CompositeConstruct | Op::ConstantComposite => find_lane(module, inst.args, lane),
             _ => return Source { lane: Some((at.0, lane)), ..source },
@@ -229,7 +231,7 @@ impl Assembler<'_> {
 /// One lane of an operation is that operation on scalars, if that takes no more extracts than it saves.
 fn extract_from_operation(module: &mut Module, id: Id) -> Option<Outcome> {
     let extract = module.inst(id);
-    let (operation, ty) = (module.inst(extract.args[0]), extract.ty);
+    let (operation, ty) = (module.inst(extract.composite()), extract.ty);
     if !operation.is_pure()
         || operation.parent != extract.parent
         || module.use_count(operation.id) != 1
@@ -238,7 +240,7 @@ fn extract_from_operation(module: &mut Module, id: Id) -> Option<Outcome> {
     {
         return None;
     }
-    let (operation, lane) = (operation.to_owned(), *extract.literals.first()?);
+    let (operation, lane) = (operation.to_owned(), *extract.literal_indexes().first()?);
     let is_vector = |module: &Module, arg: Id| module.op(module.ty(arg)) == Op::TypeVector;
     let needs_extract = |&&arg: &&Id| {
         is_vector(module, arg)
@@ -267,7 +269,8 @@ fn repeated(module: &Module, vector: Id) -> Option<Id> {
     let inst = module.inst(vector);
     let is_splat =
         inst.op == Op::CompositeConstruct && module.part_count(inst.ty) == Some(inst.args.len() as u32);
-    inst.args.first().copied().filter(|&first| is_splat && inst.args.iter().all(|&part| part == first))
+    let parts = is_splat.then(|| inst.constituents())?;
+    parts.first().copied().filter(|&first| parts.iter().all(|&part| part == first))
 }
 
 /// Operations that can take a scalar in place of a vector that repeats it, and selects of the undefined.
@@ -284,7 +287,7 @@ pub(super) fn operation(module: &mut Module, id: Id, is_shader: bool) -> Option<
             return Some(Outcome::Value(kept));
         }
         (Op::Select, &[condition, ..]) if module.version() >= (1, 4) => {
-            module.set_arg(id, 0, repeated(module, condition)?)
+            module.set(id, Operand::Condition, repeated(module, condition)?)
         }
         _ => return None,
     }

@@ -95,12 +95,12 @@ fn drop_needless_merge(module: &mut Module, cfg: &Cfg, structure: &Structure, he
         structure.innermost_switch(header).and_then(|h| cfg.merge(h)),
     ];
     let is_exit = |&target: &Id| {
-        target != merge.args[0] && exits.iter().flatten().any(|&exit| cfg.label(exit) == target)
+        target != merge.merge_block() && exits.iter().flatten().any(|&exit| cfg.label(exit) == target)
     };
     if terminator.op != Op::BranchConditional || !terminator.targets().iter().any(is_exit) {
         return false;
     }
-    let mentions = Mentions::of(module, merge.args[0]);
+    let mentions = Mentions::of(module, merge.merge_block());
     let arrives_plainly = |&from: &Id| from == label || module.terminator(from).op == Op::Branch;
     if mentions.continued_by.is_some()
         || mentions.predecessors.len() > 1
@@ -113,7 +113,7 @@ fn drop_needless_merge(module: &mut Module, cfg: &Cfg, structure: &Structure, he
 }
 
 fn drop_empty_hint(module: &mut Module, block: Id) -> bool {
-    let hint = module.merge_inst(block).filter(|merge| merge.literals[0] == 0).map(|merge| merge.id);
+    let hint = module.merge_inst(block).filter(|merge| merge.control_bits() == 0).map(|merge| merge.id);
     hint.inspect(|&hint| module.remove(hint)).is_some()
 }
 
@@ -124,7 +124,7 @@ fn skip_unstructured(module: &mut Module, block: Id) -> bool {
     else {
         return false;
     };
-    if terminator.op != Op::Branch && module.parent(terminator.args[0]) != block {
+    if terminator.decider().is_some_and(|decider| module.parent(decider) != block) {
         return false;
     }
     let (terminator, phis, mentions) = (terminator.id, module.phis(block), Mentions::of(module, block));
@@ -147,9 +147,9 @@ fn skip_unstructured(module: &mut Module, block: Id) -> bool {
         };
         let exit = module.inst(terminator);
         let target = if exit.op == Op::Branch {
-            Some(exit.args[0])
+            Some(exit.target_label())
         } else {
-            taken_target(module, &exit, through(exit.args[0]))
+            exit.decider().and_then(|decider| taken_target(module, &exit, through(decider)))
         };
         let Some(target) = target.filter(|&target| target != block) else { continue };
         let values: Vec<(Id, Id)> = incoming_from(module, block, target)

@@ -29,7 +29,7 @@ fn only_target(module: &Module, terminator: &Inst<'_>) -> Option<Id> {
     if targets.iter().all(|&target| target == targets[0]) {
         return Some(targets[0]);
     }
-    taken_target(module, terminator, terminator.args[0])
+    taken_target(module, terminator, terminator.decider()?)
 }
 
 pub(super) fn fold(module: &mut Module, function: Id, cfg: &Cfg, is_shader: bool) -> bool {
@@ -94,7 +94,7 @@ fn swap_negated(module: &mut Module, block: Id) {
             terminator.id,
             terminator.op,
             Id::NONE,
-            &[module.args(condition)[0], if_false, if_true],
+            &[module.inst(condition).operand(), if_false, if_true],
             &weights,
         );
         if module.use_count(condition) == 0 {
@@ -180,6 +180,6 @@ pub(crate) fn give_idle_back_edge(module: &mut Module, header: Id) {
     let merge = module.terminator(header).previous;
     let idle = module.add_block(At::After(header));
     module.add_branch(idle, header, Id::NONE);
-    module.set_arg(merge, 1, idle);
+    module.set(merge, Operand::ContinueTarget, idle);
     add_idle_incoming(module, header, &[idle]);
 }

@@ -59,7 +59,8 @@ fn can_continue_from(module: &Module, first: Id, second: Id, loop_merge: Id, is_
 
 fn join(module: &mut Module, first: Id, second: Id) {
     for phi in module.phis(second) {
-        module.replace(phi, module.args(phi)[0]);
+        let [value] = module.inst(phi).operands();
+        module.replace(phi, value);
     }
     let (branch, hint) = (module.terminator(first).id, loop_hint(module, first).map(|hint| hint.id));
     module.remove(branch);

@@ -132,12 +132,12 @@ impl OneShot<'_> {
         let header = self.cfg.label(self.header);
         self.open(module);
         if module.terminator(header).op == Op::Switch {
-            module.set_branch(header, module.terminator(header).args[1]);
+            module.set_branch(header, module.terminator(header).default_label());
         }
         while let Some(fork) = forks.pop() {
             let join = module.split_predecessors(self.cfg.label(self.merge), &fork.tails);
             match module.merge_inst(fork.block).map(|merge| merge.id) {
-                Some(merge) => module.set_arg(merge, 0, join),
+                Some(merge) => module.set(merge, Operand::MergeBlock, join),
                 None => {
                     let branch = module.terminator(fork.block).id;
                     module.insert(At::Before(branch), branch, Op::SelectionMerge, Id::NONE, &[join], &[0]);
@@ -159,7 +159,7 @@ impl OneShot<'_> {
             let body = module.split_block(branch);
             branch = module.add_branch(header, body, branch);
         }
-        let (zero, body) = (module.uint(0), module.args(branch)[0]);
+        let (zero, body) = (module.uint(0), module.inst(branch).target_label());
         module.insert(
             At::Before(branch),
             branch,

@@ -67,7 +67,9 @@ impl Candidates {
                 continue;
             }
             self.found.drain(..).for_each(|(pointer, place)| _ = self.places.insert(pointer, place));
-            let is_declaration = |&user: &Id| module.literals(user).first() == Some(&DebugOp::DebugDeclare.0);
+            let is_declaration = |&user: &Id| {
+                module.has(user, flag::DEBUG) && module.inst(user).instruction() == DebugOp::DebugDeclare.0
+            };
             self.variables.push(Variable {
                 id,
                 ty,
@@ -106,7 +108,7 @@ impl Candidates {
             module.uses_into(pointer, &mut self.uses);
             for found in &self.uses {
                 let user = module.inst(found.user);
-                if pointers::is_plain_access(&user, found.index) {
+                if pointers::is_plain_use(&user, found.index) {
                     let can_update =
                         || is_plain && module.part_count(ty).is_some_and(|count| count <= MAX_UPDATED_PARTS);
                     if user.op == Op::Store && !is_whole && !can_update() {
@@ -116,7 +118,8 @@ impl Candidates {
                 }
                 self.extras.push(user.id);
                 if !pointers::is_lifetime_marker(user.op) {
-                    let indices = pointers::inner_indices(module, &user).filter(|_| found.index == 0)?;
+                    let indices = pointers::inner_indices(module, &user)
+                        .filter(|_| user.has_at(found.index, Operand::Base))?;
                     let place = extend(module, ty, self.found[current].1.clone(), indices)?;
                     self.found.push((user.id, place));
                 }

@@ -110,7 +110,7 @@ fn find_events(
     let mut events = Vec::with_capacity(4 * candidates.variables.len());
     for &block in order {
         for inst in module.insts(cfg.label(block)).filter(|inst| matches!(inst.op, Op::Load | Op::Store)) {
-            let Some(place) = candidates.places.get(inst.args[0]) else { continue };
+            let Some(place) = candidates.places.get(inst.pointer()) else { continue };
             let variable = &mut candidates.variables[place.variable as usize];
             let overwrites = inst.op == Op::Store && place.is_whole();
             if !std::mem::replace(&mut variable.is_accessed, true) && overwrites {

@@ -1,7 +1,7 @@
 //! The walk that replaces loads by values and removes the stores.
 
 use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::DebugOp;
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand};
 use spvforge_plugin_api::prelude::*;
 
 use super::Event;
@@ -46,7 +46,7 @@ pub(super) fn rewrite(
 ) {
     let variables = &candidates.variables;
     let initial = |variable: &Variable| {
-        module.args(variable.id).first().map_or(Contents::Undefined, |&value| Contents::Value(value))
+        module.inst(variable.id).initializer().map_or(Contents::Undefined, Contents::Value)
     };
     let mut current = Scoped::new(variables.iter().map(initial).collect());
     let mut renamer =
@@ -117,11 +117,11 @@ impl Renamer<'_> {
     fn replace_access(&mut self, event: &Event, candidates: &Candidates, current: &mut Scoped<Contents>) {
         let (inst, number) = (self.module.inst(event.inst), event.variable);
         let (stored, place) = (
-            inst.args.get(1).copied(),
-            candidates.places.get(inst.args[0]).expect("events are of known pointers"),
+            inst.get(Operand::Object),
+            candidates.places.get(inst.pointer()).expect("events are of known pointers"),
         );
         // The index may itself have been a load that is gone by now.
-        let lane = self.current_lane(inst.args[0], place);
+        let lane = self.current_lane(inst.pointer(), place);
         let Some(stored) = stored else {
             let whole = self.value(number, current.get(number as usize));
             let mut b = self.module.before(event.inst);
@@ -157,7 +157,7 @@ impl Renamer<'_> {
             let chain = self.module.inst(pointer);
             match crate::support::pointers::inner_indices(self.module, &chain).and_then(<[Id]>::last) {
                 Some(&index) => return index,
-                None => pointer = chain.args[0],
+                None => pointer = chain.base(),
             }
         }
     }
@@ -166,7 +166,7 @@ impl Renamer<'_> {
     fn describe(&mut self, variable: u32, value: Id, at: At, origin: Id) {
         for &declaration in &self.variables[variable as usize].declarations {
             let mut inst = self.module.inst(declaration).to_owned();
-            inst.args[2] = value;
+            inst.put(DebugOperand::Described, value);
             let record =
                 self.module.insert(at, Id::NONE, inst.op, inst.ty, &inst.args, &[DebugOp::DebugValue.0]);
             let scope = self.module.location(declaration).scope;

@@ -10,7 +10,7 @@ use crate::support::contents::Contents;
 pub(super) fn set_of(module: &Module, inst: &Inst<'_>) -> Option<ExtSet> {
     match inst.op {
         Op::ExtInstImport => Some(module.import_set(inst.id)),
-        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Some(module.import_set(inst.args[0])),
+        Op::ExtInst | Op::ExtInstWithForwardRefsKHR => Some(module.import_set(inst.set())),
         _ => None,
     }
 }

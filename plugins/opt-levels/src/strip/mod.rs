@@ -85,15 +85,11 @@ fn remove_reflection(module: &mut Module, contents: &Contents) {
 }
 
 fn is_reflection(note: &Inst<'_>) -> bool {
-    let decoration = match note.op {
-        Op::Name | Op::MemberName => return false,
-        Op::Decorate | Op::DecorateId | Op::DecorateString => note.literals[0],
-        _ => note.literals[1],
-    };
-    matches!(
-        Decoration(decoration),
-        Decoration::UserSemantic | Decoration::UserTypeGOOGLE | Decoration::CounterBuffer
-    )
+    !matches!(note.op, Op::Name | Op::MemberName)
+        && matches!(
+            note.decoration(),
+            Decoration::UserSemantic | Decoration::UserTypeGOOGLE | Decoration::CounterBuffer
+        )
 }
 
 fn remove_extensions(module: &mut Module, names: &[&str]) {

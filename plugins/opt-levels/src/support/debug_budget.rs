@@ -34,7 +34,7 @@ impl DebugBudget {
 pub fn value_records(module: &Module, blocks: &[Id]) -> Vec<Id> {
     let is_record = |inst: &Inst<'_>| {
         inst.has(flag::DEBUG)
-            && matches!(DebugOp(inst.literals[0]), DebugOp::DebugValue | DebugOp::DebugDeclare)
+            && matches!(DebugOp(inst.instruction()), DebugOp::DebugValue | DebugOp::DebugDeclare)
     };
     blocks.iter().flat_map(|&block| module.insts(block)).filter(is_record).map(|inst| inst.id).collect()
 }

@@ -22,7 +22,9 @@ impl Mentions {
             let user = module.inst(found.user);
             match user.op {
                 Op::Phi => {}
-                Op::LoopMerge if found.index == 1 => mentions.continued_by = Some(user.id),
+                Op::LoopMerge if user.has_at(found.index, Operand::ContinueTarget) => {
+                    mentions.continued_by = Some(user.id)
+                }
                 Op::LoopMerge | Op::SelectionMerge => mentions.is_merge = true,
                 _ => mentions.predecessors.push(user.parent),
             }

@@ -49,7 +49,7 @@ impl Region {
                 continue;
             }
             let loads_handle = inst.op == Op::Load
-                && module.storage_class(module.ty(inst.args[0])).is_some_and(StorageClass::holds_handles);
+                && module.storage_class(module.ty(inst.pointer())).is_some_and(StorageClass::holds_handles);
             let can_repeat = inst.op.is_access_chain()
                 || loads_handle
                 || matches!(inst.op, Op::CopyObject | Op::Image | Op::FConvert | Op::SConvert | Op::UConvert);

@@ -15,7 +15,7 @@ pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {
                 Length | Distance | Cross | Normalize | Reflect | PackHalf2x16 | UnpackHalf2x16
             )
         }),
-        Op::Bitcast => lanes(inst.ty).is_some() && lanes(inst.ty) == lanes(module.ty(inst.args[0])),
+        Op::Bitcast => lanes(inst.ty).is_some() && lanes(inst.ty) == lanes(module.ty(inst.operand())),
         op if (Op::SNegate..=Op::VectorTimesScalar).contains(&op)
             || (Op::ConvertFToU..=Op::QuantizeToF16).contains(&op) =>
         {

@@ -6,36 +6,27 @@ use spvforge_plugin_api::prelude::*;
 #[inline]
 pub fn inner_indices<'m>(module: &Module, chain: &Inst<'m>) -> Option<&'m [Id]> {
     match chain.op {
-        Op::AccessChain | Op::InBoundsAccessChain => Some(&chain.args[1..]),
-        op if op.has_element_index() && module.index(chain.args[1]) == Some(0) => Some(&chain.args[2..]),
+        Op::AccessChain | Op::InBoundsAccessChain => Some(chain.indexes()),
+        op if op.has_element_index() && module.index(chain.element()) == Some(0) => Some(chain.indexes()),
         _ => None,
     }
 }
 
-/// Whether it is a load, or a store through argument `index`, with no memory operand that matters.
+/// Whether it is a load or a store with no memory operand that matters.
 #[inline]
-pub fn is_plain_access(inst: &Inst<'_>, index: u32) -> bool {
-    matches!(inst.op, Op::Load | Op::Store) && index == 0 && !inst.has(flag::CONVERGENT)
+pub fn is_plain_access(inst: &Inst<'_>) -> bool {
+    matches!(inst.op, Op::Load | Op::Store) && !inst.has(flag::CONVERGENT)
+}
+
+/// Whether it is such an access through its argument `index`.
+#[inline]
+pub fn is_plain_use(user: &Inst<'_>, index: u32) -> bool {
+    is_plain_access(user) && user.has_at(index, Operand::Pointer)
 }
 
 #[inline]
 pub fn is_lifetime_marker(op: Op) -> bool {
     matches!(op, Op::LifetimeStart | Op::LifetimeStop)
-}
-
-/// What the pointer was derived from, as far as a short walk finds.
-#[inline]
-pub fn root(module: &Module, pointer: Id) -> Inst<'_> {
-    let mut inst = module.inst(pointer);
-    for _ in 0..16 {
-        if !inst.op.is_access_chain()
-            && !matches!(inst.op, Op::Bitcast | Op::CopyObject | Op::PtrCastToGeneric)
-        {
-            break;
-        }
-        inst = module.inst(inst.args[0]);
-    }
-    inst
 }
 
 pub fn local_variables(module: &Module, function: Id) -> Vec<Id> {
@@ -50,13 +41,13 @@ pub fn local_variables(module: &Module, function: Id) -> Vec<Id> {
 pub fn is_plain_copy(module: &Module, copy: &Inst<'_>) -> bool {
     const ALIGNED: u32 = spvforge_plugin_api::grammar::MemoryAccess::Aligned.0;
     let is_plain = matches!(copy.literals, [] | [0] | [0, 0] | [ALIGNED, _] | [ALIGNED, _, ALIGNED, _]);
-    is_plain && !copy.args[..2].iter().any(|&pointer| module.is_volatile(pointer))
+    is_plain && ![copy.target(), copy.source()].iter().any(|&pointer| module.is_volatile(pointer))
 }
 
 /// Whether it is an access chain that stays inside a variable whatever happens at run time.
 pub fn is_constant_chain(module: &Module, chain: &Inst<'_>) -> bool {
     chain.op.is_access_chain()
-        && module.op(chain.args[0]) == Op::Variable
+        && module.op(chain.base()) == Op::Variable
         && !chain.has(flag::OTHER_DECORATION)
         && has_indices_in_bounds(module, chain)
 }
@@ -74,8 +65,10 @@ pub fn accesses(module: &Module, variable: Id) -> Option<Vec<Id>> {
                 {
                     return None;
                 }
-                _ if is_plain_access(&user, found.index) => accesses.push(user.id),
-                op if op.is_access_chain() && found.index == 0 => pending.push(user.id),
+                _ if is_plain_use(&user, found.index) => accesses.push(user.id),
+                op if op.is_access_chain() && user.has_at(found.index, Operand::Base) => {
+                    pending.push(user.id)
+                }
                 _ => return None,
             }
         }
@@ -91,7 +84,7 @@ pub fn constant_path(module: &Module, mut pointer: Id, variable: Id) -> Option<L
         for &index in inner_indices(module, &chain).filter(|_| backwards.len() < 32)?.iter().rev() {
             backwards.push(module.index(index)?);
         }
-        pointer = chain.args[0];
+        pointer = chain.base();
     }
     backwards.reverse();
     Some(backwards)
@@ -113,7 +106,7 @@ pub fn is_used_only_as_declared(
             let user = module.inst(found.user);
             match user.op {
                 Op::CopyMemory if Some(found.index) == copy_role => {}
-                Op::Load | Op::Store if found.index == 0 => {}
+                Op::Load | Op::Store if user.has_at(found.index, Operand::Pointer) => {}
                 op if is_lifetime_marker(op) => {}
                 Op::PtrCastToGeneric => pending.push(user.id),
                 _ if inner_indices(module, &user).is_some() => pending.push(user.id),
@@ -129,7 +122,7 @@ pub fn has_indices_in_bounds(module: &Module, chain: &Inst<'_>) -> bool {
     let step = |ty: Id, &index: &Id| {
         module.part_type(ty, module.index(index).filter(|&index| Some(index) < module.part_count(ty))?)
     };
-    let whole = module.pointee(module.ty(chain.args[0]));
+    let whole = module.pointee(module.ty(chain.base()));
     inner_indices(module, chain)
         .zip(whole)
         .is_some_and(|(indices, ty)| indices.iter().try_fold(ty, step).is_some())

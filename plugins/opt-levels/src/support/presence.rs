@@ -7,7 +7,7 @@ use spvforge_plugin_api::prelude::*;
 /// a payload by its location.
 pub fn matters(module: &Module, variable: &Inst<'_>) -> bool {
     use StorageClass as C;
-    match StorageClass(variable.literals[0]) {
+    match variable.storage_class() {
         C::Input => interface_decorations(module, variable).any(acts_unread),
         C::UniformConstant
         | C::Uniform
@@ -20,7 +20,7 @@ pub fn matters(module: &Module, variable: &Inst<'_>) -> bool {
         // A mesh shader that lists a payload demands a task shader that has one.
         C::TaskPayloadWorkgroupEXT => module.weak_uses(variable.id).iter().any(|found| {
             let user = module.inst(found.user);
-            user.op == Op::EntryPoint && user.literals[0] != ExecutionModel::MeshEXT.0
+            user.op == Op::EntryPoint && user.execution_model() != ExecutionModel::MeshEXT
         }),
         C::CrossWorkgroup => module.has_decoration(variable.id, Decoration::HostAccessINTEL),
         _ => true,
@@ -57,9 +57,9 @@ fn initializer(variable: &Inst<'_>) -> Option<Id> {
 
 /// What the variable holds, or holds arrays of.
 fn element_type(module: &Module, variable: &Inst<'_>) -> Id {
-    let mut ty = module.pointee(variable.ty).or(variable.args.first().copied()).unwrap_or_default();
+    let mut ty = module.pointee(variable.ty).or(variable.get(Operand::DataType)).unwrap_or_default();
     while matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-        ty = module.args(ty)[0];
+        ty = module.inst(ty).element_type();
     }
     ty
 }

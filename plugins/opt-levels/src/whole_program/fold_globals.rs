@@ -16,13 +16,13 @@ pub fn fold_globals(module: &mut Module) -> Result<()> {
         module.insts(section::GLOBALS).filter(|inst| inst.op == Op::Variable).map(|inst| inst.id).collect();
     for variable in variables {
         let inst = module.inst(variable);
-        let storage = StorageClass(inst.literals[0]);
+        let storage = inst.storage_class();
         let is_own = (storage == StorageClass::Private
             || storage == StorageClass::Workgroup && !presence::shares_memory(module, &inst))
             && !is_exported(module, variable)
             && !module.has_decoration(variable, Decoration::LinkageAttributes);
         let fixed = layout::fixed_initializer(module, &inst);
-        let initializer = inst.args.first().copied().filter(|&value| module.is_constant(value));
+        let initializer = inst.initializer().filter(|&value| module.is_constant(value));
         let Some(accesses) =
             (is_own || fixed.is_some()).then(|| pointers::accesses(module, variable)).flatten()
         else {
@@ -42,7 +42,7 @@ pub fn fold_globals(module: &mut Module) -> Result<()> {
 }
 
 fn fold_load(module: &mut Module, load: Id, variable: Id, initializer: Id) -> Option<()> {
-    let path = pointers::constant_path(module, module.args(load)[0], variable)?;
+    let path = pointers::constant_path(module, module.inst(load).pointer(), variable)?;
     let value = module.fold(Op::CompositeExtract, module.ty(load), &[initializer], &path)?;
     module.replace(load, value);
     Some(())

@@ -19,7 +19,7 @@ pub fn merge_functions(module: &mut Module) -> Result<()> {
         // One that is not called may be an entry point, which nothing may call.
         if !calls.is_empty() {
             let first = *by_contents.entry(contents(module, function, &mut numbers)).or_insert(function);
-            calls.into_iter().for_each(|call| module.set_arg(call, 0, first));
+            calls.into_iter().for_each(|call| module.set(call, Operand::Function, first));
         }
     }
     Ok(())
@@ -50,7 +50,9 @@ fn contents(module: &Module, function: Id, numbers: &mut IdMap<u32>) -> Vec<u32>
         append(inst);
         for note in if inst.has(is_decorated) { module.notes(inst.id) } else { Vec::new() } {
             let note = module.inst(note);
-            if note.op != Op::Name && note.literals.first() != Some(&Decoration::LinkageAttributes.0) {
+            if !matches!(note.op, Op::Name | Op::MemberName)
+                && note.decoration() != Decoration::LinkageAttributes
+            {
                 append(&note);
             }
         }

@@ -19,7 +19,7 @@ fn final_functions(module: &Module) -> IdSet {
 fn calls_of(module: &Module, function: Id) -> (Vec<Id>, bool) {
     let is_open_call = |found: &Use| {
         module.op(found.user) == Op::FunctionCall
-            && found.index == 0
+            && module.inst(found.user).has_at(found.index, Operand::Function)
             && module.function_of(found.user).is_some_and(|caller| !module.has(caller, flag::FROZEN))
     };
     let calls: Vec<Id> =

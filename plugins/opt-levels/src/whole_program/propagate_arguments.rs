@@ -65,9 +65,13 @@ fn trim_parameters(module: &mut Module, function: Id, calls: &[Id]) {
             .map(|(&arg, _)| arg)
             .collect::<Args>()
     };
-    let signature =
-        module.intern(Op::TypeFunction, Id::NONE, &trimmed(module, module.args(function)[0]), &[]);
-    module.set_arg(function, 0, signature);
+    let signature = module.intern(
+        Op::TypeFunction,
+        Id::NONE,
+        &trimmed(module, module.inst(function).function_type()),
+        &[],
+    );
+    module.set(function, Operand::FunctionType, signature);
     calls.iter().for_each(|&call| module.set_args(call, &trimmed(module, call)));
     parameters
         .into_iter()
@@ -78,7 +82,7 @@ fn trim_parameters(module: &mut Module, function: Id, calls: &[Id]) {
 
 fn constant_result(module: &Module, function: Id) -> Option<Id> {
     let exits = module.blocks(function).into_iter().map(|block| module.terminator(block));
-    let mut results = exits.filter(|exit| exit.op == Op::ReturnValue).map(|exit| exit.args[0]);
+    let mut results = exits.filter(|exit| exit.op == Op::ReturnValue).map(|exit| exit.value());
     results.next().filter(|&first| module.is_constant(first) && results.all(|other| other == first))
 }
 
@@ -92,9 +96,9 @@ fn has_no_effect(module: &Module, function: Id, harmless: &IdSet) -> bool {
         | Op::SelectionMerge
         | Op::Return
         | Op::ReturnValue => true,
-        Op::FunctionCall => harmless.contains(inst.args[0]),
-        Op::Store if pointers::is_plain_access(&inst, 0) => {
-            let root = pointers::root(module, inst.args[0]);
+        Op::FunctionCall => harmless.contains(inst.function()),
+        Op::Store if pointers::is_plain_access(&inst) => {
+            let root = module.pointer_root(inst.pointer());
             root.op == Op::Variable && !module.is_global(root.id) && !module.is_volatile(root.id)
         }
         _ => inst.has(flag::DEBUG) || module.is_removable(&inst),

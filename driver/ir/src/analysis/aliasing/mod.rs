@@ -5,7 +5,7 @@ mod volatility;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_abi::{Id, PathStep, PointerFacts, Region, Use, access, flag};
-use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, StorageClass};
+use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, Operand, StorageClass};
 
 use crate::Module;
 use paths::{Tracer, derives_pointer};
@@ -50,7 +50,7 @@ impl Aliasing {
         module.op(id) == Op::Load
             && !module.has(id, flag::WRITES)
             && self
-                .find(module.arg(id, 0))
+                .find(module.operand(id, Operand::Pointer))
                 .is_some_and(|facts| self.regions[facts.region as usize].is_read_only)
     }
 
@@ -59,7 +59,7 @@ impl Aliasing {
         let mut used: Vec<(Id, bool)> = Vec::with_capacity(64);
         module.body(function).for_each(|id| {
             if let op @ (Op::Load | Op::Store) = module.op(id) {
-                used.push((module.arg(id, 0), op == Op::Load));
+                used.push((module.operand(id, Operand::Pointer), op == Op::Load));
             }
         });
         used.sort_unstable_by_key(|&(pointer, is_load)| u64::from(pointer.0) << 1 | u64::from(is_load));
@@ -106,7 +106,7 @@ fn merge(module: &Module, pointers: &[PointerFacts], homes: &mut [Home]) {
             Home::Class(class) if !shared.contains(&class) => shared.push(class),
             Home::Anywhere => reaches_anywhere = true,
             Home::Buffers if facts.flags & access::VARIABLE == 0 => {
-                uniform_may_be_buffer |= module.storage_class(facts.root) == Some(StorageClass::Uniform);
+                uniform_may_be_buffer |= module.storage_of(facts.root) == Some(StorageClass::Uniform);
             }
             _ => {}
         }
@@ -143,9 +143,9 @@ fn place_root(module: &mut Module, root: Id) -> (Home, u32) {
             _ => {}
         }
     }
-    let Some(class) = module.storage_class(root) else { return (Home::Anywhere, flags) };
+    let Some(class) = module.storage_of(root) else { return (Home::Anywhere, flags) };
     let is_a =
-        |module: &Module, block| module.is_decorated(module.without_arrays(module.pointee(root)), block);
+        |module: &Module, block| module.is_decorated(module.without_arrays(module.pointee_of(root)), block);
     let home = match class {
         C::Function if is_variable && !escapes(module, root) => Home::Local(root),
         C::Workgroup if is_a(module, Decoration::Block) => Home::Class(class),

@@ -3,7 +3,7 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 use spvforge_abi::{Id, PathStep, PointerFacts, access};
-use spvforge_grammar::{Decoration, Op, StorageClass};
+use spvforge_grammar::{Decoration, Op, Operand, Operands, StorageClass};
 
 use super::volatility::Volatility;
 use crate::Module;
@@ -53,7 +53,7 @@ impl Tracer {
 
     /// Appends the path to `steps`, and leaves the region and the root's flags to the caller.
     pub fn describe(&mut self, module: &Module, pointer: Id, steps: &mut Vec<PathStep>) -> PointerFacts {
-        let (place, pointee) = (self.trace(module, pointer), module.pointee(pointer));
+        let (place, pointee) = (self.trace(module, pointer), module.pointee_of(pointer));
         let trace = &self.traces[place];
         let is_volatile = trace.is_volatile || self.volatility.is_inside(module, pointee);
         let bit = |holds: bool, bit: u32| if holds { bit } else { 0 };
@@ -91,7 +91,7 @@ impl Tracer {
                 break place;
             }
             self.chain.push((pointer, place));
-            pointer = module.arg(pointer, 0);
+            pointer = module.inst(pointer).pointer_source().unwrap_or_default();
         };
         while let Some((link, place)) = self.chain.pop() {
             let from = &self.traces[known];
@@ -129,15 +129,14 @@ impl Tracer {
         }
 
         use StorageClass as C;
-        let class = module.storage_class(base);
+        let class = module.storage_of(base);
         let is_address = self.address_width.is_some() || class == Some(C::PhysicalStorageBuffer);
         let is_descriptor = matches!(class, Some(C::StorageBuffer | C::Uniform));
-        let mut composite = module.pointee(base);
+        let mut composite = module.pointee_of(base);
         for &index in indices {
             let constant = module.signed_constant(index);
-            let is_inside = constant
-                .zip(module.part_count(composite))
-                .is_some_and(|(at, count)| (0..count).contains(&at));
+            let is_inside =
+                constant.zip(module.length(composite)).is_some_and(|(at, count)| (0..count).contains(&at));
             trace.is_in_bounds &= is_inside;
             trace.is_volatile |= self.volatility.is_member(module, composite, constant);
             let separates = !(is_descriptor && self.is_array_of_blocks(module, composite));
@@ -146,7 +145,7 @@ impl Tracer {
                 is_contained: is_inside || !is_address,
                 ..split(module, index)
             });
-            composite = module.part_type(composite, constant);
+            composite = module.indexed_type(composite, constant);
         }
         if trace.steps.len() > MAX_STEPS {
             self.restart(trace, link);
@@ -210,9 +209,9 @@ fn split(module: &Module, index: Id) -> PathStep {
         let is_plain = constant.abs_diff(0) <= MAX_OFFSET as u64 && (constant >= 0 || width >= 32);
         return step(if is_plain { (Id::NONE, constant) } else { (index, 0) }, 0);
     }
-    match (module.op(index), module.integer_width(module.arg(index, 0))) {
+    match (module.op(index), module.integer_width(module.operand(index, Operand::Operand))) {
         (op @ (Op::SConvert | Op::UConvert), Some(32)) if width == 64 => {
-            step(without_constants(module, module.arg(index, 0)), op.0)
+            step(without_constants(module, module.operand(index, Operand::Operand)), op.0)
         }
         _ if width >= 32 => step(without_constants(module, index), 0),
         _ => step((index, 0), 0),

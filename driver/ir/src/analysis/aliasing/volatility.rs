@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_abi::Id;
-use spvforge_grammar::{BuiltIn, Capability, Decoration, Op, StorageClass};
+use spvforge_grammar::{BuiltIn, Capability, Decoration, Op, StorageClass, Types};
 
 use crate::Module;
 
@@ -66,8 +66,7 @@ impl Volatility {
             return self.is_marked(module, root);
         }
         self.is_decoration_used
-            || (self.can_demote || self.traces_rays)
-                && module.storage_class(root) == Some(StorageClass::Input)
+            || (self.can_demote || self.traces_rays) && module.storage_of(root) == Some(StorageClass::Input)
     }
 
     /// Whether the member itself is marked.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, Linear, NO_LOOP, RecurrenceFacts, Trip, Variation, flag};
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operand};
 
 use super::{Cfg, Loops};
 use crate::Module;
@@ -98,7 +98,7 @@ impl Solver<'_> {
                 _ => return,
             },
             Op::CopyObject | Op::Bitcast
-                if self.module.integer_width(self.module.arg(value, 0)) == Some(width) =>
+                if self.module.integer_width(self.module.operand(value, Operand::Operand)) == Some(width) =>
             {
                 operand(0)
             }

@@ -2,7 +2,7 @@
 //! count is the first step at which a recurrence lands in an arc.
 
 use spvforge_abi::{Dominance, Id, Linear, LoopNode, NO_BLOCK, NO_LOOP, Trip};
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operand};
 
 use super::Solver;
 use crate::analysis::dominates;
@@ -73,7 +73,7 @@ impl Solver<'_> {
         }
         for _ in 0..MAX_NEGATIONS {
             if self.module.op(condition) == Op::LogicalNot {
-                (condition, leaves_if) = (self.module.arg(condition, 0), !leaves_if);
+                (condition, leaves_if) = (self.module.operand(condition, Operand::Operand), !leaves_if);
             }
         }
         match self.module.op(condition) {

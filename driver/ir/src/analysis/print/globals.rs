@@ -1,7 +1,7 @@
 //! The analyses of a whole module.
 
 use spvforge_abi::{CallNode, DebugNode, Id, NO_BUILT_IN, Slot, StageFacts, flag, section};
-use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op};
+use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, Operands};
 
 use super::{list, mention, named, remarks};
 use crate::Module;
@@ -144,7 +144,7 @@ pub(super) fn stage_inputs(module: &mut Module) -> Vec<String> {
 pub(super) fn debug_info(module: &mut Module) -> Vec<String> {
     let info = module.debug_info();
     let titled = |id: Id| {
-        let kind = module.import_set(module.arg(id, 0)).instruction(module.literals(id)[0]);
+        let kind = module.import_set(module.inst(id).set()).instruction(module.inst(id).instruction());
         format!("{} {}", module.spell(id), kind.map_or("", |kind| kind.name()))
     };
     let node = |node: &DebugNode| {

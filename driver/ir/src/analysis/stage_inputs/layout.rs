@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, NO_BUILT_IN, Slot};
-use spvforge_grammar::{Decoration, ExecutionModel, Op, StorageClass};
+use spvforge_grammar::{Decoration, ExecutionModel, Op, Operand, StorageClass, Types};
 
 use crate::Module;
 
@@ -56,11 +56,11 @@ impl Place {
     pub fn of_variable(module: &Module, variable: Id, model: Option<ExecutionModel>) -> Self {
         use {ExecutionModel as M, StorageClass as C};
         let (Op::Variable, Some(class @ (C::Input | C::Output)), Some(model)) =
-            (module.op(variable), module.storage_class(variable), model)
+            (module.op(variable), module.storage_of(variable), model)
         else {
             return Self::Settled(EVERYWHERE);
         };
-        let ty = module.pointee(variable);
+        let ty = module.pointee_of(variable);
         let whole = Self::Part(Part { ty, location: None, component: 0 });
         let place = module
             .decorations(variable)
@@ -80,7 +80,7 @@ impl Place {
             _ => false,
         };
         match is_per_vertex && matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-            true => Self::PerVertex(Part { ty: module.arg(ty, 0), ..part }),
+            true => Self::PerVertex(Part { ty: module.operand(ty, Operand::ElementType), ..part }),
             false => place,
         }
     }
@@ -101,7 +101,7 @@ impl Layout {
             match module.op(ty) {
                 Op::TypeStruct => parts,
                 Op::TypeArray | Op::TypeRuntimeArray | Op::TypeMatrix => parts.saturating_mul(
-                    module.part_count(ty).and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX),
+                    module.length(ty).and_then(|count| count.try_into().ok()).unwrap_or(u32::MAX),
                 ),
                 _ => component_count(module, ty).div_ceil(4),
             }
@@ -142,7 +142,7 @@ impl Layout {
             Place::PerVertex(element) => Place::Part(element),
             Place::Part(part) => {
                 let is_inside = |index: &i64| {
-                    module.part_count(part.ty).map_or(*index >= 0, |count| (0..count).contains(index))
+                    module.length(part.ty).map_or(*index >= 0, |count| (0..count).contains(index))
                 };
                 let index =
                     module.signed_constant(index).filter(is_inside).and_then(|index| index.try_into().ok());
@@ -154,7 +154,7 @@ impl Layout {
     }
 
     fn select(&mut self, module: &Module, part: Part, index: u32) -> Option<Place> {
-        let ty = module.arg(part.ty, 0);
+        let ty = module.indexed_type(part.ty, Some(0));
         let (locations, component) = match module.op(part.ty) {
             Op::TypeStruct => return self.members(module, part).get(index as usize).copied(),
             Op::TypeVector => {
@@ -210,7 +210,7 @@ fn has_placed_members(module: &Module, ty: Id) -> bool {
 /// Of a scalar or vector. Anything narrower than 32 bits takes a whole component.
 fn component_count(module: &Module, ty: Id) -> u32 {
     let (scalar, lanes) = match (module.op(ty), module.literals(ty)) {
-        (Op::TypeVector, &[lanes]) => (module.arg(ty, 0), lanes),
+        (Op::TypeVector, &[lanes]) => (module.operand(ty, Operand::ComponentType), lanes),
         _ => (ty, 1),
     };
     let is_wide = matches!(module.op(scalar), Op::TypeInt | Op::TypeFloat)

@@ -4,7 +4,7 @@ mod layout;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_abi::{Id, Slot, StageFacts, Use, section};
-use spvforge_grammar::{ExecutionModel, Op, StorageClass};
+use spvforge_grammar::{ExecutionModel, Op, Operand, Operands, StorageClass};
 
 use crate::Module;
 use crate::module::literal_text;
@@ -43,7 +43,8 @@ impl StageInputs {
             let (first_byte, first_slot) = (inputs.names.len() as u32, inputs.slots.len() as u32);
             inputs.names.extend(literal_text(name).bytes());
 
-            let (mut functions, mut pending) = (FxHashSet::default(), vec![module.arg(entry_point, 0)]);
+            let (mut functions, mut pending) =
+                (FxHashSet::default(), vec![module.operand(entry_point, Operand::EntryPoint)]);
             while let Some(function) = pending.pop() {
                 if functions.insert(function) {
                     pending.extend_from_slice(callees.get(&function).copied().unwrap_or_default());
@@ -118,7 +119,7 @@ fn reads(
 ) -> Vec<Slot> {
     let model = model_of(module, entry_point);
     let inputs =
-        module.args(entry_point).iter().filter(|&&id| module.storage_class(id) == Some(StorageClass::Input));
+        module.args(entry_point).iter().filter(|&&id| module.storage_of(id) == Some(StorageClass::Input));
     let mut pending: Vec<(Id, Place)> =
         inputs.map(|&id| (id, Place::of_variable(module, id, model))).collect();
     let mut slots = Vec::new();
@@ -148,7 +149,7 @@ impl Module {
         // Chains in unreachable code can form a cycle.
         while is_chain(self.op(pointer)) && chains.len() < self.nodes.len() {
             chains.push(pointer);
-            pointer = self.arg(pointer, 0);
+            pointer = self.inst(pointer).pointer_source().unwrap_or_default();
         }
         let (mut layout, mut slots) = (Layout::default(), Vec::new());
         let start = Place::of_variable(self, pointer, model_of(self, entry_point));

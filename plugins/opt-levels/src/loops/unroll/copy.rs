@@ -25,8 +25,8 @@ pub enum Ending {
 pub fn unroll(module: &mut Module, shape: &Shape, test: Id, outcomes: &[Option<bool>], ending: Ending) {
     let header = shape.header;
     let (body, latch) = isolate_header(module, shape);
-    let first_block = module.terminator(header).args[0];
-    let continue_target = module.merge_inst(header).map(|merge| merge.args[1]);
+    let first_block = module.terminator(header).target_label();
+    let continue_target = module.merge_inst(header).map(|merge| merge.continue_target());
     let phis = module.phis(header);
     let carried: Args =
         phis.iter().map(|&phi| module.incoming(phi, latch).expect("the latch leads to the header")).collect();
@@ -55,7 +55,7 @@ pub fn unroll(module: &mut Module, shape: &Shape, test: Id, outcomes: &[Option<b
         );
         if let Some(outcome) = outcome {
             let constant = module.boolean(outcome);
-            module.set_arg(copy_of(test), 0, constant);
+            module.set(copy_of(test), Operand::Condition, constant);
         }
         exits.add_copy(copy_of);
         let next = if repeats { header } else { module.add_block(At::Before(body[0])) };
@@ -74,7 +74,7 @@ pub fn unroll(module: &mut Module, shape: &Shape, test: Id, outcomes: &[Option<b
     }
     if let Some(target) = last_continue {
         let merge = module.inst(module.terminator(header).previous).to_owned();
-        module.update(merge.id, merge.op, Id::NONE, &[merge.args[0], target], &[0]);
+        module.update(merge.id, merge.op, Id::NONE, &[merge.merge_block(), target], &[0]);
         if ending == Ending::Exit {
             give_idle_back_edge(module, header);
         }
@@ -103,7 +103,7 @@ fn isolate_header(module: &mut Module, shape: &Shape) -> (Vec<Id>, Id) {
         let rest = module.split_block(first);
         module.add_branch(header, rest, first);
     }
-    let (first, last) = (module.terminator(header).args[0], module.parent(terminator));
+    let (first, last) = (module.terminator(header).target_label(), module.parent(terminator));
     body.splice(0..0, [first].into_iter().chain((last != first).then_some(last)));
     let latch = Mentions::of(module, header).predecessors.into_iter().find(|from| body.contains(from));
     (body, latch.expect("a loop has a back edge"))

@@ -130,7 +130,7 @@ pub fn unroll_partly(
                 return None;
             }
             // The count says in which copy the loop will end, so only that one needs its test.
-            let stays = shape.goes_on_at(test.args[1]);
+            let stays = shape.goes_on_at(test.true_label());
             let outcomes =
                 (0..copies).map(|copy| (copy != trips.back_edges % copies).then_some(stays)).collect();
             Some(Plan { test: test.id, outcomes, ending: Ending::Repeat })

@@ -9,7 +9,6 @@ use super::simulate::{self, Run};
 use crate::loops::{extent, size};
 use crate::support::edges::{code, continues_plainly, loop_hint};
 use crate::support::escapes::Region;
-use crate::support::pointers;
 
 /// A loop with more exits than this seldom ends by a count at a later one.
 const MAX_TESTS: usize = 4;
@@ -54,7 +53,7 @@ impl Shape {
                     && cfg.successors(block).filter(|&to| loops.contains(natural, to)).count() == 1
             })
             .map(|block| module.terminator(cfg.label(block)))
-            .filter(|exit| exit.op == Op::BranchConditional && exit.args[1] != exit.args[2])
+            .filter(|exit| exit.op == Op::BranchConditional && exit.true_label() != exit.false_label())
             .map(|exit| exit.id)
             .collect();
         tests.reverse();
@@ -87,7 +86,7 @@ impl Shape {
             header: cfg.label(header),
             latch: cfg.label(latch),
             tests,
-            control: LoopControl(hint.and_then(|hint| hint.literals.first()).map_or(0, |&bits| bits)),
+            control: LoopControl(hint.map_or(0, |hint| hint.control_bits())),
             size: size(module, &blocks),
             has_inner_continue,
             stays: FxHashSet::from_iter(
@@ -115,7 +114,7 @@ impl Shape {
     pub fn least_left(&self, module: &Module) -> u64 {
         let stays = |inst: &Inst<'_>| match inst.op {
             Op::Load | Op::Store => {
-                module.storage_class(module.ty(inst.args[0])) != Some(StorageClass::Function)
+                module.storage_class(module.ty(inst.pointer())) != Some(StorageClass::Function)
             }
             Op::Phi | Op::Branch | Op::BranchConditional | Op::LoopMerge => false,
             _ => !inst.is_pure(),
@@ -137,7 +136,7 @@ impl Shape {
                 let operands = &inst.args[usize::from(inst.op == Op::ExtInst)..];
                 let is_known = |arg: &Id| folded.contains(arg) || module.is_constant(*arg);
                 let mut is_in_local = |pointer: Id| {
-                    let root = pointers::root(module, pointer);
+                    let root = module.pointer_root(pointer);
                     root.op == Op::Variable
                         && !module.is_global(root.id)
                         && *dissolves.get_or_insert_with(root.id, || is_indexed_by_counters(module, root.id))
@@ -147,11 +146,13 @@ impl Shape {
                     Op::Branch | Op::LoopMerge => inst.op == Op::Branch || block == self.header,
                     Op::BranchConditional => {
                         inst.id == run.test && run.outcomes.iter().all(Option::is_some)
-                            || is_known(&inst.args[0])
+                            || is_known(&inst.condition())
                     }
                     // With constant indices a local array turns into values.
-                    op if op.is_access_chain() => is_in_local(inst.id) && inst.args[1..].iter().all(is_known),
-                    Op::Load | Op::Store => folded.contains(&inst.args[0]) && is_in_local(inst.args[0]),
+                    op if op.is_access_chain() => {
+                        is_in_local(inst.id) && inst.all_indexes().iter().all(is_known)
+                    }
+                    Op::Load | Op::Store => folded.contains(&inst.pointer()) && is_in_local(inst.pointer()),
                     _ => inst.is_pure() && operands.iter().all(is_known),
                 };
                 if vanishes && (inst.is_pure() || inst.op == Op::Phi && folded.contains(&inst.id)) {
@@ -181,7 +182,7 @@ fn is_indexed_by_counters(module: &Module, variable: Id) -> bool {
     let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
     if module.use_count(variable) as usize <= MAX_STEPS {
         let users = module.uses(variable).into_iter().map(|found| module.inst(found.user));
-        users.filter(|user| user.op.is_access_chain()).for_each(|chain| pending.extend(&chain.args[1..]));
+        users.filter(|user| user.op.is_access_chain()).for_each(|chain| pending.extend(chain.all_indexes()));
     }
     while let Some(inst) = pending.pop().filter(|_| seen.len() < MAX_STEPS).map(|id| module.inst(id)) {
         if inst.has(flag::CONSTANT) || !seen.insert(inst.id) {
