@@ -20,9 +20,11 @@ pub struct Builder<'m> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rewrite {
+    /// It stays, with any edits that were made to it.
     Keep,
     /// Its uses get this value, and it is removed.
     Replace(Id),
+    /// It goes. Nothing may use its result.
     Remove,
 }
 
@@ -195,6 +197,7 @@ impl Builder<'_> {
         self.emit(Op::Load, ty, &[pointer], &[])
     }
 
+    /// An `OpStore` with no memory operands.
     pub fn store(&mut self, pointer: Id, value: Id) -> Id {
         self.emit(Op::Store, Id::NONE, &[pointer, value], &[])
     }
@@ -212,18 +215,22 @@ impl Builder<'_> {
         self.call_math(function, self.ty(a), &[a, b]).expect("both sets have integer minima and maxima")
     }
 
+    /// The smaller, read as unsigned.
     pub fn umin(&mut self, a: Id, b: Id) -> Id {
         self.in_both_sets(Math::UMin, a, b)
     }
 
+    /// The larger, read as unsigned.
     pub fn umax(&mut self, a: Id, b: Id) -> Id {
         self.in_both_sets(Math::UMax, a, b)
     }
 
+    /// The smaller, read as signed.
     pub fn smin(&mut self, a: Id, b: Id) -> Id {
         self.in_both_sets(Math::SMin, a, b)
     }
 
+    /// The larger, read as signed.
     pub fn smax(&mut self, a: Id, b: Id) -> Id {
         self.in_both_sets(Math::SMax, a, b)
     }

@@ -13,8 +13,10 @@ use spvforge_abi::{CfgBlock, Dominance, Id, NO_BLOCK, Nesting};
 pub struct Block(pub u32);
 
 impl Block {
+    /// Where the function starts.
     pub const ENTRY: Self = Self(0);
 
+    /// Its number, for tables.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -46,6 +48,7 @@ impl<T> IndexMut<Block> for BlockMap<T> {
     }
 }
 
+/// A snapshot of a function's blocks and edges.
 pub struct Cfg {
     blocks: Vec<CfgBlock>,
     edges: Vec<u32>,
@@ -57,6 +60,7 @@ impl Cfg {
         Self { blocks, edges, by_label: OnceCell::new() }
     }
 
+    /// How many blocks there are, the unreachable too.
     pub fn len(&self) -> usize {
         self.blocks.len()
     }
@@ -66,6 +70,7 @@ impl Cfg {
         self.blocks.is_empty()
     }
 
+    /// A table with this value for each block.
     pub fn map<T: Clone>(&self, initial: T) -> BlockMap<T> {
         BlockMap(vec![initial; self.len()])
     }
@@ -75,15 +80,18 @@ impl Cfg {
         (0..self.len() as u32).map(Block)
     }
 
+    /// The blocks that some path from the entry reaches, in order.
     pub fn reachable(&self) -> impl DoubleEndedIterator<Item = Block> + Clone {
         self.blocks().filter(|&block| self.is_reachable(block))
     }
 
+    /// Whether some path from the entry reaches it.
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.blocks[block.index()].reachable
     }
 
+    /// The block's `OpLabel`.
     #[inline]
     pub fn label(&self, block: Block) -> Id {
         self.blocks[block.index()].label
@@ -170,6 +178,7 @@ impl Dominators {
         (self.0[a.index()].first..self.0[a.index()].end).contains(&self.0[b.index()].first)
     }
 
+    /// The nearest block that dominates it. `None` for the entry.
     #[inline]
     pub fn immediate(&self, block: Block) -> Option<Block> {
         Block::from_raw(self.0[block.index()].immediate)
@@ -232,6 +241,7 @@ impl Structure {
         Block::from_raw(self.0[block.index()].construct)
     }
 
+    /// The header of the smallest loop construct around the block.
     #[inline]
     pub fn innermost_loop(&self, block: Block) -> Option<Block> {
         Block::from_raw(self.0[block.index()].loop_header)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::Id;
 
+/// What a pass returns.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Ends the run of one module. Any standard error converts to it with `?`.
@@ -14,6 +15,7 @@ pub struct Error {
 }
 
 impl Error {
+    /// A failure that no one instruction is to blame for.
     pub fn new(message: impl Into<String>) -> Self {
         Self::at(Id::NONE, message)
     }

@@ -5,6 +5,7 @@
 
 use crate::Id;
 
+/// A table by handle that needs no hashing.
 #[derive(Clone, Debug)]
 pub struct IdMap<T> {
     /// By handle: one more than the place in `entries`, or 0.
@@ -24,21 +25,25 @@ impl<T> IdMap<T> {
         (*self.places.get(id.index())? as usize).checked_sub(1)
     }
 
+    /// Whether it has a value for the handle.
     #[inline]
     pub fn contains(&self, id: Id) -> bool {
         self.place(id).is_some()
     }
 
+    /// The handle's value.
     #[inline]
     pub fn get(&self, id: Id) -> Option<&T> {
         self.place(id).map(|place| &self.entries[place].1)
     }
 
+    /// The handle's value, to change.
     #[inline]
     pub fn get_mut(&mut self, id: Id) -> Option<&mut T> {
         self.place(id).map(|place| &mut self.entries[place].1)
     }
 
+    /// The handle's value, which is made if there is none.
     #[inline]
     pub fn get_or_insert_with(&mut self, id: Id, make: impl FnOnce() -> T) -> &mut T {
         let place = self.place(id).unwrap_or_else(|| self.push(id, make()));
@@ -73,10 +78,12 @@ impl<T> IdMap<T> {
         self.entries.reserve(32);
     }
 
+    /// How many handles have a value.
     pub fn len(&self) -> usize {
         self.entries.len()
     }
 
+    /// Whether no handle has a value.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -86,11 +93,13 @@ impl<T> IdMap<T> {
         self.entries.iter().map(|(id, value)| (*id, value))
     }
 
+    /// Empties it, and keeps its memory.
     pub fn clear(&mut self) {
         self.entries.drain(..).for_each(|(id, _)| self.places[id.index()] = 0);
     }
 }
 
+/// A set of handles, as bits.
 #[derive(Clone, Debug, Default)]
 pub struct IdSet {
     words: Vec<u64>,
@@ -99,6 +108,7 @@ pub struct IdSet {
 }
 
 impl IdSet {
+    /// Whether the handle is in it.
     #[inline]
     pub fn contains(&self, id: Id) -> bool {
         self.words.get(id.index() / 64).is_some_and(|word| word >> (id.0 % 64) & 1 != 0)
@@ -124,6 +134,7 @@ impl IdSet {
         self.touched.reserve(16);
     }
 
+    /// Takes the handle out, if it is in.
     #[inline]
     pub fn remove(&mut self, id: Id) {
         if let Some(word) = self.words.get_mut(id.index() / 64) {
@@ -131,6 +142,7 @@ impl IdSet {
         }
     }
 
+    /// Empties it, and keeps its memory.
     pub fn clear(&mut self) {
         self.touched.drain(..).for_each(|word| self.words[word as usize] = 0);
     }

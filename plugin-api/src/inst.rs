@@ -2,9 +2,11 @@
 
 use smallvec::SmallVec;
 use spvforge_abi::{Id, Position, flag, place};
-use spvforge_grammar::{Op, Operands, Place};
+use spvforge_grammar::{Op, Operand, Operands, Place};
 
+/// A short list of ids.
 pub type Args = SmallVec<[Id; 6]>;
+/// A short list of words.
 pub type Literals = SmallVec<[u32; 4]>;
 
 /// A view of an instruction, valid until the next edit.
@@ -15,18 +17,27 @@ pub type Literals = SmallVec<[u32; 4]>;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Inst<'m> {
+    /// Its handle, which is also its result.
     pub id: Id,
+    /// Its opcode.
     pub op: Op,
     /// Bits of [`flag`].
     pub flags: u32,
+    /// Its result's type, or none.
     pub ty: Id,
+    /// The ids among its operands.
     pub args: &'m [Id],
+    /// The words of its other operands.
     pub literals: &'m [u32],
     /// Its block, function or section; for a name or decoration, its target.
     pub parent: Id,
+    /// The instruction before it in its parent, or none.
     pub previous: Id,
+    /// The instruction after it in its parent, or none.
     pub next: Id,
+    /// The first of what a section, function or block holds, or none.
     pub first_child: Id,
+    /// The last of what a section, function or block holds, or none.
     pub last_child: Id,
 }
 
@@ -50,6 +61,20 @@ impl<'m> Inst<'m> {
         self.is_pure() && !self.has(flag::GUARDED | flag::OTHER_DECORATION)
     }
 
+    /// Whether it is a load or a store with no memory operand that matters.
+    #[inline]
+    pub fn is_plain_access(&self) -> bool {
+        matches!(self.op, Op::Load | Op::Store) && !self.has(flag::CONVERGENT)
+    }
+
+    /// Whether it is [such an access](Self::is_plain_access) through its argument `index`.
+    #[inline]
+    pub fn is_plain_use(&self, index: u32) -> bool {
+        self.is_plain_access() && self.has_at(index, Operand::Pointer)
+    }
+
+    /// Its first arguments, to give them names.
+    ///
     /// # Panics
     /// If it has fewer than `N` arguments.
     #[inline]
@@ -102,16 +127,24 @@ impl<'m> Operands<'m> for &Inst<'m> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OwnedInst {
+    /// Its handle, which is also its result.
     pub id: Id,
+    /// Its opcode.
     pub op: Op,
+    /// Bits of [`flag`].
     pub flags: u32,
+    /// Its result's type, or none.
     pub ty: Id,
+    /// Its block, function or section; for a name or decoration, its target.
     pub parent: Id,
+    /// The ids among its operands.
     pub args: Args,
+    /// The words of its other operands.
     pub literals: Literals,
 }
 
 impl OwnedInst {
+    /// Whether it has any of these [`flag`]s.
     #[inline]
     pub fn has(&self, flags: u32) -> bool {
         self.flags & flags != 0
@@ -152,10 +185,13 @@ pub(crate) fn index_of(place: impl Place, op: Op, literals: &[u32]) -> usize {
 /// Where an instruction goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum At {
+    /// Just before this one.
     Before(Id),
+    /// Just after this one.
     After(Id),
     /// Of a section, function or block.
     StartOf(Id),
+    /// After all that a section, function or block holds.
     EndOf(Id),
     /// As a name or decoration of this target.
     NoteOn(Id),

@@ -27,6 +27,8 @@
 //! identities. An error, a panic or a record of the [`log`] macros reaches the user with the names of the
 //! plugin and the pass. One process runs many modules at once, so a pass keeps no global state.
 
+#![warn(missing_docs)]
+
 extern crate self as spvforge_plugin_api;
 
 mod analysis;
@@ -47,6 +49,7 @@ pub mod permissions;
 mod remark;
 pub mod rules;
 mod scalar;
+pub mod ssa;
 
 pub use analysis::*;
 pub use boundary::{Module, Plugin};

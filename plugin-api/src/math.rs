@@ -10,14 +10,16 @@ macro_rules! functions {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Math {
-            $($name,)*
-            $($only,)*
+            $(#[doc = concat!("`", stringify!($name), "`, or OpenCL's function of the same meaning.")] $name,)*
+            $(#[doc = concat!("OpenCL's `", stringify!($only_opencl), "`, which GLSL lacks.")] $only,)*
             /// OpenCL has only approximations of this, as of `Recip`.
             Divide,
+            /// One over its operand.
             Recip,
         }
 
         impl Math {
+            /// The function that a set's instruction computes exactly.
             #[inline]
             pub fn from_number(set: ExtSet, number: u32) -> Option<Self> {
                 match set {

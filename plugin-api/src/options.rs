@@ -4,10 +4,15 @@
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {
+    /// `true` or `false`.
     Bool(bool),
+    /// A whole number.
     Integer(i64),
+    /// Any number.
     Float(f64),
+    /// A string.
     Text(String),
+    /// A list of strings.
     List(Vec<String>),
 }
 
@@ -16,6 +21,7 @@ pub trait OptionType: Sized {
     /// The least and greatest value, for an integer.
     const RANGE: (i64, i64) = (i64::MIN, i64::MAX);
 
+    /// As `--list-passes` shows a default.
     fn into_value(self) -> Value;
 
     /// # Panics
@@ -61,14 +67,17 @@ pub struct OptionSpec {
 }
 
 impl OptionSpec {
+    /// An option that takes any value of its type.
     pub fn new<T: OptionType>(name: &'static str, help: &'static str, default: T) -> Self {
         Self { name, help, default: default.into_value(), range: T::RANGE, choices: Vec::new() }
     }
 
+    /// Refuses smaller integers.
     pub fn min(self, least: i64) -> Self {
         Self { range: (self.range.0.max(least), self.range.1), ..self }
     }
 
+    /// Refuses larger integers.
     pub fn max(self, greatest: i64) -> Self {
         Self { range: (self.range.0, self.range.1.min(greatest)), ..self }
     }

@@ -6,6 +6,7 @@ use crate::{Module, OptionError, OptionSpec, Result, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Preserves {
+    /// It may change anything.
     Nothing,
     /// The blocks, edges and merges of every function that remains.
     ControlFlow,
@@ -53,5 +54,6 @@ impl Pass {
 
 /// Implemented by [`#[pass]`](crate::pass), for a type that has the function's name.
 pub trait DescribesPass {
+    /// The pass's name, options and code.
     const PASS: Pass;
 }

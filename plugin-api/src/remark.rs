@@ -18,7 +18,9 @@ pub struct Remark {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fact {
+    /// A string.
     Text(String),
+    /// A whole number.
     Integer(i64),
 }
 
@@ -44,6 +46,7 @@ impl Remark {
         Self { instruction, ..self }
     }
 
+    /// Adds a field for programs that read the report.
     pub fn with(mut self, key: impl Into<String>, value: impl Into<Fact>) -> Self {
         self.fields.push((key.into(), value.into()));
         self

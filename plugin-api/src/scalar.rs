@@ -2,23 +2,30 @@
 
 use half::f16;
 
+/// What a scalar holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
+    /// True or false.
     Bool,
+    /// An integer, signed or not.
     Int,
+    /// An IEEE float.
     Float,
 }
 
 /// A bool, an integer of up to 64 bits, or an IEEE float of 16, 32 or 64. Equality is of the bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scalar {
+    /// What its bits mean.
     pub kind: Kind,
+    /// In bits; 1 for a bool.
     pub width: u32,
     /// Zero above `width`.
     pub bits: u64,
 }
 
 impl Scalar {
+    /// Keeps the low `width` bits.
     #[inline]
     pub fn new(kind: Kind, width: u32, bits: u64) -> Self {
         Self { kind, width, bits: bits & u64::MAX >> (64 - width) }
@@ -40,6 +47,7 @@ impl Scalar {
         Self::new(Kind::Float, width, bits)
     }
 
+    /// Its bits, read as a signed integer.
     #[inline]
     pub fn signed(self) -> i64 {
         (self.bits as i64) << (64 - self.width) >> (64 - self.width)
@@ -55,11 +63,13 @@ impl Scalar {
         }
     }
 
+    /// A mask of its highest bit.
     #[inline]
     pub fn sign_bit(self) -> u64 {
         1 << (self.width - 1)
     }
 
+    /// A mask of all its bits.
     #[inline]
     pub fn all_ones(self) -> u64 {
         u64::MAX >> (64 - self.width)

@@ -32,4 +32,5 @@ mod shell;
 mod specialization;
 mod spirv_opt_flags;
 mod spirv_opt_table;
+mod ssa_repair;
 mod unread_outputs;

@@ -114,6 +114,12 @@ impl Op {
         self.has_flag(OpFacts::IS_TYPE)
     }
 
+    /// Whether it says where a variable's life starts or stops.
+    #[inline]
+    pub fn is_lifetime_marker(self) -> bool {
+        matches!(self, Op::LifetimeStart | Op::LifetimeStop)
+    }
+
     /// Whether its two operands may change places.
     #[inline]
     pub fn is_commutative(self) -> bool {

@@ -15,9 +15,12 @@ pub struct Access {
     pub is_in_bounds: bool,
 }
 
+/// Whether two accesses can touch the same bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Overlap {
+    /// They never do.
     Disjoint,
+    /// They may, wholly or in part.
     Maybe,
     /// The same address and the same type.
     Same,
@@ -52,10 +55,12 @@ impl Aliasing {
         })
     }
 
+    /// How many pointers the function loads or stores through.
     pub fn pointer_count(&self) -> usize {
         self.pointers.len()
     }
 
+    /// One more than the highest region's number.
     pub fn region_count(&self) -> usize {
         self.regions.len()
     }

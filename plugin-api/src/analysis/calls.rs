@@ -44,6 +44,7 @@ impl CallGraph {
         &self.roots
     }
 
+    /// Whether it is one of the [`roots`](Self::roots).
     pub fn is_root(&self, function: Id) -> bool {
         self.nodes.get(&function).is_some_and(|node| node.is_root)
     }

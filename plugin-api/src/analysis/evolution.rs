@@ -8,9 +8,13 @@ use crate::{Block, Loop, Loops};
 /// A value that is `start + step * n`, wrapping at `width` bits, once the back edge was taken `n` times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Recurrence {
+    /// The loop whose back edge counts.
     pub in_loop: Loop,
+    /// The value in the first iteration.
     pub start: Linear,
+    /// What each iteration adds.
     pub step: Linear,
+    /// In bits.
     pub width: u32,
 }
 
@@ -22,6 +26,7 @@ impl Recurrence {
     }
 }
 
+/// How often a loop repeats, where that is a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TripCount {
     /// How often the back edge is taken before `exiting` leaves the loop. Another exit may come first.
@@ -35,14 +40,21 @@ pub struct TripCount {
 /// Of an integer that is read as signed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sign {
+    /// Below zero.
     Negative,
+    /// Zero or below.
     NonPositive,
+    /// Exactly zero.
     Zero,
+    /// Zero or above.
     NonNegative,
+    /// Above zero.
     Positive,
+    /// Nothing is proved.
     Unknown,
 }
 
+/// How a function's integers change from one iteration to the next.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Evolution {
     recurrences: Vec<RecurrenceFacts>,

@@ -9,6 +9,7 @@ use crate::{Block, Cfg};
 pub struct Loop(pub u32);
 
 impl Loop {
+    /// Its place among the function's loops, for tables.
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -34,10 +35,12 @@ impl Loops {
         Self { loops, innermost, members }
     }
 
+    /// How many loops the function has.
     pub fn len(&self) -> usize {
         self.loops.len()
     }
 
+    /// Whether the function has no loop.
     pub fn is_empty(&self) -> bool {
         self.loops.is_empty()
     }
@@ -47,21 +50,25 @@ impl Loops {
         (0..self.len() as u32).map(Loop)
     }
 
+    /// The smallest loop that holds the block.
     #[inline]
     pub fn innermost(&self, block: Block) -> Option<Loop> {
         Loop::from_raw(self.innermost[block.index()])
     }
 
+    /// The loop that the block heads.
     #[inline]
     pub fn of_header(&self, block: Block) -> Option<Loop> {
         self.innermost(block).filter(|&found| self.header(found) == block)
     }
 
+    /// The smallest loop around this one.
     #[inline]
     pub fn parent(&self, of: Loop) -> Option<Loop> {
         Loop::from_raw(self.loops[of.index()].parent)
     }
 
+    /// The block that the back edges lead to.
     #[inline]
     pub fn header(&self, of: Loop) -> Block {
         Block(self.loops[of.index()].header)
@@ -73,11 +80,13 @@ impl Loops {
         self.loops[of.index()].depth
     }
 
+    /// Whether the block is in the loop, or in one inside it.
     #[inline]
     pub fn contains(&self, of: Loop, block: Block) -> bool {
         (of.0..self.loops[of.index()].end).contains(&self.innermost[block.index()])
     }
 
+    /// Whether it holds no other loop.
     #[inline]
     pub fn is_innermost(&self, of: Loop) -> bool {
         self.loops[of.index()].end == of.0 + 1

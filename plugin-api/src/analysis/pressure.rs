@@ -29,14 +29,17 @@ impl RegisterPressure {
         self.blocks[block.index()].live_out
     }
 
+    /// The most that is live at any point of the block.
     pub fn peak(&self, block: Block) -> u32 {
         self.blocks[block.index()].peak
     }
 
+    /// The most that is live at any point of the loop.
     pub fn peak_of(&self, of: Loop) -> u32 {
         self.loops[of.index()]
     }
 
+    /// The most that is live at any point of the function.
     pub fn overall_peak(&self) -> u32 {
         self.blocks.iter().map(|block| block.peak).max().unwrap_or(0)
     }

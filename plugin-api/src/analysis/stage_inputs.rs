@@ -6,12 +6,16 @@ use spvforge_grammar::{BuiltIn, ExecutionModel};
 /// A part of the interface between two stages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
+    /// A built-in variable or member.
     BuiltIn(BuiltIn),
     /// The same components, one bit each, of the locations `first..end`. What is not known is covered
     /// generously, up to `u32::MAX`.
     Locations {
+        /// The first location.
         first: u32,
+        /// One past the last.
         end: u32,
+        /// Bit 0 is the first component.
         components: u8,
     },
 }
@@ -28,6 +32,7 @@ impl Slot {
         }
     }
 
+    /// Whether they share a built-in, or a component of a location.
     pub fn overlaps(self, other: Self) -> bool {
         match (self, other) {
             (
@@ -42,8 +47,11 @@ impl Slot {
 /// An entry point, with the inputs that it or its callees may read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stage {
+    /// Its stage.
     pub model: ExecutionModel,
+    /// The entry point's name.
     pub name: String,
+    /// What it reads.
     pub slots: Vec<Slot>,
 }
 
@@ -54,6 +62,7 @@ impl Stage {
     }
 }
 
+/// What each entry point of a module takes from the stage before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StageInputs(Vec<Stage>);
 

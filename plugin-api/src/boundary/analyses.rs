@@ -39,6 +39,7 @@ impl Module {
         snapshot!(self, LoopsTable.loops(function) => Loops::new[loops, innermost, members])
     }
 
+    /// Which function calls which, in the module as it is now.
     pub fn call_graph(&self) -> CallGraph {
         snapshot!(self, CallsTable.call_graph() => CallGraph::new[functions, callees])
     }
@@ -59,18 +60,22 @@ impl Module {
         snapshot!(self, EvolutionTable.evolution(function) => Evolution::new[recurrences, variations, trips], loops, id_bound)
     }
 
+    /// How many registers the function's live values need.
     pub fn register_pressure(&self, function: Id) -> RegisterPressure {
         snapshot!(self, PressureTable.register_pressure(function) => RegisterPressure::new[blocks, loops])
     }
 
+    /// Which of the function's values are surely equal.
     pub fn value_numbers(&self, function: Id) -> ValueNumbers {
         snapshot!(self, ValueNumbersTable.value_numbers(function) => ValueNumbers::new[equals])
     }
 
+    /// Which of the function's values and branches are the same for all invocations.
     pub fn uniformity(&self, function: Id) -> Uniformity {
         snapshot!(self, UniformityTable.uniformity(function) => Uniformity::new[values, blocks])
     }
 
+    /// The module's debug records, linked to what they describe.
     pub fn debug_info(&self) -> DebugInfo {
         snapshot!(self, DebugInfoTable.debug_info() => DebugInfo::new[nodes, functions, records])
     }

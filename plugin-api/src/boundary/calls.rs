@@ -203,6 +203,7 @@ impl Module {
         call!(self.ir.use_count(id))
     }
 
+    /// Its source line and debug scope.
     pub fn location(&self, id: Id) -> Location {
         call!(self.ir.location(id))
     }
@@ -251,6 +252,7 @@ impl Module {
         accept(edit!(self.update(id, &data)));
     }
 
+    /// Changes an argument by its index, as a [`Use`] gives it. [`set`](Self::set) takes an operand's name.
     #[inline]
     pub fn set_arg(&mut self, id: Id, index: u32, value: Id) {
         accept(edit!(self.set_arg(id, index, value)));
@@ -269,6 +271,7 @@ impl Module {
         accept(edit!(self.remove(id)));
     }
 
+    /// Moves an instruction or a block. It keeps its handle, notes and location.
     #[inline]
     pub fn move_to(&mut self, id: Id, at: At) {
         accept(edit!(self.move_to(id, at.into())));
@@ -285,6 +288,7 @@ impl Module {
         pairs
     }
 
+    /// Gives it another source line and debug scope.
     pub fn set_location(&mut self, id: Id, location: Location) {
         accept(edit!(self.set_location(id, location)));
     }

@@ -38,6 +38,7 @@ struct Prepared {
 }
 
 impl Plugin {
+    /// What [`export_plugin!`](crate::export_plugin) makes.
     pub const fn new(name: &'static str, version: &'static str, passes: &'static [Pass]) -> Self {
         Self { name, version, passes, table: OnceLock::new() }
     }

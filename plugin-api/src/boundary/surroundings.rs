@@ -53,6 +53,7 @@ impl Module {
         unsafe { (table::<RemarksTable>().wanted)(self.raw) }
     }
 
+    /// Says what the pass did, for `--remarks` or for the host program.
     pub fn remark(&self, remark: Remark) {
         let field = |(key, fact): &(String, Fact)| {
             let empty = RemarkField { key: Str::text(key), text: Str::EMPTY, integer: 0, is_integer: false };

@@ -36,20 +36,27 @@ pub const UNCONTRACTED_SUM: &str = "spvforge.uncontracted-sum";
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Metadata {
+    /// LLVM's `null`.
     Null,
     /// Sign-extended from its width, which is at most 64.
     Integer {
+        /// In bits.
         width: u32,
+        /// Its value.
         value: i64,
     },
+    /// A string.
     Text(String),
     /// The function or variable whose `OpName` this is.
     Symbol(String),
     /// Any other constant, as LLVM spells its type and its value: `<4 x float>` and `undef`.
     Constant {
+        /// Its type.
         ty: String,
+        /// Its value.
         value: String,
     },
+    /// A list of operands.
     Node(Vec<Metadata>),
     /// Debug information, or a node that is too deep or too large to carry, as one that holds itself is.
     Omitted,
@@ -59,6 +66,7 @@ impl Metadata {
     /// Nodes nest at most this deep.
     pub const MAX_DEPTH: usize = 16;
 
+    /// An integer of 32 bits.
     pub fn i32(value: i32) -> Self {
         Self::Integer { width: 32, value: value.into() }
     }
@@ -165,6 +173,7 @@ impl Module {
         self.add_record(owner.into(), &node_record(name, node));
     }
 
+    /// Removes the owner's metadata of that name.
     pub fn remove_metadata(&mut self, owner: impl Into<Owner>, name: &str) {
         self.remove_records(owner.into(), &record::head(record::NODE, name));
     }

@@ -21,6 +21,7 @@ impl Module {
         self.insts(function).find(|inst| inst.op == Op::Label).map_or(Id::NONE, |inst| inst.id)
     }
 
+    /// The block's last instruction.
     #[inline]
     pub fn terminator(&self, block: Id) -> Inst<'_> {
         self.inst(self.inst(block).last_child)
@@ -59,6 +60,7 @@ impl Module {
         At::After(last.id)
     }
 
+    /// The phis that open the block.
     #[inline]
     pub fn phis(&self, block: Id) -> Args {
         let head = self.insts(block).take_while(|inst| inst.op == Op::Phi || inst.has(flag::DEBUG));
@@ -95,6 +97,7 @@ impl Module {
         self.insert(At::StartOf(entry), Id::NONE, Op::Variable, pointer, initializer.as_slice(), &[storage.0])
     }
 
+    /// Replaces all its arguments, and keeps the rest.
     pub fn set_args(&mut self, id: Id, args: &[Id]) {
         let inst = self.inst(id);
         let (op, ty, literals) = (inst.op, inst.ty, crate::Literals::from_slice(inst.literals));

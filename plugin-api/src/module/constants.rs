@@ -5,6 +5,7 @@ use spvforge_grammar::Op;
 
 use crate::{Args, Id, Inst, Kind, Module, Numeric, Scalar, flag};
 
+/// The lanes of a constant; one for a scalar.
 pub type Lanes = SmallVec<[Scalar; 4]>;
 
 #[inline]
@@ -19,6 +20,7 @@ fn bits_of(constant: &Inst<'_>) -> Option<u64> {
 }
 
 impl Module {
+    /// Whether its value is known now. That of a specialization constant is not.
     #[inline]
     pub fn is_constant(&self, id: Id) -> bool {
         self.has(id, flag::CONSTANT)
@@ -113,21 +115,25 @@ impl Module {
         }
     }
 
+    /// A constant of the float type with this value, rounded, in every lane.
     pub fn splat_float(&mut self, ty: Id, value: f64) -> Id {
         let width = self.numeric(ty).map_or(32, |numeric| numeric.width);
         self.constant(ty, &[Scalar::from_float(width, value).bits])
     }
 
+    /// An unsigned constant of 32 bits.
     pub fn uint(&mut self, value: u32) -> Id {
         let ty = self.int_type(32, false);
         self.intern(Op::Constant, ty, &[], &[value])
     }
 
+    /// The constant `true` or `false`.
     pub fn boolean(&mut self, value: bool) -> Id {
         let ty = self.bool_type();
         self.splat(ty, value.into())
     }
 
+    /// The type's `OpUndef`.
     pub fn undef(&mut self, ty: Id) -> Id {
         self.intern(Op::Undef, ty, &[], &[])
     }

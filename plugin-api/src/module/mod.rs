@@ -34,26 +34,31 @@ pub(crate) struct Memo {
 }
 
 impl Module {
+    /// Its opcode.
     #[inline]
     pub fn op(&self, id: Id) -> Op {
         self.inst(id).op
     }
 
+    /// Its result's type, or none.
     #[inline]
     pub fn ty(&self, id: Id) -> Id {
         self.inst(id).ty
     }
 
+    /// The ids among its operands.
     #[inline]
     pub fn args(&self, id: Id) -> &[Id] {
         self.inst(id).args
     }
 
+    /// The words of its other operands.
     #[inline]
     pub fn literals(&self, id: Id) -> &[u32] {
         self.inst(id).literals
     }
 
+    /// Its block, function or section; for a name or decoration, its target.
     #[inline]
     pub fn parent(&self, id: Id) -> Id {
         self.inst(id).parent
@@ -65,6 +70,7 @@ impl Module {
         self.inst(id).has(flags)
     }
 
+    /// Whether a handle that was once valid names nothing now.
     #[inline]
     pub fn is_removed(&self, id: Id) -> bool {
         self.has(id, flag::REMOVED)
@@ -130,6 +136,7 @@ impl Module {
         }
     }
 
+    /// The function's `OpFunctionParameter`s, in order.
     pub fn parameters(&self, function: Id) -> Vec<Id> {
         self.insts(function).take_while(|inst| inst.op == Op::FunctionParameter).map(|inst| inst.id).collect()
     }
@@ -172,16 +179,19 @@ impl Module {
             .get_or_init(|| !others.into_iter().any(|other| self.has_capability(other)))
     }
 
+    /// Declares it, unless it is declared or implied already.
     pub fn add_capability(&mut self, capability: Capability) {
         if !self.has_capability(capability) {
             self.intern(Op::Capability, Id::NONE, &[], &[capability.0]);
         }
     }
 
+    /// Declares it once. Ask [`allows_extension`](Self::allows_extension) first.
     pub fn add_extension(&mut self, name: &str) {
         self.intern(Op::Extension, Id::NONE, &[], &encode_string(name));
     }
 
+    /// Whether the module declares it.
     pub fn has_extension(&self, name: &str) -> bool {
         let words = encode_string(name);
         self.insts(section::EXTENSIONS).any(|inst| inst.literals == words)
@@ -197,6 +207,7 @@ impl Module {
         self.intern(Op::ExtInstImport, Id::NONE, &[], &encode_string(name))
     }
 
+    /// The set that an `OpExtInstImport` names.
     #[inline]
     pub fn import_set(&self, import: Id) -> ExtSet {
         if let Some((_, set)) = self.memo.last_import.get().filter(|&(last, _)| last == import) {

@@ -41,6 +41,7 @@ impl Module {
         self.decorations(id).find(|&(found, _)| found == decoration).map(|(_, literals)| literals)
     }
 
+    /// Whether the instruction itself has it, as opposed to one of its members.
     pub fn has_decoration(&self, id: Id, decoration: Decoration) -> bool {
         self.decoration(id, decoration).is_some()
     }
@@ -71,6 +72,7 @@ impl Module {
         );
     }
 
+    /// Removes each such decoration of the instruction itself.
     pub fn undecorate(&mut self, id: Id, decoration: Decoration) {
         let is_it = |note: &Inst<'_>| {
             matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
@@ -90,11 +92,13 @@ impl Module {
         contents(a).eq(contents(b))
     }
 
+    /// Its `OpName`.
     pub fn name(&self, id: Id) -> Option<String> {
         let notes = if self.has(id, flag::NAMED) { self.notes(id) } else { Vec::new() };
         self.text(notes.into_iter().find(|&note| self.op(note) == Op::Name)?)
     }
 
+    /// Gives it an `OpName`.
     pub fn set_name(&mut self, id: Id, name: &str) {
         for note in self.notes(id) {
             if self.op(note) == Op::Name {

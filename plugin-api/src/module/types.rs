@@ -13,8 +13,11 @@ const MAX_LANES: u32 = 16;
 /// A scalar that [`Scalar`] can hold, or a vector of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Numeric {
+    /// Of each lane.
     pub kind: Kind,
+    /// Of each lane, in bits.
     pub width: u32,
+    /// True only for a signed integer type.
     pub is_signed: bool,
     /// 1 for a scalar.
     pub lanes: u32,
@@ -23,6 +26,7 @@ pub struct Numeric {
 }
 
 impl Numeric {
+    /// A lane of this type with these bits.
     #[inline]
     pub fn lane(&self, bits: u64) -> Scalar {
         Scalar::new(self.kind, self.width, bits)
@@ -140,6 +144,13 @@ impl Module {
         Types::storage_class(self, pointer_type)
     }
 
+    /// The indexes of an access chain that stays inside the object that its base points to.
+    #[inline]
+    pub fn inner_indexes<'m>(&self, chain: &Inst<'m>) -> Option<&'m [Id]> {
+        let stays = || chain.get(Operand::Element).is_none_or(|element| self.index(element) == Some(0));
+        (chain.op.is_access_chain() && stays()).then(|| chain.indexes())
+    }
+
     /// What the pointer was derived from by chains, copies and casts, as far as a short walk finds.
     #[inline]
     pub fn pointer_root(&self, pointer: Id) -> Inst<'_> {
@@ -169,18 +180,22 @@ impl Module {
         path.iter().try_fold(ty, |ty, &index| self.part_type(ty, index))
     }
 
+    /// Finds or makes `OpTypeVoid`.
     pub fn void_type(&mut self) -> Id {
         self.intern(Op::TypeVoid, Id::NONE, &[], &[])
     }
 
+    /// Finds or makes `OpTypeBool`.
     pub fn bool_type(&mut self) -> Id {
         self.intern(Op::TypeBool, Id::NONE, &[], &[])
     }
 
+    /// Finds or makes an integer type.
     pub fn int_type(&mut self, width: u32, is_signed: bool) -> Id {
         self.intern(Op::TypeInt, Id::NONE, &[], &[width, is_signed.into()])
     }
 
+    /// Finds or makes an IEEE float type.
     pub fn float_type(&mut self, width: u32) -> Id {
         self.intern(Op::TypeFloat, Id::NONE, &[], &[width])
     }
@@ -190,6 +205,7 @@ impl Module {
         if lanes == 1 { scalar } else { self.intern(Op::TypeVector, Id::NONE, &[scalar], &[lanes]) }
     }
 
+    /// Finds or makes a pointer type.
     pub fn pointer_type(&mut self, storage: StorageClass, pointee: Id) -> Id {
         self.intern(Op::TypePointer, Id::NONE, &[pointee], &[storage.0])
     }

@@ -12,6 +12,7 @@ use crate::{Id, Inst, Kind, Math, Module, Numeric, flag};
 pub struct Evidence {
     /// What every float instruction of the group grants.
     pub granted: Permissions,
+    /// How floats of the group's width behave in its function.
     pub controls: Controls,
     /// The group's one float type, as a scalar.
     pub float: Numeric,

@@ -24,12 +24,19 @@ pub struct Permissions(u32);
 
 #[allow(non_upper_case_globals, reason = "rules name them beside opcodes")]
 impl Permissions {
+    /// Only exact rewrites.
     pub const NONE: Self = Self(0);
+    /// No operand or result is NaN.
     pub const NoNaNs: Self = Self(0x1);
+    /// No operand or result is infinite.
     pub const NoInfs: Self = Self(0x2);
+    /// The sign of a zero does not matter.
     pub const NoSignedZeros: Self = Self(0x4);
+    /// A division may become a product with the reciprocal.
     pub const Reciprocal: Self = Self(0x8);
+    /// Operations may be fused, or a fused one split.
     pub const Contract: Self = Self(0x1_0000);
+    /// Operations may be regrouped.
     pub const Reassociate: Self = Self(0x2_0000);
     /// Any identity of real numbers. It includes `Contract` and `Reassociate`.
     pub const Transform: Self = Self(0x7_0000);
@@ -37,6 +44,7 @@ impl Permissions {
     pub const StatedNoNaNs: Self = Self(0x8000_0001);
     /// `NoNaNs`, `NoInfs` and `NoSignedZeros`: what it takes to call `x * 0` zero.
     pub const FINITE_AND_UNSIGNED: Self = Self(0x7);
+    /// Every permission.
     pub const ALL: Self = Self(0x8007_000F);
 
     /// The seven, as options and remarks spell them.
@@ -50,10 +58,12 @@ impl Permissions {
         ("transform", Self::Transform),
     ];
 
+    /// What either grants.
     pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    /// Whether it grants all that `other` does.
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }
@@ -149,6 +159,7 @@ impl Policy {
         }
     }
 
+    /// What holds in one function.
     pub fn within(&self, function: Id) -> FunctionPolicy<'_> {
         let modes = self.functions.get(&function).copied().unwrap_or(modes::Modes::UNTOUCHABLE);
         FunctionPolicy { modes, invariant: &self.invariant, precise: &self.precise, minds_range: true }
@@ -170,6 +181,7 @@ impl FunctionPolicy<'_> {
         Self { minds_range: false, ..self }
     }
 
+    /// Whether an entry point of that stage may reach the function.
     pub fn may_run_in(&self, stage: ExecutionModel) -> bool {
         self.modes.stages & modes::stage_bit(stage) != 0
     }

@@ -6,10 +6,13 @@ use spvforge_grammar::{Capability, Decoration, ExecutionMode, ExecutionModel, Op
 use super::Permissions;
 use crate::{Id, Inst, Module, section};
 
+/// How float results are rounded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Rounding {
+    /// To the nearest, and of two to the even one.
     NearestEven,
+    /// Toward zero.
     TowardZero,
     /// One of those two, depending on the caller.
     Either,
@@ -25,8 +28,11 @@ pub struct Controls {
     pub default: Permissions,
     /// The part of that which the module itself states.
     pub(super) stated: Permissions,
+    /// Whether a denormal must become zero.
     pub flushes_denormals: bool,
+    /// Whether a denormal must stay as it is.
     pub preserves_denormals: bool,
+    /// How results are rounded.
     pub rounding: Rounding,
 }
 

@@ -33,6 +33,7 @@ struct Node {
 /// How much an expression computes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
+    /// How many instructions it takes.
     pub instructions: u32,
     /// An instruction counts once for each lane.
     pub lanes: u32,
@@ -67,6 +68,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// An empty draft for floats that the evidence describes.
     pub fn new(module: &Module, evidence: Evidence) -> Self {
         Self {
             nodes: SmallVec::new(),
@@ -96,6 +98,7 @@ impl Draft {
         })
     }
 
+    /// A constant with these lanes.
     pub fn constant(&mut self, mut lanes: Lanes) -> Part {
         if lanes.iter().all(|lane| *lane == lanes[0]) {
             lanes.truncate(1);
@@ -104,6 +107,7 @@ impl Draft {
         self.add(Form::Constant(lanes), kind, count)
     }
 
+    /// A constant with this value in every lane.
     pub fn number(&mut self, value: f64) -> Part {
         self.constant(Lanes::from_elem(Scalar::from_float(self.evidence.float.width, value), 1))
     }
@@ -113,14 +117,17 @@ impl Draft {
         self.nodes[part.0].lanes
     }
 
+    /// Its lanes, if it is a constant.
     pub fn as_constant(&self, part: Part) -> Option<&Lanes> {
         if let Form::Constant(lanes) = &self.nodes[part.0].form { Some(lanes) } else { None }
     }
 
+    /// An operation on two parts.
     pub fn binary(&mut self, op: Op, a: Part, b: Part) -> Option<Part> {
         self.apply(Head::Core(op), &[a, b], 1)
     }
 
+    /// The part with its sign changed.
     pub fn negate(&mut self, part: Part) -> Option<Part> {
         self.apply(Head::Core(Op::FNegate), &[part], 1)
     }
@@ -205,6 +212,7 @@ impl Draft {
         self.nodes.iter().enumerate().filter(move |&(at, _)| is_needed[at])
     }
 
+    /// What building the part would take.
     pub fn cost(&self, root: Part) -> Cost {
         self.needed(root).fold(Cost::default(), |cost, (_, node)| match node.form {
             Form::Apply(.., lanes) => Cost { instructions: cost.instructions + 1, lanes: cost.lanes + lanes },

@@ -90,12 +90,16 @@ use crate::{Id, Math, Module, Scalar};
 
 const MAX_VARIABLES: usize = 8;
 
+/// What a pattern's node matches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
+    /// An opcode.
     Core(Op),
+    /// A function of either maths library.
     Math(Math),
     /// Any float comparison. The mirrored one gives the same answer with its operands swapped.
     Compare {
+        /// Whether its operands are swapped.
         is_mirrored: bool,
     },
 }
@@ -125,15 +129,34 @@ pub fn mirrored(comparison: Op) -> Op {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Term {
-    Apply { head: Head, arity: u8, is_once: bool, name: Option<u8> },
+    /// An operation.
+    Apply {
+        /// What it computes.
+        head: Head,
+        /// How many operands follow.
+        arity: u8,
+        /// Whether it matches only an instruction with one use.
+        is_once: bool,
+        /// The variable that is bound to it.
+        name: Option<u8>,
+    },
+    /// `_`, which matches anything.
     Any,
+    /// Any value, by its variable's number.
     Variable(u8),
+    /// A constant, by its variable's number.
     Constant(u8),
+    /// A scalar, by its variable's number.
     Scalar(u8),
+    /// A scalar constant, by its variable's number.
     ScalarConstant(u8),
+    /// This integer in every lane.
     Int(i64),
+    /// This float in every lane.
     Float(f64),
+    /// This bool in every lane.
     Bool(bool),
+    /// In a result, a constant whose lanes are computed from those of the variables.
     Computed(fn(&[Scalar]) -> u64),
 }
 
@@ -149,16 +172,21 @@ pub type Condition = fn(&Module, Id, &[Id]) -> bool;
 pub struct Rule {
     /// With dashes for underscores.
     pub name: &'static str,
+    /// How many the pattern binds.
     pub variables: usize,
     /// The pattern as written, then its commuted forms.
     pub patterns: &'static [&'static [Term]],
+    /// What replaces the match, in prefix order.
     pub result: &'static [Term],
+    /// What must hold of each lane of the constants.
     pub guard: Option<Guard>,
+    /// What must hold of the match as a whole.
     pub condition: Option<Condition>,
     /// None for an exact rule.
     pub needs: Permissions,
     /// Of the variables.
     pub names: &'static [&'static str],
+    /// Its doc comment.
     pub help: &'static str,
     /// Bits whose meaning is the plugin's own.
     pub tags: u32,
@@ -259,6 +287,7 @@ impl Group {
 }
 
 impl RuleSet {
+    /// Of the rules that fit an instruction, the first applies.
     pub fn new(rules: impl IntoIterator<Item = &'static Rule>) -> Self {
         let mut by_head = FxHashMap::<Head, Group>::with_capacity_and_hasher(100, FxBuildHasher);
         for rule in rules {
@@ -309,6 +338,7 @@ impl RuleSet {
     }
 }
 
+/// A guard: whether exactly one bit is set.
 pub fn is_pow2(constant: Scalar) -> bool {
     constant.bits.is_power_of_two()
 }

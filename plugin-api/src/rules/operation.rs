@@ -6,9 +6,12 @@ use spvforge_grammar::{Op, OpClass, Operands};
 use super::Head;
 use crate::{Id, Inst, Math, Module};
 
+/// An instruction as a pattern sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Operation {
+    /// The instruction.
     pub id: Id,
+    /// What it computes.
     pub head: Head,
     operands: [Id; 3],
     arity: u8,
@@ -21,6 +24,7 @@ impl Operation {
         &self.operands[..usize::from(self.arity)]
     }
 
+    /// Whether its head is this opcode.
     #[inline]
     pub fn is(&self, op: Op) -> bool {
         self.head == Head::Core(op)

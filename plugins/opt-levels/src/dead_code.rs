@@ -199,9 +199,7 @@ impl Marker {
     fn defer(&mut self, module: &Module, inst: &Inst<'_>) -> bool {
         let is_plain_copy =
             matches!(inst.op, Op::CopyMemory | Op::CopyMemorySized) && pointers::is_plain_copy(module, inst);
-        if !(inst.op == Op::Store && pointers::is_plain_access(inst)
-            || is_plain_copy
-            || pointers::is_lifetime_marker(inst.op))
+        if !(inst.op == Op::Store && inst.is_plain_access() || is_plain_copy || inst.op.is_lifetime_marker())
         {
             return false;
         }

@@ -3,10 +3,11 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::ValueNumbers;
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::MAX_PHI_EDGES;
 
 use crate::number_values::are_equal;
 use crate::support::digest::digest;
-use crate::support::edges::{MAX_PHI_EDGES, code, may_end_invocation};
+use crate::support::edges::{code, may_end_invocation};
 use crate::support::pointers;
 
 /// Hoists what both arms of a branch compute, sinks a store that both end with, and shares constant access chains.
@@ -105,7 +106,7 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
         before
             .skip(1)
             .find(|inst| !inst.has(flag::DEBUG))
-            .filter(|inst| inst.op == Op::Store && pointers::is_plain_access(inst))
+            .filter(|inst| inst.op == Op::Store && inst.is_plain_access())
     };
     let first = last(arms[0])?.to_owned();
     let [pointer, value] = first.operands();

@@ -69,13 +69,12 @@ impl Plan {
         for found in module.uses(variable) {
             let user = module.inst(found.user);
             match user.op {
-                Op::Load if pointers::is_plain_use(&user, found.index) => plan.loads.push(user.id),
-                Op::Store if pointers::is_plain_use(&user, found.index) => plan.stores.push(user.id),
-                op if pointers::is_lifetime_marker(op) => plan.markers.push(user.id),
+                Op::Load if user.is_plain_use(found.index) => plan.loads.push(user.id),
+                Op::Store if user.is_plain_use(found.index) => plan.stores.push(user.id),
+                op if op.is_lifetime_marker() => plan.markers.push(user.id),
                 _ => {
-                    let part = module
-                        .index(*pointers::inner_indices(module, &user)?.first()?)
-                        .filter(|&part| part < count)?;
+                    let part =
+                        module.index(*module.inner_indexes(&user)?.first()?).filter(|&part| part < count)?;
                     plan.follow(module, user.id, is_physical)?;
                     plan.chains.push((user.id, part));
                     plan.parts.insert(part, Id::NONE);
@@ -133,7 +132,7 @@ impl Plan {
                     }
                     Op::CopyMemory => self.aligned.extend(is_physical.then_some(user.id)),
                     Op::ExtInst if !is_physical => {}
-                    _ if pointers::inner_indices(module, &user).is_some() => pending.push(user.id),
+                    _ if module.inner_indexes(&user).is_some() => pending.push(user.id),
                     _ => return None,
                 }
             }

@@ -2,11 +2,11 @@
 
 use spvforge_plugin_api::grammar::{DebugOp, FunctionParameterAttribute};
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::MAX_PHI_EDGES;
 
 use super::{debug_scopes, single_return};
 use crate::simplify_cfg;
 use crate::support::debug_budget::{DebugBudget, value_records};
-use crate::support::edges::MAX_PHI_EDGES;
 use crate::support::{layout, pointers};
 
 const MAX_MOVED_USES: u32 = 64;

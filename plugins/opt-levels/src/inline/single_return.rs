@@ -6,12 +6,11 @@
 use std::collections::BTreeMap;
 
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::{MAX_PHI_EDGES, Promoter, Region};
 
 use super::expand::is_return;
 use crate::simplify_cfg::{self, give_idle_back_edge};
-use crate::ssa::Promoter;
-use crate::support::edges::{MAX_PHI_EDGES, add_idle_incoming};
-use crate::support::escapes::Region;
+use crate::support::edges::add_idle_incoming;
 
 const MAX_LOOPS_LEFT: usize = 64;
 const EARLY_RETURNS: Budget = Budget::new(

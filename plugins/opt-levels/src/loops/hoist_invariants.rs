@@ -80,8 +80,7 @@ impl Hoister<'_> {
                 .access(inst.get(Operand::Pointer).unwrap_or_default())
                 .filter(|_| matches!(inst.op, Op::Load | Op::Store));
             effects.regions.extend(access.filter(|_| inst.op == Op::Store).map(|access| access.region));
-            let is_plain =
-                pointers::is_plain_access(&inst) && access.is_some_and(|access| !access.is_volatile);
+            let is_plain = inst.is_plain_access() && access.is_some_and(|access| !access.is_volatile);
             let synchronises = inst.has(flag::WRITES)
                 || inst.has(flag::READS) && inst.has(flag::CONVERGENT)
                 || inst.op == Op::Load;
@@ -156,7 +155,7 @@ impl Hoister<'_> {
         let Some(access) = self
             .aliasing
             .access(inst.pointer())
-            .filter(|access| pointers::is_plain_access(inst) && !access.is_volatile)
+            .filter(|access| inst.is_plain_access() && !access.is_volatile)
         else {
             return false;
         };

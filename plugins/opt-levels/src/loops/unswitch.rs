@@ -3,13 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::{Promoter, Region};
 
 use super::exits::ExitPhis;
 use super::{add_preheader, extent, has_unreachable_code, shallow_loops, size};
 use crate::simplify_cfg;
-use crate::ssa::Promoter;
 use crate::support::edges::{Mentions, loop_hint};
-use crate::support::escapes::Region;
 
 /// How many times the threshold a loop may come to, once it is copied for all its choices.
 const MAX_COPIES: u64 = 4;

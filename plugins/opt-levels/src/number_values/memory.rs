@@ -6,10 +6,8 @@
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::{Frontiers, Scoped};
 use spvforge_plugin_api::{Access, Aliasing, Overlap};
-
-use crate::support::frontiers::{Frontiers, Scoped};
-use crate::support::pointers;
 
 /// How many writes to look past.
 const MAX_LOOK_BACK: usize = 24;
@@ -101,7 +99,7 @@ impl<'a> Memory<'a> {
 
     /// What a load or store touches, if it can be reasoned about.
     fn access(&self, inst: &Inst<'_>) -> Option<Access> {
-        pointers::is_plain_access(inst)
+        inst.is_plain_access()
             .then(|| self.place(inst.pointer()))
             .flatten()
             .filter(|access| !access.is_volatile)

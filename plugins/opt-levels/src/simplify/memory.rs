@@ -13,7 +13,7 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
     if inst.has(flag::OTHER_DECORATION) {
         return None;
     }
-    let (base, indices) = (module.inst(inst.base()), pointers::inner_indices(module, &inst));
+    let (base, indices) = (module.inst(inst.base()), module.inner_indexes(&inst));
     if indices.is_some_and(<[Id]>::is_empty) && base.ty == inst.ty {
         return Some(Outcome::Value(base.id));
     }
@@ -68,7 +68,7 @@ pub(super) fn chain(module: &mut Module, id: Id) -> Option<Outcome> {
 }
 
 fn is_only_indexed(module: &Module, pointer: Id) -> bool {
-    let extends = |found: &Use| pointers::inner_indices(module, &module.inst(found.user)).is_some();
+    let extends = |found: &Use| module.inner_indexes(&module.inst(found.user)).is_some();
     match module.use_count(pointer) {
         1 => true,
         2..=8 => module.uses(pointer).iter().all(extends),
@@ -145,7 +145,7 @@ pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {
     let inst = module.inst(id);
     match inst.op {
         Op::CopyMemory | Op::CopyMemorySized => copy(module, &inst.to_owned()),
-        _ if !pointers::is_plain_access(&inst) => None,
+        _ if !inst.is_plain_access() => None,
         Op::Store if module.op(inst.object()) == Op::Undef && !module.is_volatile(inst.pointer()) => {
             Some(Outcome::Dead)
         }
@@ -159,7 +159,7 @@ fn uncast(module: &Module, pointer: Id) -> Id {
     let inst = module.inst(pointer);
     let is_first = |indices: &[Id]| indices.iter().all(|&index| module.index(index) == Some(0));
     let is_cast = inst.op == Op::Bitcast && module.op(module.ty(inst.operand())) == Op::TypePointer;
-    if is_cast || pointers::inner_indices(module, &inst).is_some_and(is_first) {
+    if is_cast || module.inner_indexes(&inst).is_some_and(is_first) {
         inst.pointer_source().unwrap_or(pointer)
     } else {
         pointer

@@ -2,9 +2,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-/// An instruction's length has 16 bits.
-pub const MAX_PHI_EDGES: usize = 32_766;
-
 /// Who names a block.
 #[derive(Default)]
 pub struct Mentions {

@@ -5,8 +5,6 @@ pub mod cost;
 pub mod debug_budget;
 pub mod digest;
 pub mod edges;
-pub mod escapes;
-pub mod frontiers;
 pub mod lanewise;
 pub mod layout;
 pub mod linkage;

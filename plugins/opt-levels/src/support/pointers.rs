@@ -2,33 +2,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-/// The indices of an access chain that stays inside the object that its base points to.
-#[inline]
-pub fn inner_indices<'m>(module: &Module, chain: &Inst<'m>) -> Option<&'m [Id]> {
-    match chain.op {
-        Op::AccessChain | Op::InBoundsAccessChain => Some(chain.indexes()),
-        op if op.has_element_index() && module.index(chain.element()) == Some(0) => Some(chain.indexes()),
-        _ => None,
-    }
-}
-
-/// Whether it is a load or a store with no memory operand that matters.
-#[inline]
-pub fn is_plain_access(inst: &Inst<'_>) -> bool {
-    matches!(inst.op, Op::Load | Op::Store) && !inst.has(flag::CONVERGENT)
-}
-
-/// Whether it is such an access through its argument `index`.
-#[inline]
-pub fn is_plain_use(user: &Inst<'_>, index: u32) -> bool {
-    is_plain_access(user) && user.has_at(index, Operand::Pointer)
-}
-
-#[inline]
-pub fn is_lifetime_marker(op: Op) -> bool {
-    matches!(op, Op::LifetimeStart | Op::LifetimeStop)
-}
-
 pub fn local_variables(module: &Module, function: Id) -> Vec<Id> {
     let head = module.insts(module.entry_block(function));
     let head = head
@@ -65,7 +38,7 @@ pub fn accesses(module: &Module, variable: Id) -> Option<Vec<Id>> {
                 {
                     return None;
                 }
-                _ if is_plain_use(&user, found.index) => accesses.push(user.id),
+                _ if user.is_plain_use(found.index) => accesses.push(user.id),
                 op if op.is_access_chain() && user.has_at(found.index, Operand::Base) => {
                     pending.push(user.id)
                 }
@@ -81,7 +54,7 @@ pub fn constant_path(module: &Module, mut pointer: Id, variable: Id) -> Option<L
     let mut backwards = Literals::new();
     while pointer != variable {
         let chain = module.inst(pointer);
-        for &index in inner_indices(module, &chain).filter(|_| backwards.len() < 32)?.iter().rev() {
+        for &index in module.inner_indexes(&chain).filter(|_| backwards.len() < 32)?.iter().rev() {
             backwards.push(module.index(index)?);
         }
         pointer = chain.base();
@@ -107,9 +80,9 @@ pub fn is_used_only_as_declared(
             match user.op {
                 Op::CopyMemory if Some(found.index) == copy_role => {}
                 Op::Load | Op::Store if user.has_at(found.index, Operand::Pointer) => {}
-                op if is_lifetime_marker(op) => {}
+                op if op.is_lifetime_marker() => {}
                 Op::PtrCastToGeneric => pending.push(user.id),
-                _ if inner_indices(module, &user).is_some() => pending.push(user.id),
+                _ if module.inner_indexes(&user).is_some() => pending.push(user.id),
                 _ => return false,
             }
         }
@@ -123,7 +96,8 @@ pub fn has_indices_in_bounds(module: &Module, chain: &Inst<'_>) -> bool {
         module.part_type(ty, module.index(index).filter(|&index| Some(index) < module.part_count(ty))?)
     };
     let whole = module.pointee(module.ty(chain.base()));
-    inner_indices(module, chain)
+    module
+        .inner_indexes(chain)
         .zip(whole)
         .is_some_and(|(indices, ty)| indices.iter().try_fold(ty, step).is_some())
 }

@@ -3,7 +3,6 @@
 use spvforge_plugin_api::prelude::*;
 
 use super::{calls_of, final_functions};
-use crate::support::pointers;
 
 /// Moves a constant that every call passes into the function, and one that it always returns out of it. Removes
 /// unused parameters, and calls without effect whose result is unused.
@@ -97,7 +96,7 @@ fn has_no_effect(module: &Module, function: Id, harmless: &IdSet) -> bool {
         | Op::Return
         | Op::ReturnValue => true,
         Op::FunctionCall => harmless.contains(inst.function()),
-        Op::Store if pointers::is_plain_access(&inst) => {
+        Op::Store if inst.is_plain_access() => {
             let root = module.pointer_root(inst.pointer());
             root.op == Op::Variable && !module.is_global(root.id) && !module.is_volatile(root.id)
         }

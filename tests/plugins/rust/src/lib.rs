@@ -41,4 +41,24 @@ fn panic_on_constant(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant]);
+/// Puts all that comes between the first division and the last store of each function behind a test of the divisor.
+#[pass]
+fn skip_division(module: &mut Module) -> Result<()> {
+    for function in module.functions() {
+        let head = module.entry_block(function);
+        let Some(division) = module.insts(head).find(|inst| inst.op == Op::UDiv) else { continue };
+        let (division, [_, divisor]) = (division.id, division.operands());
+        let store = module.insts(head).filter(|inst| inst.op == Op::Store).last().map(|inst| inst.id);
+        let (join, arm) = (module.split_block(store.expect("a store")), module.split_block(division));
+        module.add_branch(arm, join, division);
+        let mut b = module.builder(At::EndOf(head), division);
+        let zero = b.uint(0);
+        let is_safe = b.compare(Op::INotEqual, divisor, zero);
+        b.emit(Op::SelectionMerge, Id::NONE, &[join], &[0]);
+        b.emit(Op::BranchConditional, Id::NONE, &[is_safe, arm, join], &[]);
+        module.repair_ssa(function)?;
+    }
+    Ok(())
+}
+
+export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division]);

@@ -7,11 +7,11 @@ mod simulate;
 use spvforge_plugin_api::Loop;
 use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::Promoter;
 
 use super::exits::ExitPhis;
 use super::{has_unreachable_code, shallow_loops};
 use crate::simplify_cfg;
-use crate::ssa::Promoter;
 use crate::support::debug_budget::{DebugBudget, value_records};
 use copy::Ending;
 use shape::Shape;

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
+use spvforge_plugin_api::ssa::Region;
 use spvforge_plugin_api::{Loop, Loops};
 
 use super::simulate::{self, Run};
 use crate::loops::{extent, size};
 use crate::support::edges::{code, continues_plainly, loop_hint};
-use crate::support::escapes::Region;
 
 /// A loop with more exits than this seldom ends by a count at a later one.
 const MAX_TESTS: usize = 4;

@@ -1,7 +1,8 @@
 //! Dominance frontiers: where the paths from a set of blocks meet others.
 
-use spvforge_plugin_api::prelude::*;
+use crate::prelude::*;
 
+/// The dominance frontier of each block of a function.
 pub struct Frontiers {
     /// Linked lists: each block's first entry, and each entry's block and successor.
     first: BlockMap<u32>,
@@ -24,6 +25,7 @@ impl Frontiers {
         SPARE_FUEL + FUEL_FOR_EACH_BLOCK * (cfg.len() + writes)
     }
 
+    /// `None` if they have more entries than there is `fuel`, which the searches then spend too.
     pub fn new(cfg: &Cfg, tree: &Dominators, fuel: usize) -> Option<Self> {
         let (mut first, mut entries) = (cfg.map(END), Vec::<(Block, u32)>::with_capacity(cfg.len()));
         for join in cfg.reachable().filter(|&block| cfg.predecessors(block).len() > 1) {
@@ -75,10 +77,12 @@ pub struct Scoped<T> {
 }
 
 impl<T: Copy> Scoped<T> {
+    /// The values, by key, before any block is entered.
     pub fn new(values: Vec<T>) -> Self {
         Self { values, undo: Vec::with_capacity(32), path: Vec::with_capacity(32) }
     }
 
+    /// Forgets what was set in blocks that do not dominate this one.
     pub fn enter(&mut self, block: Block, tree: &Dominators) {
         while let Some(&(_, length)) = self.path.last().filter(|&&(above, _)| !tree.dominates(above, block)) {
             self.undo.drain(length..).rev().for_each(|(key, value)| self.values[key] = value);
@@ -87,11 +91,13 @@ impl<T: Copy> Scoped<T> {
         self.path.push((block, self.undo.len()));
     }
 
+    /// The value that holds in the current block.
     #[inline]
     pub fn get(&self, key: usize) -> T {
         self.values[key]
     }
 
+    /// It holds from here on, in all that the current block dominates.
     #[inline]
     pub fn set(&mut self, key: usize, value: T) {
         self.undo.push((key, std::mem::replace(&mut self.values[key], value)));

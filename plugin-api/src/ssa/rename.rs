@@ -1,12 +1,12 @@
 //! The walk that replaces loads by values and removes the stores.
 
-use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand};
-use spvforge_plugin_api::prelude::*;
+use crate::Location;
+use crate::grammar::{DebugOp, DebugOperand};
+use crate::prelude::*;
 
 use super::Event;
+use super::Scoped;
 use super::candidates::{Candidates, Place, Variable};
-use crate::support::frontiers::Scoped;
 
 /// What a variable holds.
 #[derive(Clone, Copy)]
@@ -155,7 +155,7 @@ impl Renamer<'_> {
         }
         loop {
             let chain = self.module.inst(pointer);
-            match crate::support::pointers::inner_indices(self.module, &chain).and_then(<[Id]>::last) {
+            match self.module.inner_indexes(&chain).and_then(<[Id]>::last) {
                 Some(&index) => return index,
                 None => pointer = chain.base(),
             }

@@ -1,57 +1,24 @@
-//! SSA construction: local variables become values and phis.
+//! Builds and repairs SSA form.
 //!
-//! Phis are placed on iterated dominance frontiers, but only on paper. One is made when a load first needs it,
-//! so no dead phi is ever built.
+//! [`Promoter`] turns local variables into values. Phis are placed on iterated dominance frontiers, but only on
+//! paper: one is made when a load first needs it, so no dead phi is ever built. After edits to the control flow,
+//! [`Module::repair_ssa`] sends the values that no longer dominate their uses through phis. A pass that copies blocks
+//! prepares a [`Region`] instead.
 
 mod candidates;
+mod frontiers;
 mod placement;
+mod region;
 mod rename;
+mod repair;
 
-use spvforge_plugin_api::prelude::*;
-
-use crate::support::frontiers::Frontiers;
-use crate::support::pointers;
+use crate::prelude::*;
 use candidates::Candidates;
+pub use frontiers::{Frontiers, Scoped};
+pub use region::Region;
 
-/// Turns local variables that are only loaded and stored, whole or at constant indices, into values.
-#[pass(preserves = ControlFlow)]
-pub fn ssa(
-    module: &mut Module,
-    /// Promote only the variables that hold images, samplers or pointers.
-    only_handles: bool,
-) -> Result<()> {
-    let mut promoter = Promoter::default();
-    for function in module.changed_functions() {
-        // Promoting a variable that holds a pointer can uncover the variable that it points to.
-        for _ in 0..MAX_POINTER_DEPTH {
-            let mut variables = pointers::local_variables(module, function);
-            variables.retain(|&variable| !module.is_volatile(variable));
-            if variables.is_empty() {
-                break;
-            }
-            let holds =
-                |module: &Module, variable: Id| module.pointee(module.ty(variable)).unwrap_or_default();
-            if only_handles {
-                variables.retain(|&variable| {
-                    !module.is_plain_data(holds(module, variable))
-                        || module.op(holds(module, variable)) == Op::TypePointer
-                });
-            }
-            let holders: Args = variables
-                .iter()
-                .copied()
-                .filter(|&variable| module.op(holds(module, variable)) == Op::TypePointer)
-                .collect();
-            promoter.promote(module, function, &variables, Effort::Bounded);
-            if !holders.iter().any(|&holder| module.is_removed(holder)) {
-                break;
-            }
-        }
-    }
-    Ok(())
-}
-
-const MAX_POINTER_DEPTH: usize = 4;
+/// The most edges that a phi can have: an instruction's length has 16 bits.
+pub const MAX_PHI_EDGES: usize = 32_766;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effort {
@@ -67,6 +34,7 @@ struct Event {
     variable: u32,
 }
 
+/// Turns local variables into values. One serves many functions, and keeps its tables between them.
 #[derive(Default)]
 pub struct Promoter {
     candidates: Candidates,
@@ -76,11 +44,16 @@ impl Promoter {
     /// For variables that a pass has made for a while. It spares no effort, since a local variable of their
     /// type may not be valid.
     pub fn promote_spilled(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
-        self.promote(module, function, variables, Effort::Unbounded);
+        self.run(module, function, variables, Effort::Unbounded);
     }
 
-    /// Promotes those of `variables` that can be.
-    fn promote(&mut self, module: &mut Module, function: Id, variables: &[Id], effort: Effort) {
+    /// Promotes those of the function's `variables` that are only loaded and stored, whole or at constant indices,
+    /// within the budgets for phis.
+    pub fn promote(&mut self, module: &mut Module, function: Id, variables: &[Id]) {
+        self.run(module, function, variables, Effort::Bounded);
+    }
+
+    fn run(&mut self, module: &mut Module, function: Id, variables: &[Id], effort: Effort) {
         let candidates = &mut self.candidates;
         candidates.collect(module, variables);
         if candidates.variables.is_empty() {

@@ -1,10 +1,8 @@
 //! Which variables can be promoted, and what each pointer into them points to.
 
+use crate::grammar::DebugOp;
+use crate::prelude::*;
 use smallvec::SmallVec;
-use spvforge_plugin_api::grammar::DebugOp;
-use spvforge_plugin_api::prelude::*;
-
-use crate::support::pointers;
 
 /// A larger array that is written piecemeal is better off in memory than in phis.
 const MAX_UPDATED_PARTS: u32 = 16;
@@ -108,7 +106,7 @@ impl Candidates {
             module.uses_into(pointer, &mut self.uses);
             for found in &self.uses {
                 let user = module.inst(found.user);
-                if pointers::is_plain_use(&user, found.index) {
+                if user.is_plain_use(found.index) {
                     let can_update =
                         || is_plain && module.part_count(ty).is_some_and(|count| count <= MAX_UPDATED_PARTS);
                     if user.op == Op::Store && !is_whole && !can_update() {
@@ -117,9 +115,9 @@ impl Candidates {
                     continue;
                 }
                 self.extras.push(user.id);
-                if !pointers::is_lifetime_marker(user.op) {
-                    let indices = pointers::inner_indices(module, &user)
-                        .filter(|_| user.has_at(found.index, Operand::Base))?;
+                if !user.op.is_lifetime_marker() {
+                    let indices =
+                        module.inner_indexes(&user).filter(|_| user.has_at(found.index, Operand::Base))?;
                     let place = extend(module, ty, self.found[current].1.clone(), indices)?;
                     self.found.push((user.id, place));
                 }

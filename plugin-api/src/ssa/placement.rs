@@ -1,11 +1,11 @@
 //! Where each variable may need a phi.
 
+use crate::prelude::*;
 use smallvec::SmallVec;
-use spvforge_plugin_api::prelude::*;
 
+use super::Frontiers;
+use super::MAX_PHI_EDGES;
 use super::candidates::Variable;
-use crate::support::edges::MAX_PHI_EDGES;
-use crate::support::frontiers::Frontiers;
 
 /// Bounds the search for where a variable is live.
 const MAX_LIVE_EDGES: usize = 64;
