@@ -14,7 +14,6 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed={}", config.join(kind).display());
         fs::write(variable("OUT_DIR").join(format!("{kind}.rs")), table(&config.join(kind))?)?;
     }
-    spvforge_link::for_quick_start(spvforge_link::Product::Executable);
     Ok(())
 }
 

@@ -28,30 +28,6 @@ fn all_spellings_of_the_default_level_agree() {
 }
 
 #[test]
-fn the_plain_call_means_what_the_parser_would_make_of_it() {
-    let sandbox = Sandbox::new();
-    sandbox.write("in", include_str!("../../docs/examples/collatz.spvasm"));
-    for call in [
-        "in -o out",
-        "-O in -o out",
-        "-o out -O1 in -Os",
-        "-O3 --target-env=vulkan1.0 --target-env=vulkan1.2 in -o out",
-        "--target-env=vulkan1.0 in -o out",
-        "--target-env=none in -o out",
-        "in -o other -o out",
-        "in in -o out",
-        "-O2 in -o",
-    ] {
-        let [plain, parsed] = ["", "--device=gpu"].map(|flag| {
-            sandbox.write("out", "");
-            let outcome = sandbox.run(&format!("{flag} {call}"));
-            (outcome.status, outcome.stderr, sandbox.read("out"))
-        });
-        assert_eq!(plain, parsed, "{call}");
-    }
-}
-
-#[test]
 fn every_file_in_config_is_a_stock_pipeline() {
     let sandbox = Sandbox::new();
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../config/pipelines")).unwrap();

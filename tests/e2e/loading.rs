@@ -94,3 +94,13 @@ fn a_faulty_plugin_matters_only_when_it_is_named_or_listed() {
     assert_contains(&listing.stderr, &["cannot load plugin `bad`"]);
     assert_contains(&String::from_utf8_lossy(&listing.stdout), &["c/shrink"]);
 }
+
+/// Such a function would take the place of the system's in every library that is loaded, libLLVM too.
+#[cfg(target_os = "linux")]
+#[test]
+fn the_executable_exports_no_function() {
+    let symbols = Sandbox::new().shell(r#"nm --dynamic --portability "$(command -v spvforge)""#).prints();
+    assert_contains(&symbols, &["dlopen"]);
+    let is_function = |line: &&str| matches!(line.split(' ').nth(1), Some("T" | "W" | "i"));
+    assert_eq!(symbols.lines().filter(is_function).collect::<Vec<_>>(), [""; 0]);
+}

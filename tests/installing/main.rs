@@ -1,7 +1,7 @@
 //! Follows the README and the guide word for word, and installs in each way that they offer.
 //!
 //! It works on a copy of the checkout, which stays in `target/tmp` so that later runs build little. Release
-//! builds are made without optimisation, through cargo's variables.
+//! builds are made without optimisation, through cargo's variables; `.ci/release` tests the real one.
 #![cfg(target_os = "linux")]
 
 use std::fs;
@@ -37,9 +37,7 @@ fn bash(folder: &Path, script: &str) -> Command {
     for name in ["CARGO_TARGET_DIR", "SPVFORGE_PLUGIN_PATH", "SPVFORGE_BINARY"] {
         bash.env_remove(name);
     }
-    for (name, value) in [("OPT_LEVEL", "0"), ("LTO", "off"), ("CODEGEN_UNITS", "16")] {
-        bash.env(format!("CARGO_PROFILE_RELEASE_{name}"), value);
-    }
+    bash.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("SPVFORGE_PROFILE", "release");
     bash
 }
 

@@ -39,8 +39,6 @@ pub enum Action {
 }
 
 impl Arguments {
-    // Its large frame is not for the plain call to touch.
-    #[inline(never)]
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let mut command = command();
         let is_ours = |name: &str| {

@@ -10,7 +10,6 @@ mod job;
 mod listing;
 mod logger;
 mod output;
-mod plain_call;
 mod plan;
 mod real_paths;
 mod spirv_opt;
@@ -46,9 +45,7 @@ impl From<ConfigError> for Failure {
 
 /// Returns the exit status.
 pub fn main() -> u8 {
-    let words: Vec<_> = std::env::args_os().collect();
-    let parse = |words: Vec<_>| Arguments::parse(words.into_iter()).unwrap_or_else(|error| error.exit());
-    let arguments = plain_call::read(&words).unwrap_or_else(|| parse(words));
+    let arguments = Arguments::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
     logger::install(arguments.log_level);
     match run(&arguments) {
         Ok(()) => 0,
