@@ -1,93 +1,62 @@
 //! `[[insert]]`, `[[replace]]` and `[[remove]]`.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
-use toml::de::DeValue;
-
+use super::document::{Any, Item, TableOf, Text, TextOr};
 use super::draft::{self, Draft, PassRef};
-use super::parts::Parts;
-use super::steps::{StepFields, StepReader};
-use super::values::Item;
+use super::source::Source;
+use super::steps::StepReader;
+use super::syntax::{File, Step, StepTable};
 use super::{Action, MAX_STEPS};
 use crate::{ConfigError, suggest};
 
-/// The values of a file's `insert`, `replace` and `remove`.
-pub(super) type EditLists<'t, 'i> = [Option<&'t Item<'i>>; 3];
-
-enum Change<'t, 'i> {
-    Insert { is_after: bool, step: StepFields<'t, 'i> },
-    Replace(&'t Item<'i>),
+enum Change<'f> {
+    Insert { is_after: bool, step: StepTable },
+    Replace(&'f Step),
     Remove,
 }
 
-struct Edit<'t, 'i> {
-    table: &'t Item<'i>,
-    anchor: &'t Item<'i>,
-    occurrence: Option<&'t Item<'i>>,
-    change: Change<'t, 'i>,
+pub(super) struct Edit<'f> {
+    span: Range<usize>,
+    /// The pass that it is about.
+    pub anchor: Text,
+    occurrence: Option<&'f Item>,
+    change: Change<'f>,
 }
 
-/// Makes the edits in the order in which they are written.
-pub(super) fn apply(
-    reader: &StepReader<'_>,
-    lists: EditLists<'_, '_>,
-    steps: &mut Vec<Draft>,
-    parts: &mut Parts<'_>,
-) -> Result<(), ConfigError> {
-    let mut edits = Vec::new();
-    for (list, key) in lists.into_iter().zip(["insert", "replace", "remove"]) {
-        let Some(list) = list else { continue };
-        for table in reader.source.array(list, &format!("`{key}`, written `[[{key}]]`,"))? {
-            edits.push(Edit::read(reader, key, table)?);
-        }
-    }
-    edits.sort_by_key(|edit| edit.table.span().start);
-    for edit in edits {
-        let anchor = reader.pass(edit.anchor, "the pass to edit")?;
-        let runs_anchor = |steps: &mut [Draft]| draft::passes(steps).any(|step| step.pass == anchor);
-        if runs_anchor(steps) {
-            edit.apply(reader, &anchor, steps)?;
-        } else if let Some(part) =
-            parts.concerned_with(&anchor)?.find_map(|part| runs_anchor(part).then_some(part))
-        {
-            edit.apply(reader, &anchor, part)?;
-        } else {
-            return Err(reader.source.error(edit.anchor.span(), not_in_pipeline(&anchor, steps)));
-        }
-    }
-    Ok(())
-}
-
-impl<'t, 'i> Edit<'t, 'i> {
-    fn read(reader: &StepReader<'_>, key: &str, table: &'t Item<'i>) -> Result<Self, ConfigError> {
-        if key == "remove" && table.get_ref().is_str() {
-            return Ok(Self { table, anchor: table, occurrence: None, change: Change::Remove });
-        }
-        let source = reader.source;
-        let fields = source.table(table, &format!("an item of `{key}`"))?;
-        let needs = |what: &str| Err(source.error(table.span(), what));
-        let (anchor, occurrence, change) = match key {
-            "insert" => {
-                let keys = ["before", "after", "occurrence", "pass", "options", "repeat", "steps", "stages"];
-                let [before, after, occurrence, step @ ..] = source.fields(fields, keys)?;
-                let Some(anchor) = before.xor(after) else {
-                    return needs("an insertion has either `before` or `after`");
-                };
-                (anchor, occurrence, Change::Insert { is_after: after.is_some(), step })
-            }
-            "replace" => match source.fields(fields, ["pass", "with", "occurrence"])? {
-                [Some(anchor), Some(with), occurrence] => (anchor, occurrence, Change::Replace(with)),
-                _ => return needs("a replacement has `pass` and `with`"),
-            },
-            _ => match source.fields(fields, ["pass", "occurrence"])? {
-                [Some(anchor), occurrence] => (anchor, occurrence, Change::Remove),
-                _ => return needs("a removal has `pass`"),
-            },
+impl<'f> Edit<'f> {
+    /// In the order in which they are written.
+    pub fn all(source: &Source, file: &'f File) -> Result<Vec<Self>, ConfigError> {
+        let mut edits = Vec::new();
+        let mut add = |span, anchor: &Text, occurrence: &'f Option<Item>, change| {
+            edits.push(Self { span, anchor: anchor.clone(), occurrence: occurrence.as_ref(), change });
         };
-        Ok(Self { table, anchor, occurrence, change })
+        for table in &file.insert {
+            let TableOf(insert) = table.get_ref();
+            let Some(anchor) = insert.before.as_ref().xor(insert.after.as_ref()) else {
+                return Err(source.error(table.span(), "an insertion has either `before` or `after`"));
+            };
+            let change = Change::Insert { is_after: insert.after.is_some(), step: insert.step() };
+            add(table.span(), anchor, &insert.occurrence, change);
+        }
+        for table in &file.replace {
+            let TableOf(replace) = table.get_ref();
+            add(table.span(), &replace.pass, &replace.occurrence, Change::Replace(&replace.with));
+        }
+        for item in &file.remove {
+            match item.get_ref() {
+                TextOr::Text(label) => {
+                    add(item.span(), &Text::new(item.span(), label.clone()), &None, Change::Remove)
+                }
+                TextOr::Table(remove) => add(item.span(), &remove.pass, &remove.occurrence, Change::Remove),
+            }
+        }
+        edits.sort_by_key(|edit| edit.span.start);
+        Ok(edits)
     }
 
-    fn apply(
+    pub fn apply(
         &self,
         reader: &StepReader<'_>,
         anchor: &PassRef,
@@ -103,14 +72,14 @@ impl<'t, 'i> Edit<'t, 'i> {
         for path in paths[self.chosen(reader, paths.len())?].iter().rev() {
             let Some((list, index)) = follow(steps, path) else { continue };
             let depth = path.len() - 1;
-            let (new, replaced) = match self.change {
+            let (new, replaced) = match &self.change {
                 Change::Insert { is_after: false, step } => {
-                    (reader.table_step(self.table, step, depth)?, index..index)
+                    (reader.table_step(step, self.span.clone(), depth)?, index..index)
                 }
                 Change::Insert { is_after: true, step } => {
                     let is_follower = |step: &&Draft| step.follows.as_ref() == Some(anchor);
                     let end = index + 1 + list[index + 1..].iter().take_while(is_follower).count();
-                    let new = reader.table_step(self.table, step, depth)?;
+                    let new = reader.table_step(step, self.span.clone(), depth)?;
                     (Draft { follows: Some(anchor.clone()), ..new }, end..end)
                 }
                 Change::Replace(with) => {
@@ -125,7 +94,7 @@ impl<'t, 'i> Edit<'t, 'i> {
             size += self::size(std::slice::from_ref(&new));
             if size > MAX_STEPS {
                 let message = format!("the pipeline grows past the limit of {MAX_STEPS} steps");
-                return Err(reader.source.error(self.table.span(), message));
+                return Err(reader.source.error(self.span.clone(), message));
             }
             list.splice(replaced, [new]);
         }
@@ -133,15 +102,16 @@ impl<'t, 'i> Edit<'t, 'i> {
     }
 
     /// Which of `count` occurrences it is about.
-    fn chosen(&self, reader: &StepReader<'_>, count: usize) -> Result<std::ops::Range<usize>, ConfigError> {
+    fn chosen(&self, reader: &StepReader<'_>, count: usize) -> Result<Range<usize>, ConfigError> {
         let Some(item) = self.occurrence else {
             return Ok(if matches!(self.change, Change::Insert { .. }) { 0..1 } else { 0..count });
         };
         let number = match item.get_ref() {
-            DeValue::String(word) if word == "all" => return Ok(0..count),
-            DeValue::String(word) if word == "first" => 1,
-            DeValue::String(word) if word == "last" => count,
-            _ => reader.source.integer(item, "").map_or(0, |number| number.try_into().unwrap_or(0)),
+            Any::Text(word) if word == "all" => return Ok(0..count),
+            Any::Text(word) if word == "first" => 1,
+            Any::Text(word) if word == "last" => count,
+            &Any::Integer(number) => number.try_into().unwrap_or(0),
+            _ => 0,
         };
         if (1..=count).contains(&number) {
             return Ok(number - 1..number);

@@ -4,36 +4,36 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use toml::de::{DeTable, DeValue};
-
+use super::document::{Any, Item, Table};
 use super::draft::{self, Assignment, PassDraft};
-use super::parts::{Part, Parts};
+use super::part::Part;
+use super::resolver::Resolver;
 use super::source::{FAMILIES, Source, Spot};
-use super::values::Item;
 use crate::{ConfigError, Value, suggest};
 
 const FORMAT_VERSION: i64 = 1;
 const OWN_KEYS: [&str; 3] = ["version", "inherits", "name"];
 
-pub(super) fn apply(parts: &mut Parts<'_>, source: &Source) -> Result<(), ConfigError> {
-    apply_last(parts, &[source])
+pub(super) fn apply(resolver: &mut Resolver<'_>, source: &Source) -> Result<(), ConfigError> {
+    apply_last(resolver, &[source])
 }
 
 /// Each file of `chain` inherits the next.
-fn apply_last(parts: &mut Parts<'_>, chain: &[&Source]) -> Result<(), ConfigError> {
+fn apply_last(resolver: &mut Resolver<'_>, chain: &[&Source]) -> Result<(), ConfigError> {
     let source = chain[chain.len() - 1];
-    parts.note_read(source);
-    let mut document = source.document(FORMAT_VERSION)?;
+    resolver.note_read(source);
+    let mut document: Table = source.parse(FORMAT_VERSION)?;
     if document.is_empty() {
         return Err(ConfigError::new(format!("family {} is empty; the least is `version = 1`", source.name)));
     }
     let [_, inherits, name] = OWN_KEYS.map(|key| document.remove(key));
     if let Some(inherits) = inherits {
-        let parent = FAMILIES.find(parts.plugins, Path::new(source.string(&inherits, "`inherits`")?), chain);
+        let parent =
+            FAMILIES.find(resolver.plugins, Path::new(source.string(&inherits, "`inherits`")?), chain);
         let parent = parent.map_err(|cause| source.error(inherits.span(), cause))?;
-        apply_last(parts, &[chain, &[&parent]].concat())?;
+        apply_last(resolver, &[chain, &[&parent]].concat())?;
     }
-    let passes = draft::passes(parts.steps(Part::Family)?).filter(|step| Part::Family.concerns(&step.pass));
+    let passes = draft::passes(resolver.part(Part::Family)?).filter(|step| Part::Family.concerns(&step.pass));
     let mut reader = Reader { source, passes: passes.collect() };
     let stem = Path::new(&*source.name).file_stem().unwrap_or_default().to_string_lossy();
     reader.set_name(name.as_ref().map_or(Ok(&*stem), |name| source.string(name, "`name`"))?, source.at(0..0));
@@ -57,11 +57,11 @@ impl Reader<'_> {
     }
 
     /// `path` is the dotted keys that lead to the table, each with its dot.
-    fn table(&mut self, table: &DeTable<'_>, path: &str) -> Result<(), ConfigError> {
+    fn table(&mut self, table: &Table, path: &str) -> Result<(), ConfigError> {
         for (key, item) in table {
             let dotted = format!("{path}{}", key.get_ref());
             let is_known = match item.get_ref() {
-                DeValue::Table(inner) if !self.keys_under(&format!("{dotted}.")).is_empty() => {
+                Any::Table(inner) if !self.keys_under(&format!("{dotted}.")).is_empty() => {
                     self.table(inner, &format!("{dotted}.")).map(|()| true)?
                 }
                 _ => self.assign(&dotted, item)?,
@@ -73,7 +73,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn assign(&mut self, dotted: &str, item: &Item<'_>) -> Result<bool, ConfigError> {
+    fn assign(&mut self, dotted: &str, item: &Item) -> Result<bool, ConfigError> {
         let mut is_known = false;
         for step in &mut self.passes {
             let Some((option, spec)) = step.pass.declared(&option_name(dotted)) else { continue };

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::draft::{self, Draft};
-use super::parts::{Part, Parts};
+use super::part::Part;
+use super::resolver::Resolver;
 use super::{Action, Step, Tuning};
 use crate::{ConfigError, Plugins};
 
@@ -43,8 +44,8 @@ impl Import {
             Self::Changed(importers) => Ok(importers),
             Self::Unchanged(plugins, tuning, read) => read
                 .get_or_init(|| {
-                    let mut parts = Parts::new(plugins, tuning);
-                    Importers::new(parts.take(Part::Import)?, parts.files)
+                    let mut resolver = Resolver::new(plugins, tuning);
+                    Importers::new(resolver.take(Part::Import)?, resolver.files)
                 })
                 .as_ref(),
         }

@@ -1,18 +1,23 @@
 //! Pipelines: from names, files and `--pass` arguments to steps that are ready to run.
+//!
+//! A file is parsed into the structs of `syntax`, `resolver` makes drafts of steps of them, and `compose` joins the
+//! drafts with what the flags add.
 
+mod compose;
+mod document;
 mod draft;
 mod edits;
 mod family;
-mod file;
 mod import;
-mod parts;
+mod part;
 mod pass_argument;
 mod permissions;
 mod print;
-mod resolve;
+mod resolver;
 mod source;
 mod stages;
 mod steps;
+mod syntax;
 mod tuning;
 mod values;
 
@@ -115,7 +120,7 @@ impl Pipeline {
         parts: &[PipelinePart],
         tuning: &Tuning,
     ) -> Result<Self, ConfigError> {
-        resolve::resolve(plugins, parts, tuning)
+        compose::compose(plugins, parts, tuning)
     }
 
     /// The pipelines that are built in, such as `O2`.

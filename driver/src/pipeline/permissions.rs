@@ -1,10 +1,8 @@
 //! The value of `unsafe-math`, which the passes of that part get as an option and give a meaning.
 
-use toml::de::DeValue;
-
+use super::document::{Any, Item};
 use super::draft::{self, Assignment, Draft};
 use super::source::{Source, Spot};
-use super::values::{Item, kind_of};
 use crate::{ConfigError, Value};
 
 const OPTION: &str = "permissions";
@@ -31,20 +29,16 @@ impl Permissions {
     }
 
     /// None for `false` and for no names.
-    pub fn read(source: &Source, item: &Item<'_>) -> Result<Option<Self>, ConfigError> {
+    pub fn read(source: &Source, item: &Item) -> Result<Option<Self>, ConfigError> {
         let whole = source.at(item.span());
         let name =
-            |item: &Item<'_>| Ok((source.string(item, "a permission")?.to_owned(), source.at(item.span())));
+            |item: &Item| Ok((source.string(item, "a permission")?.to_owned(), source.at(item.span())));
         let names = match item.get_ref() {
-            DeValue::Boolean(is_on) => {
-                is_on.then(|| (Self::ALL.to_owned(), whole.clone())).into_iter().collect()
-            }
-            DeValue::String(list) => {
-                list.split(',').map(|name| (name.trim().to_owned(), whole.clone())).collect()
-            }
-            DeValue::Array(items) => items.iter().map(name).collect::<Result<Vec<_>, ConfigError>>()?,
+            Any::Bool(is_on) => is_on.then(|| (Self::ALL.to_owned(), whole.clone())).into_iter().collect(),
+            Any::Text(list) => list.split(',').map(|name| (name.trim().to_owned(), whole.clone())).collect(),
+            Any::Array(items) => items.iter().map(name).collect::<Result<Vec<_>, ConfigError>>()?,
             _ => {
-                let kind = kind_of(item);
+                let kind = item.get_ref().kind();
                 return Err(
                     whole.error(format!("`unsafe-math` must be a boolean or permissions, not {kind}"))
                 );

@@ -3,10 +3,10 @@
 use std::sync::{Arc, OnceLock};
 
 use super::draft::{self, Draft};
-use super::file::{self, Choices};
 use super::import::{Import, Importers};
-use super::parts::{Part, Parts};
+use super::part::Part;
 use super::permissions::Permissions;
+use super::resolver::{Choices, Resolver};
 use super::source::{FAMILIES, PIPELINES, Source};
 use super::{Pipeline, PipelinePart, Tuning, family, pass_argument};
 use crate::{ConfigError, Plugins};
@@ -14,8 +14,8 @@ use crate::{ConfigError, Plugins};
 /// What lowering needs first, if no level has done it.
 const LEAST_LEVEL_FOR_A_FAMILY: &str = "gpu-O0";
 
-struct Resolver<'a> {
-    parts: Parts<'a>,
+struct Composer<'a> {
+    resolver: Resolver<'a>,
     tuning: &'a Tuning,
     steps: Vec<Draft>,
     takes_hlsl: bool,
@@ -25,14 +25,14 @@ struct Resolver<'a> {
     choices: Choices,
 }
 
-pub(super) fn resolve(
+pub(super) fn compose(
     plugins: &Plugins,
     given: &[PipelinePart],
     tuning: &Tuning,
 ) -> Result<Pipeline, ConfigError> {
-    let (parts, choices) = (Parts::new(plugins, tuning), Choices::default());
-    let mut resolver = Resolver {
-        parts,
+    let (resolver, choices) = (Resolver::new(plugins, tuning), Choices::default());
+    let mut composer = Composer {
+        resolver,
         tuning,
         steps: Vec::new(),
         takes_hlsl: false,
@@ -40,10 +40,10 @@ pub(super) fn resolve(
         has_level: false,
         choices,
     };
-    given.iter().try_for_each(|part| resolver.add(part))?;
-    resolver.choices.override_with(flags(plugins, tuning)?);
-    resolver.add_chosen_parts()?;
-    resolver.finish()
+    given.iter().try_for_each(|part| composer.add(part))?;
+    composer.choices.override_with(flags(plugins, tuning)?);
+    composer.add_chosen_parts()?;
+    composer.finish()
 }
 
 fn flags(plugins: &Plugins, tuning: &Tuning) -> Result<Choices, ConfigError> {
@@ -59,21 +59,21 @@ fn flags(plugins: &Plugins, tuning: &Tuning) -> Result<Choices, ConfigError> {
     })
 }
 
-impl Resolver<'_> {
+impl Composer<'_> {
     fn add(&mut self, part: &PipelinePart) -> Result<(), ConfigError> {
         let source = match part {
-            PipelinePart::Stock(name) => PIPELINES.named(self.parts.plugins, name, &[]),
+            PipelinePart::Stock(name) => PIPELINES.named(self.resolver.plugins, name, &[]),
             PipelinePart::File(path) => PIPELINES.file(path),
             PipelinePart::Toml(text) => Ok(Source::text("<text>", text)),
             PipelinePart::Pass(argument) => {
-                let (pass, own) = pass_argument::parse(self.parts.plugins, "--pass", argument)?;
+                let (pass, own) = pass_argument::parse(self.resolver.plugins, "--pass", argument)?;
                 self.steps.push(Draft::pass(pass, own));
                 self.trusts_types |= !part.only_specializes();
                 return Ok(());
             }
         };
         let contents =
-            file::read(&mut self.parts, &PIPELINES, &source.map_err(ConfigError::new)?, self.tuning.device)?;
+            self.resolver.read(&PIPELINES, &[&source.map_err(ConfigError::new)?], self.tuning.device)?;
         self.takes_hlsl |= contents.takes_hlsl && !self.trusts_types;
         self.trusts_types |= !contents.steps.is_empty();
         self.has_level |=
@@ -90,29 +90,29 @@ impl Resolver<'_> {
             self.add(&PipelinePart::Stock(LEAST_LEVEL_FOR_A_FAMILY.to_owned()))?;
         }
         if let Some(permissions) = permissions {
-            let mut steps = self.parts.take(Part::UnsafeMath)?;
+            let mut steps = self.resolver.take(Part::UnsafeMath)?;
             permissions.give_to(&mut steps)?;
             self.steps.extend(steps);
         }
         if let Some(family) = family {
-            family::apply(&mut self.parts, &family)?;
-            self.steps.extend(self.parts.take(Part::Family)?);
+            family::apply(&mut self.resolver, &family)?;
+            self.steps.extend(self.resolver.take(Part::Family)?);
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Pipeline, ConfigError> {
-        let Self { mut parts, tuning, steps, takes_hlsl, choices, .. } = self;
-        let parse = |argument: &String| pass_argument::parse(parts.plugins, "--option", argument);
+        let Self { mut resolver, tuning, steps, takes_hlsl, choices, .. } = self;
+        let parse = |argument: &String| pass_argument::parse(resolver.plugins, "--option", argument);
         let overrides = tuning.overrides.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
         for (pass, _) in &overrides {
-            drop(parts.concerned_with(pass)?);
+            drop(resolver.concerned_with(pass)?);
         }
         let (mut importers, mut steps): (Vec<Draft>, Vec<Draft>) =
             steps.into_iter().partition(Draft::is_importer);
-        let changes_import = !importers.is_empty() || parts.is_read(Part::Import);
+        let changes_import = !importers.is_empty() || resolver.is_read(Part::Import);
         if changes_import {
-            importers.extend(parts.take(Part::Import)?);
+            importers.extend(resolver.take(Part::Import)?);
         }
         for (pass, assignments) in &overrides {
             let in_import = draft::passes(&mut importers).filter(|_| Part::Import.concerns(pass));
@@ -124,10 +124,10 @@ impl Resolver<'_> {
         }
         let import = match changes_import {
             true => Import::Changed(Importers::new(importers, Vec::new())?),
-            false => Import::Unchanged(parts.plugins.clone(), tuning.clone(), OnceLock::new()),
+            false => Import::Unchanged(resolver.plugins.clone(), tuning.clone(), OnceLock::new()),
         };
         let Choices { extensions, target_env, .. } = choices;
         let (steps, import) = (draft::finish(steps)?, Arc::new(import));
-        Ok(Pipeline { steps, import, takes_hlsl, extensions, target_env, files: parts.files })
+        Ok(Pipeline { steps, import, takes_hlsl, extensions, target_env, files: resolver.files })
     }
 }
