@@ -4,13 +4,13 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::ArgMatches;
 use clap::error::ErrorKind;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 use log::LevelFilter;
 use spvforge::ir::Numbering;
-use spvforge::{Extensions, OutputFormat, PipelinePart, Settings, Tuning};
+use spvforge::{OutputFormat, PipelinePart, Settings, Tuning};
 
-use super::command::command;
+use super::command::{Flags, Format, Ids, Reports, Runs};
 use super::job::Job;
 use super::watch::Wanted;
 use super::{argument_files, spirv_opt};
@@ -40,7 +40,7 @@ pub enum Action {
 
 impl Arguments {
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
-        let mut command = command();
+        let mut command = Flags::command();
         let is_ours = |name: &str| {
             matches!(name, "help" | "version")
                 || command.get_arguments().any(|argument| argument.get_long() == Some(name))
@@ -49,18 +49,19 @@ impl Arguments {
             .and_then(|(arguments, files)| Ok((spirv_opt::translate(arguments, is_ours)?, files)))
             .map_err(|cause| command.error(ErrorKind::UnknownArgument, cause))?;
         let matches = command.try_get_matches_from_mut(arguments)?;
+        let flags = Flags::from_arg_matches(&matches)?;
         Ok(Self {
-            action: action(&matches).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?,
-            parts: pipeline_parts(&matches),
-            tuning: tuning(&matches),
-            plugin_folders: all(&matches, "plugin-dir"),
-            settings: settings(&matches),
-            wanted: wanted(&matches),
-            depfile: matches.get_one("depfile").cloned(),
-            report_file: matches.get_one("report").cloned(),
+            action: action(&flags).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?,
+            parts: pipeline_parts(&flags.runs, &matches),
+            tuning: tuning(&flags.runs),
+            settings: settings(&flags),
+            wanted: wanted(&flags.reports),
+            plugin_folders: flags.runs.plugin_dir,
+            depfile: flags.depfile,
+            report_file: flags.reports.report,
             argument_files,
-            log_level: match matches.get_count("verbose") {
-                0 if matches.get_flag("quiet") => LevelFilter::Error,
+            log_level: match flags.reports.verbose {
+                0 if flags.reports.quiet => LevelFilter::Error,
                 0 => LevelFilter::Warn,
                 1 => LevelFilter::Info,
                 2 => LevelFilter::Debug,
@@ -70,93 +71,78 @@ impl Arguments {
     }
 }
 
-fn all<T: Clone + Send + Sync + 'static>(matches: &ArgMatches, name: &str) -> Vec<T> {
-    matches.get_many(name).into_iter().flatten().cloned().collect()
-}
-
-fn is_json(matches: &ArgMatches, name: &str) -> bool {
-    matches.get_one::<String>(name).is_some_and(|format| format == "json")
-}
-
-fn settings(matches: &ArgMatches) -> Settings {
+fn settings(flags: &Flags) -> Settings {
     let mut settings = Settings::default();
-    settings.verify_each = matches.get_flag("verify-each");
-    settings.last_step = matches.get_one("stop-after-step").copied();
-    if matches.get_flag("text") {
+    settings.verify_each = flags.reports.verify_each;
+    settings.last_step = flags.runs.stop_after_step;
+    if flags.text {
         settings.output = OutputFormat::Text;
-    } else if matches.get_flag("emit-cfg") {
+    } else if flags.emit_cfg {
         settings.output = OutputFormat::Graph;
     }
-    let numbering = |how: &String| if how == "compact" { Numbering::Compact } else { Numbering::Canonical };
-    settings.ids = matches.get_one("ids").map(numbering);
-    settings.max_id_bound = matches.get_one("max-id-bound").copied();
+    settings.ids = flags.ids.map(|ids| match ids {
+        Ids::Compact => Numbering::Compact,
+        Ids::Canonical => Numbering::Canonical,
+    });
+    settings.max_id_bound = flags.max_id_bound;
     settings
 }
 
-fn tuning(matches: &ArgMatches) -> Tuning {
+fn tuning(runs: &Runs) -> Tuning {
     let mut tuning = Tuning::default();
-    tuning.device = matches.get_one("device").copied();
-    tuning.overrides = all(matches, "option");
-    let permissions =
-        matches.get_one("unsafe-math").map(|list: &String| list.split(',').map(String::from).collect());
-    tuning.unsafe_math = permissions.or(matches.get_flag("no-unsafe-math").then(Vec::new));
-    tuning.family = matches.get_one("family").cloned().or(matches.get_flag("no-family").then(PathBuf::new));
-    all::<Extensions>(matches, "spirv-ext").iter().for_each(|list| tuning.extensions.extend(list));
-    tuning.target_env = matches.get_one("target-env").copied();
+    tuning.device = runs.device;
+    tuning.overrides = runs.option.clone();
+    let permissions = runs.unsafe_math.as_ref().map(|list| list.split(',').map(String::from).collect());
+    tuning.unsafe_math = permissions.or(runs.no_unsafe_math.then(Vec::new));
+    tuning.family = runs.family.clone().or(runs.no_family.then(PathBuf::new));
+    runs.spirv_ext.iter().for_each(|list| tuning.extensions.extend(list));
+    tuning.target_env = runs.target_env;
     tuning
 }
 
-fn wanted(matches: &ArgMatches) -> Wanted {
+fn wanted(reports: &Reports) -> Wanted {
     Wanted {
-        before: all(matches, "print-before"),
-        after: all(matches, "print-after"),
-        changes: matches.get_flag("print-changed"),
-        analyses: all(matches, "print-analysis"),
-        times: matches.contains_id("time-passes"),
-        stats: matches.contains_id("stats"),
-        remarks: matches.contains_id("remarks"),
-        as_json: ["time-passes", "stats", "remarks"].iter().any(|name| is_json(matches, name)),
+        before: reports.print_before.clone(),
+        after: reports.print_after.clone(),
+        changes: reports.print_changed,
+        analyses: reports.print_analysis.clone(),
+        times: reports.time_passes.is_some(),
+        stats: reports.stats.is_some(),
+        remarks: reports.remarks.is_some(),
+        as_json: [reports.time_passes, reports.stats, reports.remarks].contains(&Some(Format::Json)),
     }
 }
 
-fn action(matches: &ArgMatches) -> Result<Action, &'static str> {
-    if matches.contains_id("list-passes") {
-        return Ok(Action::ListPasses { as_json: is_json(matches, "list-passes") });
-    } else if matches.get_flag("print-pipeline") {
+fn action(flags: &Flags) -> Result<Action, &'static str> {
+    let Flags { inputs, out_dir, depfile, reports, listing, .. } = flags;
+    if let Some(format) = listing.list_passes {
+        return Ok(Action::ListPasses { as_json: format == Format::Json });
+    } else if listing.print_pipeline {
         return Ok(Action::PrintPipeline);
-    } else if let Some(&shell) = matches.get_one("completions") {
+    } else if let Some(shell) = listing.completions {
         return Ok(Action::Completions(shell));
-    } else if matches.get_flag("manual") {
+    } else if listing.manual {
         return Ok(Action::Manual);
     }
-    let inputs: Vec<PathBuf> = all(matches, "inputs");
-    let is_stdout = |name| matches.get_one::<PathBuf>(name).is_some_and(|path| path.as_os_str() == "-");
-    let analyses = matches.contains_id("print-analysis");
-    let mut output = matches.get_one::<PathBuf>("output").cloned();
-    let graph_to_stdout = matches.get_flag("emit-cfg") && output.is_none() && !matches.contains_id("out-dir");
-    let users_of_stdout =
-        [is_stdout("output") || graph_to_stdout, analyses, is_stdout("report"), is_stdout("depfile")];
+    let output = flags.output.clone().or((flags.emit_cfg && out_dir.is_none()).then(|| "-".into()));
+    let is_stdout = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| path.as_os_str() == "-");
+    let analyses = !reports.print_analysis.is_empty();
+    let users_of_stdout = [is_stdout(&output), analyses, is_stdout(&reports.report), is_stdout(depfile)];
     if users_of_stdout.iter().filter(|&&uses| uses).count() > 1 {
         return Err(
             "only one of the module, --print-analysis, --report and --depfile can have standard output",
         );
     }
-    if matches.contains_id("depfile")
-        && !matches.contains_id("out-dir")
-        && (output.is_none() || is_stdout("output"))
-    {
+    if depfile.is_some() && out_dir.is_none() && (output.is_none() || is_stdout(&output)) {
         return Err("--depfile needs an output file to name");
     }
-    if graph_to_stdout {
-        output = Some("-".into());
-    }
-    match (&inputs[..], matches.get_one::<PathBuf>("out-dir")) {
+    match (&inputs[..], out_dir) {
         ([], _) => Err("no input: name a file, or - for standard input"),
         (_, Some(_)) if inputs.iter().any(|input| input.as_os_str() == "-") => {
             Err("standard input has no name to give its output: use -o, not --out-dir")
         }
         (_, Some(out_dir)) => {
-            Ok(Action::Batch { inputs, out_dir: out_dir.clone(), threads: matches.get_one("jobs").copied() })
+            Ok(Action::Batch { inputs: inputs.clone(), out_dir: out_dir.clone(), threads: flags.jobs })
         }
         ([input], None) if output.is_some() || analyses => {
             Ok(Action::Single(Job { input: input.clone(), output }))
@@ -167,22 +153,15 @@ fn action(matches: &ArgMatches) -> Result<Action, &'static str> {
     }
 }
 
-/// In the order of the command line, but for legalisation.
-fn pipeline_parts(matches: &ArgMatches) -> Vec<PipelinePart> {
-    fn placed<'a, T: Clone + Send + Sync + 'static>(
-        matches: &'a ArgMatches,
-        name: &str,
-        part: fn(&'a T) -> PipelinePart,
-    ) -> impl Iterator<Item = (usize, PipelinePart)> {
-        let values = matches.get_many(name).into_iter().flatten();
-        matches.indices_of(name).into_iter().flatten().zip(values.map(part))
-    }
-    let levels = placed(matches, "level", |level: &String| PipelinePart::Stock(format!("O{level}")));
-    let pipelines = placed(matches, "pipeline", |name: &PathBuf| PipelinePart::named(name));
-    let passes = placed(matches, "pass", |pass: &String| PipelinePart::Pass(pass.clone()));
+/// In the order of the command line, which only `matches` knows, but for legalisation.
+fn pipeline_parts(runs: &Runs, matches: &ArgMatches) -> Vec<PipelinePart> {
+    let places = |field| matches.indices_of(field).into_iter().flatten();
+    let levels = places("level").zip(runs.level.iter().map(|level| PipelinePart::Stock(format!("O{level}"))));
+    let pipelines = places("pipeline").zip(runs.pipeline.iter().map(PipelinePart::named));
+    let passes = places("pass").zip(runs.pass.iter().cloned().map(PipelinePart::Pass));
     let mut parts: Vec<_> = levels.chain(pipelines).chain(passes).collect();
     parts.sort_by_key(|&(place, _)| place);
-    if let Some(flag) = matches.index_of("legalize-hlsl").filter(|_| matches.get_flag("legalize-hlsl")) {
+    if let Some(flag) = matches.index_of("legalize_hlsl").filter(|_| runs.legalize_hlsl) {
         // Other passes assume that the module is legal, but it may become so only through its constants.
         let first = parts.iter().take_while(|(place, part)| *place < flag && part.only_specializes()).count();
         parts.insert(first, (flag, PipelinePart::Stock("gpu-O0".to_owned())));

@@ -1,9 +1,10 @@
 //! The flags, from which the help, the completions and the manual page are made too.
+#![allow(rustdoc::broken_intra_doc_links, reason = "the comments of the fields are the help text")]
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
-use clap::builder::ValueParser;
-use clap::{Arg, ArgAction, Command, ValueHint, value_parser};
+use clap::{ArgAction, Args, Parser, ValueEnum};
 use spvforge::{Device, Extensions, TargetEnv, Tuning};
 
 const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
@@ -14,142 +15,160 @@ spirv-opt's flags, such as --strip-debug and -Oconfig=FILE, may stand among them
 @FILE stands for the arguments in that file.
 Exit status: 0 done, 1 bad input or a failed pass, 2 bad arguments or configuration.";
 
-pub fn command() -> Command {
-    Command::new("spvforge")
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Optimises SPIR-V modules with passes from plugins")
-        .override_usage(USAGE)
-        .after_help(EPILOGUE)
-        .arg_required_else_help(true)
-        .args_override_self(true)
-        .args(files())
-        .next_help_heading("What runs")
-        .args(pipeline())
-        .next_help_heading("Seeing what happens")
-        .args(reports())
-        .next_help_heading("Instead of running")
-        .args(listings())
+/// Optimises SPIR-V modules with passes from plugins
+#[derive(Parser)]
+#[command(name = "spvforge", version, override_usage = USAGE, after_help = EPILOGUE)]
+#[command(arg_required_else_help = true, args_override_self = true)]
+pub struct Flags {
+    /// SPIR-V or LLVM, binary or text, or folders of them; - is standard input
+    #[arg(value_name = "INPUT")]
+    pub inputs: Vec<PathBuf>,
+    /// Write the module here; - is standard output
+    #[arg(short, long, value_name = "FILE", conflicts_with = "out_dir")]
+    pub output: Option<PathBuf>,
+    /// Write each module under this folder, mirroring the input folders
+    #[arg(long, value_name = "FOLDER")]
+    pub out_dir: Option<PathBuf>,
+    /// Work on N modules at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Write assembly text
+    #[arg(short = 'S')]
+    pub text: bool,
+    /// Write the control-flow graphs, for Graphviz, instead of the module
+    #[arg(long, conflicts_with = "text")]
+    pub emit_cfg: bool,
+    /// Renumber the ids even if nothing changed: without gaps, or by contents
+    #[arg(long, value_name = "HOW")]
+    pub ids: Option<Ids>,
+    /// Fail if the output needs a higher id bound
+    #[arg(long, value_name = "N", value_parser = parse_id_bound)]
+    pub max_id_bound: Option<u32>,
+    /// Write the files that the output depends on, for Make and Ninja
+    #[arg(long, value_name = "FILE")]
+    pub depfile: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = "What runs")]
+    pub runs: Runs,
+    #[command(flatten, next_help_heading = "Seeing what happens")]
+    pub reports: Reports,
+    #[command(flatten, next_help_heading = "Instead of running")]
+    pub listing: Listing,
 }
 
-fn flag(name: &'static str) -> Arg {
-    Arg::new(name).long(name).action(ArgAction::SetTrue)
+// An optional value needs `=`, or its flag would swallow the file after it.
+#[derive(Args)]
+pub struct Runs {
+    /// Optimise: -O0 to -O4, or -Os for size; -O alone is -O2
+    #[arg(short = 'O')]
+    pub level: Vec<String>,
+    /// Run a stock pipeline, a drop's or your own
+    #[arg(long, value_name = "NAME|FILE.toml")]
+    pub pipeline: Vec<PathBuf>,
+    /// Make the module legal for a GPU, before any level runs
+    #[arg(long)]
+    pub legalize_hlsl: bool,
+    /// Run one pass
+    #[arg(long, value_name = "PLUGIN/PASS[:KEY=VALUE,...]")]
+    pub pass: Vec<String>,
+    /// Set these options wherever the pass runs
+    #[arg(long, value_name = "PLUGIN/PASS:KEY=VALUE,...")]
+    pub option: Vec<String>,
+    /// Add the inexact float rewrites: all, those that the client API allows (api), or a list
+    #[arg(long, value_name = "PERMISSIONS", overrides_with = "no_unsafe_math")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = Tuning::ALL_PERMISSIONS)]
+    pub unsafe_math: Option<String>,
+    /// Turn off a pipeline file's unsafe-math
+    #[arg(long)]
+    pub no_unsafe_math: bool,
+    /// Lower memory and image access for this device family, last
+    #[arg(long, value_name = "NAME|FILE.toml", overrides_with = "no_family")]
+    pub family: Option<PathBuf>,
+    /// Turn off a pipeline file's family
+    #[arg(long)]
+    pub no_family: bool,
+    /// Use the pipelines' options for this kind of device [default: gpu]
+    #[arg(long, value_name = "gpu|cpu")]
+    pub device: Option<Device>,
+    /// Make and take only modules for this environment, such as vulkan1.2
+    #[arg(long, value_name = "ENV")]
+    pub target_env: Option<TargetEnv>,
+    /// Extensions that the output may start to use; +all allows any
+    #[arg(long, value_name = "+NAME,-NAME,...", allow_hyphen_values = true)]
+    pub spirv_ext: Vec<Extensions>,
+    /// Look for plugins, pipelines and families here, before SPVFORGE_PLUGIN_PATH and the stock ones
+    #[arg(long, value_name = "FOLDER")]
+    pub plugin_dir: Vec<PathBuf>,
+    /// Run only the first N passes
+    #[arg(long, value_name = "N")]
+    pub stop_after_step: Option<u64>,
 }
 
-fn valued(name: &'static str, value: &'static str) -> Arg {
-    Arg::new(name).long(name).value_name(value)
+#[derive(Args)]
+pub struct Reports {
+    /// Verify the module after each pass that changes it
+    #[arg(long)]
+    pub verify_each: bool,
+    /// Print the module before each run of this pass, or of `all`
+    #[arg(long, value_name = "PASS")]
+    pub print_before: Vec<String>,
+    /// Print the module after each run of this pass, or of `all`
+    #[arg(long, value_name = "PASS")]
+    pub print_after: Vec<String>,
+    /// Print what each pass changes, as a diff
+    #[arg(long)]
+    pub print_changed: bool,
+    /// Print an analysis of the result; -o is then optional
+    #[arg(long, value_name = "NAME", value_parser = spvforge::ir::analysis::NAMES)]
+    #[arg(conflicts_with_all = ["out_dir", "list_passes", "print_pipeline"])]
+    pub print_analysis: Vec<String>,
+    /// Report the time of each pass
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub time_passes: Option<Format>,
+    /// Report the size before and after, and which passes changed the module
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub stats: Option<Format>,
+    /// Report the rewrites that passes remark on
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub remarks: Option<Format>,
+    /// Write those three reports here instead of to standard error
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+    /// Log more; -vv shows each pass
+    #[arg(short, long, action = ArgAction::Count)]
+    pub verbose: u8,
+    /// Log only errors
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
 }
 
-fn repeatable(name: &'static str, value: &'static str) -> Arg {
-    valued(name, value).action(ArgAction::Append)
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct Listing {
+    /// List every plugin on the search path, with its passes and options
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    pub list_passes: Option<Format>,
+    /// Print the resolved pipeline as TOML
+    #[arg(long)]
+    pub print_pipeline: bool,
+    /// Print completions for this shell
+    #[arg(long, value_name = "SHELL")]
+    pub completions: Option<clap_complete::Shell>,
+    /// Print the manual page
+    #[arg(long)]
+    pub manual: bool,
 }
 
-/// The value needs `=`, or the flag would swallow the file after it.
-fn optional(name: &'static str, value: &'static str, default: &'static str) -> Arg {
-    valued(name, value).num_args(0..=1).require_equals(true).default_missing_value(default)
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Ids {
+    Compact,
+    Canonical,
 }
 
-fn text_or_json(name: &'static str) -> Arg {
-    optional(name, "FORMAT", "text").value_parser(["text", "json"])
-}
-
-fn path(argument: Arg) -> Arg {
-    argument.value_parser(ValueParser::path_buf()).value_hint(ValueHint::AnyPath)
-}
-
-fn files() -> [Arg; 9] {
-    [
-        path(Arg::new("inputs").value_name("INPUT").action(ArgAction::Append))
-            .help("SPIR-V or LLVM, binary or text, or folders of them; - is standard input"),
-        path(valued("output", "FILE"))
-            .short('o')
-            .conflicts_with("out-dir")
-            .help("Write the module here; - is standard output"),
-        path(valued("out-dir", "FOLDER"))
-            .help("Write each module under this folder, mirroring the input folders"),
-        valued("jobs", "N")
-            .short('j')
-            .value_parser(value_parser!(NonZeroUsize))
-            .help("Work on N modules at once [default: one for each core]"),
-        Arg::new("text").short('S').action(ArgAction::SetTrue).help("Write assembly text"),
-        flag("emit-cfg")
-            .conflicts_with("text")
-            .help("Write the control-flow graphs, for Graphviz, instead of the module"),
-        valued("ids", "HOW")
-            .value_parser(["compact", "canonical"])
-            .help("Renumber the ids even if nothing changed: without gaps, or by contents"),
-        valued("max-id-bound", "N")
-            .value_parser(parse_id_bound)
-            .help("Fail if the output needs a higher id bound"),
-        path(valued("depfile", "FILE"))
-            .help("Write the files that the output depends on, for Make and Ninja"),
-    ]
-}
-
-fn pipeline() -> [Arg; 14] {
-    [
-        Arg::new("level")
-            .short('O')
-            .value_name("LEVEL")
-            .action(ArgAction::Append)
-            .help("Optimise: -O0 to -O4, or -Os for size; -O alone is -O2"),
-        path(repeatable("pipeline", "NAME|FILE.toml")).help("Run a stock pipeline, a drop's or your own"),
-        flag("legalize-hlsl").help("Make the module legal for a GPU, before any level runs"),
-        repeatable("pass", "PLUGIN/PASS[:KEY=VALUE,...]").help("Run one pass"),
-        repeatable("option", "PLUGIN/PASS:KEY=VALUE,...").help("Set these options wherever the pass runs"),
-        optional("unsafe-math", "PERMISSIONS", Tuning::ALL_PERMISSIONS)
-            .overrides_with("no-unsafe-math")
-            .help("Add the inexact float rewrites: all, those that the client API allows (api), or a list"),
-        flag("no-unsafe-math").help("Turn off a pipeline file's unsafe-math"),
-        path(valued("family", "NAME|FILE.toml"))
-            .overrides_with("no-family")
-            .help("Lower memory and image access for this device family, last"),
-        flag("no-family").help("Turn off a pipeline file's family"),
-        valued("device", "gpu|cpu")
-            .value_parser(str::parse::<Device>)
-            .help("Use the pipelines' options for this kind of device [default: gpu]"),
-        valued("target-env", "ENV")
-            .value_parser(str::parse::<TargetEnv>)
-            .help("Make and take only modules for this environment, such as vulkan1.2"),
-        repeatable("spirv-ext", "+NAME,-NAME,...")
-            .allow_hyphen_values(true)
-            .value_parser(str::parse::<Extensions>)
-            .help("Extensions that the output may start to use; +all allows any"),
-        path(repeatable("plugin-dir", "FOLDER")).help(
-            "Look for plugins, pipelines and families here, before SPVFORGE_PLUGIN_PATH and the stock ones",
-        ),
-        valued("stop-after-step", "N").value_parser(value_parser!(u64)).help("Run only the first N passes"),
-    ]
-}
-
-fn reports() -> [Arg; 11] {
-    [
-        flag("verify-each").help("Verify the module after each pass that changes it"),
-        repeatable("print-before", "PASS").help("Print the module before each run of this pass, or of `all`"),
-        repeatable("print-after", "PASS").help("Print the module after each run of this pass, or of `all`"),
-        flag("print-changed").help("Print what each pass changes, as a diff"),
-        repeatable("print-analysis", "NAME")
-            .value_parser(spvforge::ir::analysis::NAMES)
-            .conflicts_with_all(["out-dir", "list-passes", "print-pipeline"])
-            .help("Print an analysis of the result; -o is then optional"),
-        text_or_json("time-passes").help("Report the time of each pass"),
-        text_or_json("stats").help("Report the size before and after, and which passes changed the module"),
-        text_or_json("remarks").help("Report the rewrites that passes remark on"),
-        path(valued("report", "FILE")).help("Write those three reports here instead of to standard error"),
-        flag("verbose").short('v').action(ArgAction::Count).help("Log more; -vv shows each pass"),
-        flag("quiet").short('q').conflicts_with("verbose").help("Log only errors"),
-    ]
-}
-
-fn listings() -> [Arg; 4] {
-    [
-        text_or_json("list-passes").help("List every plugin on the search path, with its passes and options"),
-        flag("print-pipeline").help("Print the resolved pipeline as TOML"),
-        valued("completions", "SHELL")
-            .value_parser(value_parser!(clap_complete::Shell))
-            .help("Print completions for this shell"),
-        flag("manual").help("Print the manual page"),
-    ]
-    .map(|argument| argument.group("listing"))
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 fn parse_id_bound(text: &str) -> Result<u32, std::num::ParseIntError> {

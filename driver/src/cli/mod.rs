@@ -19,6 +19,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use arguments::{Action, Arguments};
+use clap::CommandFactory;
+use command::Flags;
 use job::{Context, Extras};
 use real_paths::RealPaths;
 use spvforge::{ConfigError, OutputFormat, Pipeline, Plugins};
@@ -82,12 +84,12 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         Action::PrintPipeline => output::print(pipeline.to_string().as_bytes()),
         Action::Completions(shell) => {
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut command::command(), "spvforge", &mut script);
+            clap_complete::generate(*shell, &mut Flags::command(), "spvforge", &mut script);
             output::print(&script)
         }
         Action::Manual => {
             let mut page = Vec::new();
-            clap_mangen::Man::new(command::command()).render(&mut page).map_err(Failure::report)?;
+            clap_mangen::Man::new(Flags::command()).render(&mut page).map_err(Failure::report)?;
             output::print(&page)
         }
         Action::Single(job) => {
