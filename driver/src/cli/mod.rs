@@ -12,6 +12,7 @@ mod logger;
 mod output;
 mod plan;
 mod real_paths;
+mod search_path;
 mod spirv_opt;
 mod watch;
 
@@ -23,7 +24,7 @@ use clap::CommandFactory;
 use command::Flags;
 use job::{Context, Extras};
 use real_paths::RealPaths;
-use spvforge::{ConfigError, OutputFormat, Pipeline, Plugins};
+use spvforge::{ConfigError, OutputFormat, Pipeline};
 
 enum Failure {
     /// Bad input, a failed pass or a failed write, which has been reported already.
@@ -65,7 +66,7 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
     if let Some(missing) = plugin_folders.iter().find(|folder| !folder.is_dir()) {
         return Err(Failure::Usage(format!("--plugin-dir {} is not a folder", missing.display())));
     }
-    let plugins = Plugins::from_environment(plugin_folders.iter().cloned());
+    let plugins = search_path::plugins(plugin_folders);
     let pipeline = Pipeline::resolve_tuned(&plugins, parts, tuning)?;
     wanted.check(&pipeline).map_err(Failure::Usage)?;
     let context = Context {

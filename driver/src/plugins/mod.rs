@@ -6,24 +6,22 @@ mod truncation;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs};
 
 use crate::{ConfigError, Plugin, boundary, suggest};
 
 /// A search path, and the plugins loaded from it so far.
 ///
-/// Loading a library runs its code, so one is opened only when it is asked for by name. The order is:
-/// the given folders, the folders of the stock plugins near the executable, the copies linked in.
-/// Clones share what is loaded.
+/// Loading a library runs its code, so one is opened only when it is asked for by name. It searches the
+/// folders that it is given, in that order, and then takes the copies linked in. Clones share what is loaded.
 #[derive(Clone, Debug)]
 pub struct Plugins {
-    user_folders: Arc<[Folder]>,
-    own_folders: Arc<OnceLock<Vec<Folder>>>,
+    folders: Vec<Folder>,
     loaded: Arc<Mutex<Vec<Arc<Plugin>>>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Folder {
     path: PathBuf,
     role: Role,
@@ -33,13 +31,13 @@ struct Folder {
 enum Role {
     User,
     /// Shared with unrelated files, so only stock plugins are taken from it.
-    NearExecutable,
+    StockOnly,
     Installation,
 }
 
 impl Folder {
     fn may_hold(&self, name: &str) -> bool {
-        self.role != Role::NearExecutable || stock::contains(name)
+        self.role != Role::StockOnly || stock::contains(name)
     }
 }
 
@@ -49,12 +47,7 @@ impl Plugins {
 
     /// Searches `folders` before the stock plugins. An empty path is ignored; the current folder is `.`.
     pub fn new(folders: impl IntoIterator<Item = PathBuf>) -> Self {
-        let folders = folders.into_iter().filter(|path| !path.as_os_str().is_empty());
-        Self {
-            user_folders: folders.map(|path| Folder { path, role: Role::User }).collect(),
-            own_folders: Arc::default(),
-            loaded: Arc::default(),
-        }
+        Self { folders: Vec::new(), loaded: Arc::default() }.with(Role::User, folders)
     }
 
     /// Searches `folders`, then those of [`Self::PATH_VARIABLE`], before the stock plugins.
@@ -63,11 +56,29 @@ impl Plugins {
         Self::new(folders.into_iter().chain(env::split_paths(&variable)))
     }
 
+    /// Searches `folders` next, but only for the libraries of the stock plugins.
+    #[must_use]
+    pub fn with_stock_folders(self, folders: impl IntoIterator<Item = PathBuf>) -> Self {
+        self.with(Role::StockOnly, folders)
+    }
+
+    /// Searches the `lib/spvforge` of an installation next. It is a drop whose stock plugins count as ours.
+    #[must_use]
+    pub fn with_installation(self, folder: PathBuf) -> Self {
+        self.with(Role::Installation, [folder])
+    }
+
+    fn with(mut self, role: Role, folders: impl IntoIterator<Item = PathBuf>) -> Self {
+        let folders = folders.into_iter().filter(|path| !path.as_os_str().is_empty());
+        self.folders.extend(folders.map(|path| Folder { path, role }));
+        self
+    }
+
     /// The names of all plugins on the search path, sorted. It opens none of them.
     pub fn names(&self) -> Vec<String> {
         let linked = stock::PLUGINS.iter().filter(|(_, entry)| entry.is_some());
         let mut names: BTreeSet<String> = linked.map(|&(name, _)| name.to_owned()).collect();
-        for folder in self.folders() {
+        for folder in &self.folders {
             let files = fs::read_dir(&folder.path).into_iter().flatten().flatten();
             let found = files.filter_map(|file| naming::plugin_name(file.file_name().to_str()?));
             names.extend(found.filter(|name| folder.may_hold(name)));
@@ -92,7 +103,7 @@ impl Plugins {
             return Err(format!("`{name}` is not a plugin name: {rule}{}", self.nearest_hint(name)));
         }
         let file_name = naming::file_name(name);
-        let folders = || self.folders().filter(|folder| folder.may_hold(name));
+        let folders = || self.folders.iter().filter(|folder| folder.may_hold(name));
         for folder in folders() {
             let file = folder.path.join(&file_name);
             // A dangling link counts as found: the user meant it to win, and should hear that it cannot.
@@ -128,31 +139,9 @@ impl Plugins {
 
     /// The folders that may have `pipelines`, `families` and `parts` beside their libraries.
     pub(crate) fn drops(&self) -> impl Iterator<Item = &Path> {
-        self.folders()
-            .filter(|folder| folder.role != Role::NearExecutable)
+        self.folders
+            .iter()
+            .filter(|folder| folder.role != Role::StockOnly)
             .map(|folder| folder.path.as_path())
     }
-
-    fn folders(&self) -> impl Iterator<Item = &Folder> {
-        self.user_folders.iter().chain(self.own_folders.get_or_init(own_folders))
-    }
-}
-
-fn own_folders() -> Vec<Folder> {
-    let executable = env::current_exe().ok();
-    // Linux has resolved the links already; elsewhere the command may be a link into its installation.
-    let executable = if cfg!(target_os = "linux") {
-        executable
-    } else {
-        executable.and_then(|path| path.canonicalize().ok())
-    };
-    let Some(home) = executable.as_deref().and_then(|path| path.parent()) else { return Vec::new() };
-    let mut folders = vec![
-        // Cargo always builds into `deps`, but refreshes the copy beside the executable only at times.
-        Folder { path: home.join("deps"), role: Role::NearExecutable },
-        Folder { path: home.to_owned(), role: Role::NearExecutable },
-    ];
-    let installed = home.parent().map(|prefix| prefix.join("lib").join("spvforge"));
-    folders.extend(installed.map(|path| Folder { path, role: Role::Installation }));
-    folders
 }
