@@ -92,6 +92,13 @@ fn a_plugin_built_for_version_1_still_runs() {
 }
 
 #[test]
+fn a_rust_plugin_built_for_version_1_still_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.add_built_plugin("plugins", "old-rust");
+    assert_eq!(sandbox.run("--pass old-rust/count-globals in.spv -o out").says(), "globals=6");
+}
+
+#[test]
 fn a_plugin_does_the_same_for_a_host_that_does_not_show_its_records() {
     let sandbox = Sandbox::new();
     let real = format!("-DREAL=\"{}\"", built_library("opt-levels").display());
