@@ -18,6 +18,7 @@ macro_rules! call {
 mod api;
 mod flags;
 mod functions;
+#[cfg_attr(not(unix), path = "in_process.rs")]
 mod isolation;
 mod library;
 mod metadata;
