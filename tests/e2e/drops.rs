@@ -4,9 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::sandbox::{
-    EXECUTABLE, Outcome, Sandbox, assert_contains, built_library, in_checkout, say, shader,
-};
+use crate::sandbox::{Outcome, Sandbox, assert_contains, built_library, in_checkout, say, shader};
 
 #[test]
 fn a_drops_pipelines_and_families_are_found_by_name() {
@@ -121,7 +119,7 @@ fn the_c_example_builds_without_warnings_and_passes_its_tests() {
         "plugin-api/examples/c/guard_division.c",
         &flags.map(String::from),
     );
-    let mut runner = Command::new(std::path::Path::new(EXECUTABLE).with_file_name("run-file-tests"));
+    let mut runner = Command::new(spvforge_tests::target_folder().join("run-file-tests"));
     runner.arg(example.join("tests")).arg("--plugin-dir").arg(sandbox.path("drop"));
     assert_contains(&Outcome::of(&mut runner).prints(), &["1 passed; 0 failed"]);
 

@@ -1,7 +1,7 @@
 //! Tests of the real executable with real shared libraries. They need a C compiler, `cc` or `$CC`.
 //!
 //! They are a test target of the `spvforge` package, so that cargo builds the command and the fixture
-//! plugins first: `cargo test -p spvforge --test e2e`.
+//! plugins first: `tests/run --test e2e`.
 #![cfg(unix)]
 
 mod bad_input;

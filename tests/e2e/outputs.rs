@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
 use std::process::Command;
 
-use crate::sandbox::{EXECUTABLE, Outcome, Sandbox, binary, shader};
+use crate::sandbox::{Outcome, Sandbox, binary, executable, shader};
 
 #[test]
 fn the_output_may_be_the_input() {
@@ -23,7 +23,7 @@ fn a_write_that_fails_halfway_leaves_everything_as_it_was() {
     // A limit on the size of files stands in for a full disk.
     let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" -S in.spv -o in.spv";
     let outcome =
-        Outcome::of(Command::new("sh").args(["-c", script, EXECUTABLE]).current_dir(sandbox.path(".")));
+        Outcome::of(Command::new("sh").args(["-c", script]).arg(executable()).current_dir(sandbox.path(".")));
     outcome.fails(1, &["cannot write in.spv"]);
     assert_eq!(sandbox.read("in.spv"), module);
     assert_eq!(sandbox.files("."), ["in.spv"]);

@@ -6,9 +6,9 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use spvforge_tests::binary as executable;
+use spvforge_tests::target_folder;
 use tempfile::TempDir;
-
-pub const EXECUTABLE: &str = env!("CARGO_BIN_EXE_spvforge");
 
 /// A compute shader whose last globals, from line 9 on, are that many unused constants.
 pub fn shader(constants: u32) -> String {
@@ -50,7 +50,7 @@ pub fn library_name(plugin: &str) -> String {
 
 /// Where cargo has built a plugin that the package depends on.
 pub fn built_library(plugin: &str) -> PathBuf {
-    Path::new(EXECUTABLE).with_file_name("deps").join(library_name(plugin))
+    target_folder().join("deps").join(library_name(plugin))
 }
 
 pub struct Sandbox {
@@ -63,7 +63,7 @@ impl Sandbox {
     pub fn new() -> Self {
         // On the executable's file system, so that hard links to it can be made.
         let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-        let sandbox = Self { folder, executable: EXECUTABLE.into() };
+        let sandbox = Self { folder, executable: executable() };
         sandbox.write("in.spv", binary(&shader(3)));
         sandbox
     }
@@ -80,7 +80,7 @@ impl Sandbox {
     /// another test's fork still has it open for writing.
     pub fn install_command(&mut self, path: &str) {
         self.executable = self.prepare(path);
-        fs::hard_link(EXECUTABLE, &self.executable).unwrap();
+        fs::hard_link(executable(), &self.executable).unwrap();
     }
 
     pub fn add_built_plugin(&self, folder: &str, plugin: &str) {

@@ -1,6 +1,6 @@
 //! Which library runs.
 
-use crate::sandbox::{Outcome, Sandbox, assert_contains, built_library};
+use crate::sandbox::{Outcome, Sandbox, assert_contains, executable, library_name};
 
 #[test]
 fn each_place_wins_over_the_later_ones() {
@@ -32,8 +32,10 @@ fn an_executable_on_its_own_runs_its_linked_copy() {
 }
 
 #[test]
-fn a_checkout_runs_the_shared_library() {
-    let library = built_library("opt-levels").canonicalize().unwrap();
+fn a_checkout_or_an_archive_runs_the_shared_library() {
+    let places = ["deps", "../lib/spvforge"].map(|folder| executable().with_file_name(folder));
+    let library =
+        places.iter().find_map(|place| place.join(library_name("opt-levels")).canonicalize().ok()).unwrap();
     assert_contains(&Sandbox::new().run("--list-passes").prints(), &[library.to_str().unwrap()]);
 }
 

@@ -54,15 +54,8 @@ fn an_interrupted_batch_leaves_only_whole_outputs() {
     {
         let folder = format!("out{round}");
         let mut command = Command::new("env");
-        command.args([
-            "--default-signal",
-            crate::sandbox::EXECUTABLE,
-            "in",
-            "endless",
-            "-j2",
-            "--out-dir",
-            &folder,
-        ]);
+        command.arg("--default-signal").arg(crate::sandbox::executable());
+        command.args(["in", "endless", "-j2", "--out-dir", &folder]);
         let mut batch = command.current_dir(sandbox.path(".")).spawn().unwrap();
         while sandbox.files(&folder).is_empty() {
             assert_eq!(batch.try_wait().unwrap(), None);

@@ -15,5 +15,5 @@ mod target;
 pub mod tools;
 
 pub use optimiser::{binary, optimise, spvforge};
-pub use suite::file_tests;
+pub use suite::{file_tests, pattern_tests};
 pub use target::{Scratch, target_folder};

@@ -10,20 +10,40 @@ use crate::{Scratch, filetest, optimise};
 
 /// `flags` go before each test's own.
 pub fn file_tests(root: &Path, flags: &[String]) -> Result<Vec<Trial>> {
+    let flags = flags.to_vec();
+    trials(
+        root,
+        "filetests",
+        |_| true,
+        move |file, scratch| {
+            filetest::run_with(file, scratch, |own, input, output| {
+                optimise(&[&flags[..], own].concat(), input, output)
+            })
+        },
+    )
+}
+
+/// The part of the file tests that needs no tool but spvforge.
+pub fn pattern_tests(root: &Path) -> Result<Vec<Trial>> {
+    trials(root, "patterns", |file| filetest::has_extension(file, "spvasm"), filetest::patterns::run)
+}
+
+fn trials(
+    root: &Path,
+    suite: &'static str,
+    is_wanted: fn(&PathBuf) -> bool,
+    run: impl Fn(&Path, &Scratch) -> Result<()> + Clone + Send + 'static,
+) -> Result<Vec<Trial>> {
     let mut files = Vec::new();
     collect(root, &mut files)?;
+    files.retain(is_wanted);
     ensure!(!files.is_empty(), "there are no tests in {}", root.display());
     files.sort();
     let trial = |file: PathBuf| {
-        let (name, flags) = (file.strip_prefix(root)?.display().to_string(), flags.to_vec());
+        let (name, run) = (file.strip_prefix(root)?.display().to_string(), run.clone());
         Ok(Trial::test(name.clone(), move || {
-            let optimiser = |own: &[String], input: &Path, output: &Path| {
-                optimise(&[&flags[..], own].concat(), input, output)
-            };
-            Scratch::with(&format!("filetests/{name}"), |scratch| {
-                filetest::run_with(&file, scratch, optimiser)
-            })
-            .map_err(|error| format!("{error:#}").into())
+            Scratch::with(&format!("{suite}/{name}"), |scratch| run(&file, scratch))
+                .map_err(|error| format!("{error:#}").into())
         }))
     };
     files.into_iter().map(trial).collect()

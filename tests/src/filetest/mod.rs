@@ -3,6 +3,7 @@
 mod bodies;
 mod directives;
 mod import;
+pub(crate) mod patterns;
 
 use std::fs;
 use std::path::Path;
@@ -28,17 +29,9 @@ pub fn run_with(
     scratch: &Scratch,
     optimiser: impl Fn(&[String], &Path, &Path) -> Result<Finished>,
 ) -> Result<()> {
-    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let [is_assembly, is_llvm] =
-        ["spvasm", "ll"].map(|wanted| file.extension().is_some_and(|found| found == wanted));
-    let (mut test, text) = Directives::parse(&text, if is_assembly || is_llvm { ";" } else { "//" })?;
-    if test.flags.is_empty() {
-        test.flags.push("-O2".into());
-    }
-    let is_kernel =
-        file.extension().is_some_and(|extension| extension == "cl") || text.contains("OpCapability Kernel");
-    let env = test.env.as_deref().unwrap_or(if is_kernel || is_llvm { "spv1.2" } else { "vulkan1.1" });
-
+    let (test, text, env) = read(file)?;
+    let (env, is_assembly, is_llvm) =
+        (env.as_str(), has_extension(file, "spvasm"), has_extension(file, "ll"));
     let source = scratch.write(file.file_name().context("the test has no file name")?, &text)?;
     if is_llvm || !test.imports.is_empty() {
         return import::run(&test, env, &source, scratch, optimiser);
@@ -69,6 +62,23 @@ pub fn run_with(
         .map_err(|error| with_listing(&error, &listing))
 }
 
+pub(crate) fn has_extension(file: &Path, wanted: &str) -> bool {
+    file.extension().is_some_and(|found| found == wanted)
+}
+
+/// The directives, the source without them, and the target environment.
+fn read(file: &Path) -> Result<(Directives, String, String)> {
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let is = |extension| has_extension(file, extension);
+    let (mut test, text) = Directives::parse(&text, if is("spvasm") || is("ll") { ";" } else { "//" })?;
+    if test.flags.is_empty() {
+        test.flags.push("-O2".into());
+    }
+    let is_kernel = is("cl") || is("ll") || text.contains("OpCapability Kernel");
+    let env = test.env.as_deref().unwrap_or(if is_kernel { "spv1.2" } else { "vulkan1.1" }).to_owned();
+    Ok((test, text, env))
+}
+
 fn expect_refusal(test: &Directives, finished: &Finished, output: &Path) -> Result<()> {
     let Finished { status, stderr, .. } = finished;
     ensure!(status.code() == Some(1), "the optimiser should exit with 1, not with {status}:\n{stderr}");
@@ -79,14 +89,18 @@ fn expect_refusal(test: &Directives, finished: &Finished, output: &Path) -> Resu
     Ok(())
 }
 
-fn check_text(test: &Directives, listing: &str, input: &Path, output: &Path) -> Result<()> {
+fn check_patterns(test: &Directives, listing: &str) -> Result<()> {
     for regex in &test.keep {
         ensure!(regex.is_match(listing)?, "`keep: {regex}` matches nothing");
     }
     for regex in &test.never {
         ensure!(!regex.is_match(listing)?, "`never: {regex}` matches");
     }
-    check::verify(&test.checks, listing)?;
+    check::verify(&test.checks, listing)
+}
+
+fn check_text(test: &Directives, listing: &str, input: &Path, output: &Path) -> Result<()> {
+    check_patterns(test, listing)?;
     if test.unchanged {
         bodies::expect_unchanged(&Listing::of(input)?, &Listing::of(output)?)?;
     }
