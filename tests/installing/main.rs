@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-/// The commands of the README that are not run here: they run the tests.
-const TEST_COMMANDS: &str = "cargo test\ntests/run\n";
+/// The one command of the README that is not run here: it is what runs this test.
+const TEST_COMMAND: &str = "tests/run\n";
 
 static CHECKOUT: LazyLock<PathBuf> = LazyLock::new(|| {
     let copy = Path::new(env!("CARGO_TARGET_TMPDIR")).join("checkout");
@@ -84,8 +84,8 @@ fn exercise(bin: &str) -> String {
 #[test]
 fn the_readme_and_the_guide_work_as_written() {
     let mut blocks = shell_blocks("README.md");
-    assert!(blocks.iter().any(|block| block == TEST_COMMANDS));
-    blocks.retain(|block| block != TEST_COMMANDS);
+    assert!(blocks.iter().any(|block| block == TEST_COMMAND));
+    blocks.retain(|block| block != TEST_COMMAND);
     let root = TempDir::new().unwrap();
     let path = format!("{}/bin:{}", root.path().display(), std::env::var("PATH").unwrap());
     let mut readme = bash(&CHECKOUT, &blocks.concat());

@@ -93,6 +93,7 @@ const SOURCE_FINGERPRINT: u64 = {
         include_bytes!("calls.rs"),
         include_bytes!("cfg.rs"),
         include_bytes!("debug_info.rs"),
+        include_bytes!("declared_inputs.rs"),
         include_bytes!("evolution.rs"),
         include_bytes!("handshake.rs"),
         include_bytes!("import.rs"),
