@@ -5,8 +5,6 @@ use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use libloading::Library;
-use spvforge_abi::abi_stable::abi_stability::abi_checking::check_layout_compatibility;
-use spvforge_abi::abi_stable::type_layout::TypeLayout;
 use spvforge_abi::{ENTRY_SYMBOL, Entry, Layout, NamedTable, PluginTable, Query, Str};
 
 use super::descriptors::Hooks;
@@ -94,22 +92,8 @@ fn missing_table(name: &str) -> String {
 /// # Safety
 /// Each description must be null or what its kind says.
 unsafe fn check_layout(name: &str, theirs: Layout, ours: Layout) -> Result<(), String> {
-    let wrong = |how: &str| format!("its table `{name}` has the wrong layout: {how}");
-    if theirs.size != ours.size {
-        return Err(wrong(&format!("{} bytes, where spvforge's has {}", theirs.size, ours.size)));
-    }
-    if theirs.kind != Layout::ABI_STABLE_0_11
-        || (theirs.fingerprint != 0 && theirs.fingerprint == ours.fingerprint)
-    {
-        return Ok(());
-    }
-    // SAFETY: for this kind a description is a `&'static TypeLayout`.
-    let descriptions =
-        [theirs, ours].map(|layout| unsafe { layout.description.cast::<TypeLayout>().as_ref() });
-    let [Some(theirs), Some(ours)] = descriptions else { return Err(wrong("its description is null")) };
-    // The plugin's side is the "interface", which abi_stable allows to be the older of the two.
-    check_layout_compatibility(theirs, ours).map_err(|differences| {
-        log::info!("the layouts of `{name}` differ:\n{differences}");
-        wrong("the size is right, but the fields differ (-v shows how)")
-    })
+    // SAFETY: the caller vouches for the descriptions.
+    let Some((how, details)) = (unsafe { theirs.difference(ours) }) else { return Ok(()) };
+    details.inspect(|details| log::info!("the layouts of `{name}` differ:\n{details}"));
+    Err(format!("its table `{name}` has the wrong layout: {how}"))
 }

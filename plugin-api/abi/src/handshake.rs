@@ -3,6 +3,8 @@
 use std::ffi::c_void;
 
 use abi_stable::StableAbi;
+use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
+use abi_stable::type_layout::TypeLayout;
 
 use crate::Str;
 
@@ -65,6 +67,30 @@ impl Layout {
             fingerprint: const { hash(SOURCE_FINGERPRINT, T::NAME.as_bytes()) },
             description: std::ptr::from_ref(T::LAYOUT).cast(),
         }
+    }
+
+    /// How a plugin's layout differs from the host's: in one line, and then at length if there is more to say.
+    ///
+    /// # Safety
+    /// Each description must be null or what its kind says.
+    pub unsafe fn difference(self, host: Self) -> Option<(String, Option<String>)> {
+        if self.size != host.size {
+            return Some((format!("{} bytes, where spvforge's has {}", self.size, host.size), None));
+        }
+        if [self.kind, host.kind] != [Self::ABI_STABLE_0_11; 2]
+            || (self.fingerprint != 0 && self.fingerprint == host.fingerprint)
+        {
+            return None;
+        }
+        // SAFETY: for this kind a description is a `&'static TypeLayout`.
+        let descriptions =
+            [self, host].map(|layout| unsafe { layout.description.cast::<TypeLayout>().as_ref() });
+        let [Some(plugin), Some(host)] = descriptions else {
+            return Some(("its description is null".to_owned(), None));
+        };
+        // The plugin's side is the "interface", which abi_stable allows to be the older of the two.
+        let details = check_layout_compatibility(plugin, host).err()?.to_string();
+        Some(("the size is right, but the fields differ (-v shows how)".to_owned(), Some(details)))
     }
 }
 

@@ -8,8 +8,8 @@ use spvforge_abi::{
     UniformityTable, ValueNumbersTable,
 };
 
+use super::Module;
 use super::calls::refused;
-use super::{Module, table};
 use crate::grammar::BuiltIn;
 use crate::{
     Aliasing, CallGraph, DebugInfo, Error, Evolution, Loops, PostDominators, RegisterPressure, Result, Slot,
@@ -19,7 +19,7 @@ use crate::{
 /// Calls a table function that fills in a view, and passes copies of the view's arrays to `make`.
 macro_rules! snapshot {
     ($module:ident, $table:ident.$function:ident($($arg:expr),*) => $make:path[$($field:ident),*] $(, $extra:expr)*) => {{
-        let table = table::<$table>();
+        let table = table!($table);
         let mut out = MaybeUninit::uninit();
         // SAFETY: `raw` is valid while the module exists. If the host answers true it has filled in the
         // view, whose arrays are valid until the next call.
@@ -87,14 +87,13 @@ impl Module {
 
     /// The same of another binary module, such as the next stage. Fails if that is not valid.
     pub fn stage_inputs_of(&self, bytes: &[u8]) -> Result<StageInputs> {
-        self.inputs_of(bytes, table::<StageInputsTable>().stage_inputs_of)
+        self.inputs_of(bytes, table!(StageInputsTable).stage_inputs_of)
     }
 
     /// Every input that the entry points of another binary module list, read or not. Vulkan wants an output for
     /// each. Fails also if the host is too old to say.
     pub fn declared_inputs_of(&self, bytes: &[u8]) -> Result<StageInputs> {
-        let table = super::host_table::<DeclaredInputsTable>();
-        let table = table.ok_or_else(|| Error::new("this spvforge lacks the table `declared-inputs/1`"))?;
+        let table = table!(try DeclaredInputsTable).map_err(Error::clone)?;
         self.inputs_of(bytes, table.declared_inputs_of)
     }
 
@@ -123,13 +122,13 @@ impl Module {
     /// `OpEntryPoint`. A dynamic index covers all that it might, and any other pointer every location.
     pub fn interface_slots(&self, entry_point: Id, pointer: Id) -> Vec<Slot> {
         // SAFETY: `raw` is valid while the module exists, and the array until the next call.
-        let slots = unsafe { (table::<StageInputsTable>().slots)(self.raw, entry_point, pointer).get() };
+        let slots = unsafe { (table!(StageInputsTable).slots)(self.raw, entry_point, pointer).get() };
         slots.iter().map(Slot::from_raw).collect()
     }
 
     /// The `Input` variable that is decorated as this built-in. A member of a block does not count.
     pub fn built_in(&self, built_in: BuiltIn) -> Option<Id> {
         // SAFETY: `raw` is valid while the module exists.
-        unsafe { (table::<BuiltInsTable>().built_in)(self.raw, built_in.0) }.some()
+        unsafe { (table!(BuiltInsTable).built_in)(self.raw, built_in.0) }.some()
     }
 }

@@ -10,7 +10,7 @@ use spvforge_abi::{
 };
 use spvforge_grammar::{Capability, Decoration, Op};
 
-use super::host_table;
+use super::required_table;
 use crate::module::Memo;
 use crate::{At, Cfg, Dominators, Error, Inst, Structure};
 
@@ -83,7 +83,7 @@ impl Module {
     /// # Safety
     /// `raw` must stay valid, and be used by nothing else, while the result exists.
     pub(super) unsafe fn new(raw: ModuleRef) -> Option<Self> {
-        let (ir, cfg, records) = (host_table()?, host_table()?, host_table());
+        let (ir, cfg, records) = (required_table()?, required_table()?, table!(try RecordsTable).ok());
         let mut module =
             Self { raw, ir, cfg, records, arenas: RecordsView::EMPTY, edits: 0, memo: Box::default() };
         module.follow_edit();

@@ -6,11 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use spvforge_abi::{
-    AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, EvolutionTable, ImportTable,
-    ImportersTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionChecksTable,
-    OptionDescriptor, OptionFault, OptionValue, PassDescriptor, PluginTable, PostDominatorsTable,
-    PressureTable, Query, RemarksTable, Requirement, Slice, StageInputsTable, Str, Table, TargetTable,
-    UniformityTable, ValueNumbersTable, option_kind, preserves, status,
+    CfgTable, ImportersTable, IrTable, LogTable, ModuleRef, NamedTable, OptionChecksTable, OptionDescriptor,
+    OptionFault, OptionValue, PassDescriptor, PluginTable, Query, Requirement, Slice, Str, Table,
+    option_kind, preserves, status,
 };
 
 use super::{HOST, Module, reporting};
@@ -73,24 +71,11 @@ impl Plugin {
         PluginTable {
             name: Str::text(self.name),
             version: Str::text(self.version),
+            // Any other table is fetched on first use, so that an older host can run the passes that do without it.
             requires: leak([
                 Requirement::of::<IrTable>(),
                 Requirement::of::<CfgTable>(),
                 Requirement::of::<LogTable>(),
-                Requirement::of::<LoopsTable>(),
-                Requirement::of::<CallsTable>(),
-                Requirement::of::<AliasingTable>(),
-                Requirement::of::<PostDominatorsTable>(),
-                Requirement::of::<EvolutionTable>(),
-                Requirement::of::<PressureTable>(),
-                Requirement::of::<ValueNumbersTable>(),
-                Requirement::of::<UniformityTable>(),
-                Requirement::of::<StageInputsTable>(),
-                Requirement::of::<DebugInfoTable>(),
-                Requirement::of::<BuiltInsTable>(),
-                Requirement::of::<RemarksTable>(),
-                Requirement::of::<TargetTable>(),
-                Requirement::of::<ImportTable>(),
             ]),
             passes: leak(self.passes.iter().map(describe_pass)),
         }
@@ -172,7 +157,10 @@ unsafe extern "C" fn run(data: *const c_void, module: ModuleRef, values: Slice<O
     let (ending, error) = match outcome {
         Ok(Ok(())) => return status::DONE,
         Ok(Err(error)) => (status::FAILED, error),
-        Err(payload) => (status::PANICKED, Error::new(reporting::describe_panic(&*payload))),
+        Err(payload) => match payload.downcast::<Error>() {
+            Ok(error) => (status::FAILED, *error),
+            Err(payload) => (status::PANICKED, Error::new(reporting::describe_panic(&*payload))),
+        },
     };
     module.report(&error);
     ending

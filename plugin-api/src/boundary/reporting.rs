@@ -6,7 +6,7 @@ use std::cell::Cell;
 use log::{LevelFilter, Log, Metadata, Record};
 use spvforge_abi::{LogTable, Str};
 
-use super::host_table;
+use super::required_table;
 
 thread_local! {
     static PANIC_PLACE: Cell<Option<String>> = const { Cell::new(None) };
@@ -20,7 +20,7 @@ impl Log for Forwarder {
     }
 
     fn log(&self, record: &Record<'_>) {
-        if let Some(table) = host_table::<LogTable>() {
+        if let Some(table) = required_table::<LogTable>() {
             // SAFETY: the message outlives the call.
             unsafe { (table.write)(record.level() as u32, Str::text(&record.args().to_string())) }
         }
@@ -41,7 +41,7 @@ pub(super) fn take_over() {
 /// The host's level may change between runs.
 pub(super) fn follow_level() {
     // SAFETY: it takes no arguments.
-    let level = host_table::<LogTable>().map_or(0, |table| unsafe { (table.max_level)() });
+    let level = required_table::<LogTable>().map_or(0, |table| unsafe { (table.max_level)() });
     let level = LevelFilter::iter().nth(level as usize).unwrap_or(LevelFilter::Trace);
     // A needless store would take the cache line from the other threads.
     if level != log::max_level() {
