@@ -11,9 +11,9 @@ use crate::{Args, At, Id, Kind, Math, Module, OwnedInst, Result, flag};
 /// for, and [inherit](Module::inherit) its decorations. One whose operands are all constants is folded instead.
 pub struct Builder<'m> {
     module: &'m mut Module,
-    at: At,
-    origin: Id,
-    heritage: Heritage,
+    pub(crate) at: At,
+    pub(crate) origin: Id,
+    pub(crate) heritage: Heritage,
 }
 
 /// What becomes of an instruction.
@@ -94,6 +94,11 @@ impl Builder<'_> {
         Self { heritage: self.heritage.reduced_to(flags, self.module), ..self }
     }
 
+    /// Where the next instruction goes.
+    pub fn position(&self) -> At {
+        self.at
+    }
+
     /// Any instruction. `ty` is none if it has no result.
     pub fn emit(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
         if let Some(constant) = self.module.fold(op, ty, args, literals) {
@@ -129,6 +134,25 @@ impl Builder<'_> {
     /// The value itself if it has that type.
     pub fn bitcast(&mut self, ty: Id, value: Id) -> Id {
         if self.ty(value) == ty { value } else { self.emit(Op::Bitcast, ty, &[value], &[]) }
+    }
+
+    /// An integer as one of another type with as many lanes. If that is wider, it gets copies of the sign or zeros.
+    ///
+    /// # Panics
+    /// If either type is no scalar or vector.
+    pub fn resize(&mut self, value: Id, ty: Id, extends_sign: bool) -> Id {
+        let [from, to] = [self.ty(value), ty].map(|ty| self.numeric(ty).expect("the type is an integer's"));
+        if from.width == to.width {
+            return self.bitcast(ty, value);
+        }
+        if extends_sign && from.width < to.width || to.is_signed && from.width > to.width {
+            return self.emit(Op::SConvert, ty, &[value], &[]);
+        }
+        // In a shader the result of an `OpUConvert` must be unsigned.
+        let lane = self.int_type(to.width, false);
+        let unsigned = self.vector_type(lane, to.lanes);
+        let resized = self.emit(Op::UConvert, unsigned, &[value], &[]);
+        self.bitcast(ty, resized)
     }
 
     /// A composite from one value for each of its parts.
@@ -190,6 +214,8 @@ impl Builder<'_> {
         }
     }
 
+    /// What the pointer points to.
+    ///
     /// # Panics
     /// If the pointer is untyped.
     pub fn load(&mut self, pointer: Id) -> Id {

@@ -1,5 +1,6 @@
 //! The capabilities, extension and version that each execution mode needs.
 
+use spvforge_plugin_api::capabilities::{FLOAT_CONTROL_MODES, for_mode};
 use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
@@ -74,7 +75,9 @@ pub fn enable(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
 fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
     use ExecutionMode as M;
     // A vendor's own mode, which comes with its own capability.
-    let Some(known) = ExecutionMode::KIND.enumerant(mode.0) else { return Ok(Support::Enabled) };
+    if mode.name().is_none() {
+        return Ok(Support::Enabled);
+    }
     let is_enabled = match mode {
         M::LocalSize | M::LocalSizeHint | M::VecTypeHint | M::ContractionOff => true,
         M::Initializer | M::Finalizer | M::SubgroupSize | M::SubgroupsPerWorkgroup => {
@@ -85,18 +88,16 @@ fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
             }
             true
         }
-        M::DenormPreserve
-        | M::DenormFlushToZero
-        | M::SignedZeroInfNanPreserve
-        | M::RoundingModeRTE
-        | M::RoundingModeRTZ => try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4),
+        _ if FLOAT_CONTROL_MODES.contains(&mode) => {
+            try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4)
+        }
         _ => return Err(Error::new(format!("a kernel cannot have the execution mode {mode}"))),
     };
     if !is_enabled {
         let remedy = format!("`--spirv-ext +{FLOAT_CONTROLS}`, or a `--target-env` that takes SPIR-V 1.4");
         return Ok(Support::Needs(remedy));
     }
-    if let Some(&capability) = known.capabilities().first() {
+    if let Some(capability) = for_mode(mode) {
         module.add_capability(capability);
     }
     Ok(Support::Enabled)

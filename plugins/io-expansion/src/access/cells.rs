@@ -8,7 +8,6 @@ use super::place::{Home, InBlock, Memory, Shape, address_at};
 use super::{Access, Accesses, SLOT_BYTES};
 use crate::family::NarrowStore;
 use crate::support::code::Code;
-use crate::support::layouts::block_type;
 use crate::support::pointers::Operands;
 
 /// Names a cell within a block of code.
@@ -147,8 +146,7 @@ impl<'a> Accesses<'a> {
     fn wrapper(&mut self, module: &mut Module, memory: &Memory<'_>, cell: Id) -> Option<Id> {
         (memory.class == StorageClass::PhysicalStorageBuffer && !memory.demands.is_empty()).then(|| {
             *self.wrappers.entry((cell, memory.demands)).or_insert_with(|| {
-                block_type(
-                    module,
+                module.add_block_type(
                     Decoration::Block,
                     &[(cell, 0)],
                     &Vec::from_iter(memory.demands.decorations()),

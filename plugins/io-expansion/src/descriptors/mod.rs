@@ -203,36 +203,21 @@ impl Switcher<'_> {
             gradients::make_explicit(&mut style.before(module, user), user)
                 .map_err(|cause| self.family.refusal(user, KEY, cause))?;
         }
-        leave_loop_header(module, module.parent(user));
-        let selector = style.before(module, user).as_word(index, false);
-        let (head, index_type) = (module.parent(user), module.ty(index));
-        let merge = module.split_block(user);
-
-        let (mut targets, mut incoming, mut copies) = (vec![selector], Vec::new(), Vec::new());
-        for value in 0..length {
-            let (case, constant) =
-                (module.add_block(At::Before(merge)), module.constant(index_type, &[value.into()]));
-            let pairs = module.duplicate(&slice, &[IdPair { from: index, to: constant }], At::EndOf(case));
+        let (selector, index_type) = (style.before(module, user).as_word(index, false), module.ty(index));
+        let (is_value, mut copies) = (has_value(module, module.ty(user)), Vec::new());
+        // The first case is the default, since an index out of range is undefined.
+        let joined = module.before(user).switch(selector, 0..length, |b, value| {
+            let (constant, at) = (b.constant(index_type, &[value.into()]), b.position());
+            let pairs = b.duplicate(&slice, &[IdPair { from: index, to: constant }], at);
             for pair in &pairs {
                 if let Some(arrays) = self.arrays.get(pair.from) {
                     self.arrays.insert(pair.to, arrays.clone());
                 }
             }
-            let copy = pairs[pairs.len() - 1].to;
-            module.add_branch(case, merge, user);
-            targets.push(case);
-            incoming.extend([copy, case]);
-            copies.push(copy);
-        }
-        // The first case is the default, since an index out of range is undefined.
-        module.insert(At::EndOf(head), user, Op::SelectionMerge, Id::NONE, &[merge], &[0]);
-        module.insert(At::EndOf(head), user, Op::Switch, Id::NONE, &targets, &Vec::from_iter(1..length));
-        if has_value(module, module.ty(user)) {
-            let joined = module.add_phi(merge, module.ty(user), &incoming);
-            // It may be the index of another array.
-            module.inherit_decorations(joined, module.inst(user).flags & !flag::NO_CONTRACTION);
-            module.replace_uses(user, joined);
-        }
+            copies.push(pairs[pairs.len() - 1].to);
+            copies.last().copied().filter(|_| is_value)
+        });
+        joined.into_iter().for_each(|phi| module.replace_uses(user, phi));
         module.remove(user);
         for &carrier in slice.iter().rev().skip(1) {
             if module.use_count(carrier) == 0 {
@@ -245,18 +230,4 @@ impl Switcher<'_> {
 
 fn has_value(module: &Module, ty: Id) -> bool {
     !ty.is_none() && module.op(ty) != Op::TypeVoid
-}
-
-/// A block can head only one construct.
-fn leave_loop_header(module: &mut Module, block: Id) {
-    if module.merge_inst(block).is_none_or(|merge| merge.op != Op::LoopMerge) {
-        return;
-    }
-    let (needs_merge, terminator) = (!module.can_split_loop_header(block), module.terminator(block).id);
-    module.split_loop_header(block);
-    if needs_merge {
-        let nowhere = module.add_block(At::After(module.parent(terminator)));
-        module.insert(At::EndOf(nowhere), Id::NONE, Op::Unreachable, Id::NONE, &[], &[]);
-        module.insert(At::Before(terminator), terminator, Op::SelectionMerge, Id::NONE, &[nowhere], &[0]);
-    }
 }

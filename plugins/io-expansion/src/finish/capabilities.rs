@@ -1,5 +1,8 @@
 //! The capabilities and extensions that the lowering makes needless, and the few that it needs.
 
+use spvforge_plugin_api::capabilities::{
+    DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, FLOAT_CONTROL_MODES, STORAGE_8, STORAGE_16, for_mode, for_storage,
+};
 use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
@@ -11,22 +14,8 @@ use crate::support::types::{Types, holds};
 use Capability as C;
 use StorageClass as S;
 
-const SIXTEEN: u8 = holds::INT16 | holds::HALF;
-const BUFFERS: &[StorageClass] =
-    &[S::StorageBuffer, S::PhysicalStorageBuffer, S::ShaderRecordBufferKHR, S::Uniform];
-
-/// What each lets a shader store, and where.
-const STORAGE: [(Capability, u8, &[StorageClass]); 9] = [
-    (C::StorageBuffer8BitAccess, holds::INT8, BUFFERS),
-    (C::UniformAndStorageBuffer8BitAccess, holds::INT8, &[S::Uniform]),
-    (C::StoragePushConstant8, holds::INT8, &[S::PushConstant]),
-    (C::WorkgroupMemoryExplicitLayout8BitAccessKHR, holds::INT8, &[S::Workgroup]),
-    (C::StorageBuffer16BitAccess, SIXTEEN, BUFFERS),
-    (C::UniformAndStorageBuffer16BitAccess, SIXTEEN, &[S::Uniform]),
-    (C::StoragePushConstant16, SIXTEEN, &[S::PushConstant]),
-    (C::StorageInputOutput16, SIXTEEN, &[S::Input, S::Output]),
-    (C::WorkgroupMemoryExplicitLayout16BitAccessKHR, SIXTEEN, &[S::Workgroup]),
-];
+/// Between them they need each capability for storage.
+const CLASSES: [StorageClass; 5] = [S::StorageBuffer, S::Uniform, S::PushConstant, S::Input, S::Workgroup];
 /// The capability to compute with a type, then the others that need the type.
 const ARITHMETIC: [(u8, &[Capability]); 5] = [
     (holds::INT8, &[C::Int8, C::DotProductInput4x8Bit]),
@@ -44,58 +33,13 @@ const ARITHMETIC: [(u8, &[Capability]); 5] = [
     (holds::INT64, &[C::Int64, C::Int64Atomics]),
     (holds::DOUBLE, &[C::Float64]),
 ];
-const FLOAT_CONTROLS: [(Capability, ExecutionMode); 5] = [
-    (C::DenormPreserve, ExecutionMode::DenormPreserve),
-    (C::DenormFlushToZero, ExecutionMode::DenormFlushToZero),
-    (C::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve),
-    (C::RoundingModeRTE, ExecutionMode::RoundingModeRTE),
-    (C::RoundingModeRTZ, ExecutionMode::RoundingModeRTZ),
-];
-const INDEXING: [Capability; 14] = [
-    C::UniformBufferArrayDynamicIndexing,
-    C::SampledImageArrayDynamicIndexing,
-    C::StorageBufferArrayDynamicIndexing,
-    C::StorageImageArrayDynamicIndexing,
-    C::InputAttachmentArrayDynamicIndexing,
-    C::UniformTexelBufferArrayDynamicIndexing,
-    C::StorageTexelBufferArrayDynamicIndexing,
-    C::UniformBufferArrayNonUniformIndexing,
-    C::SampledImageArrayNonUniformIndexing,
-    C::StorageBufferArrayNonUniformIndexing,
-    C::StorageImageArrayNonUniformIndexing,
-    C::InputAttachmentArrayNonUniformIndexing,
-    C::UniformTexelBufferArrayNonUniformIndexing,
-    C::StorageTexelBufferArrayNonUniformIndexing,
-];
 /// Each goes once none of its capabilities is left.
-const EXTENSIONS: [(&str, &[Capability]); 6] = [
-    ("SPV_KHR_8bit_storage", &[C::StorageBuffer8BitAccess, C::StoragePushConstant8]),
-    (
-        "SPV_KHR_16bit_storage",
-        &[C::StorageBuffer16BitAccess, C::StoragePushConstant16, C::StorageInputOutput16],
-    ),
+const EXTENSIONS: &[(&str, &[Capability])] = &[
+    ("SPV_KHR_8bit_storage", STORAGE_8),
+    ("SPV_KHR_16bit_storage", STORAGE_16),
     ("SPV_AMD_gpu_shader_half_float", &[C::Float16]),
     ("SPV_AMD_gpu_shader_int16", &[C::Int16]),
-    (
-        "SPV_KHR_float_controls",
-        &[
-            C::DenormPreserve,
-            C::DenormFlushToZero,
-            C::SignedZeroInfNanPreserve,
-            C::RoundingModeRTE,
-            C::RoundingModeRTZ,
-        ],
-    ),
-    (
-        "SPV_EXT_descriptor_indexing",
-        &[
-            C::ShaderNonUniform,
-            C::RuntimeDescriptorArray,
-            C::InputAttachmentArrayDynamicIndexing,
-            C::UniformTexelBufferArrayDynamicIndexing,
-            C::StorageTexelBufferArrayDynamicIndexing,
-        ],
-    ),
+    ("SPV_EXT_descriptor_indexing", DESCRIPTOR_INDEXING),
 ];
 
 pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey: &Survey) -> Result<()> {
@@ -110,13 +54,18 @@ pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey
         }
     }
     let (mut needless, mut storable) = (Vec::new(), 0);
-    for (capability, held, classes) in STORAGE {
-        if module.has_capability(capability)
-            && stored.iter().any(|found| found.1 & held != 0 && classes.contains(&found.0))
-        {
-            storable |= held;
-        } else {
-            needless.push(capability);
+    for (width, held) in [(8, holds::INT8), (16, holds::INT16 | holds::HALF)] {
+        let classes = stored.iter().filter(|found| found.1 & held != 0).map(|found| found.0);
+        // A pointer into `Uniform` may be one into a storage buffer.
+        let classes =
+            classes.flat_map(|class| [class, if class == S::Uniform { S::StorageBuffer } else { class }]);
+        let needed: Vec<C> = classes.filter_map(|class| for_storage(width, class)).collect();
+        for capability in CLASSES.into_iter().filter_map(|class| for_storage(width, class)) {
+            if module.has_capability(capability) && needed.contains(&capability) {
+                storable |= held;
+            } else {
+                needless.push(capability);
+            }
         }
     }
     let mut declared = 0;
@@ -141,23 +90,20 @@ pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey
             module.add_capability(capabilities[0]);
         }
     }
-    for (capability, mode) in FLOAT_CONTROLS {
+    let is_unused =
+        |mode: &ExecutionMode| module.insts(section::EXECUTION_MODES).all(|inst| inst.literals[0] != mode.0);
+    needless.extend(FLOAT_CONTROL_MODES.into_iter().filter(is_unused).filter_map(for_mode));
+    if family.images.dynamic_index != DynamicIndex::Native && !survey.has_non_uniform {
         needless.extend(
-            module
-                .insts(section::EXECUTION_MODES)
-                .all(|inst| inst.literals[0] != mode.0)
-                .then_some(capability),
+            DYNAMIC_INDEXING
+                .iter()
+                .chain(DESCRIPTOR_INDEXING)
+                .filter(|&&one| one != C::RuntimeDescriptorArray),
         );
     }
-    if family.images.dynamic_index != DynamicIndex::Native && !survey.has_non_uniform {
-        needless.extend(INDEXING.into_iter().chain([C::ShaderNonUniform]));
-    }
     remove(module, &needless);
-    for (extension, capabilities) in EXTENSIONS {
-        if !capabilities.iter().any(|&capability| module.has_capability(capability)) {
-            remove_extension(module, extension);
-        }
-    }
+    let float_controls: Vec<C> = FLOAT_CONTROL_MODES.into_iter().filter_map(for_mode).collect();
+    module.remove_idle_extensions(&[EXTENSIONS, &[("SPV_KHR_float_controls", &float_controls)]].concat());
     if survey.has_bit_fields && !module.is_shader() {
         module.add_capability(C::BitInstructions);
         module.add_extension(BIT_INSTRUCTIONS);
@@ -180,14 +126,6 @@ fn remove(module: &mut Module, needless: &[Capability]) {
             implied.extend_from_slice(capability.implies());
         } else {
             module.add_capability(capability);
-        }
-    }
-}
-
-pub fn remove_extension(module: &mut Module, name: &str) {
-    for id in module.children(section::EXTENSIONS) {
-        if module.op(id) == Op::Extension && module.text(id).is_some_and(|text| text == name) {
-            module.remove(id);
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::family::Family;
 use crate::features;
 use crate::support::types::Types;
 use crate::support::{pointers, walk};
-pub use capabilities::remove_extension;
 
 /// What the code that remains has in it.
 #[derive(Default)]

@@ -86,24 +86,11 @@ fn copy_in_loop(
     [start, end]: [Id; 2],
     bytes: u32,
 ) {
-    let block = module.parent(copy);
-    if module.merge_inst(block).is_some_and(|merge| merge.op == Op::LoopMerge) {
-        module.split_loop_header(block);
-    }
-    let before = module.parent(copy);
-    let after = module.split_block(copy);
-    let [header, body] = [(); 2].map(|()| module.add_block(At::Before(after)));
-    module.add_branch(before, header, copy);
-    let offset = module.add_phi(header, module.ty(start), &[start, before]);
-
-    let mut code = style.at(module, At::EndOf(header), copy);
-    let goes_on = code.compare(Op::ULessThan, offset, end);
-    code.emit(Op::BranchConditional, Id::NONE, &[goes_on, body, after], &[]);
-
-    let mut code = style.at(module, At::EndOf(body), copy);
-    let index = code.shr(offset, bytes.ilog2());
-    copy_piece(&mut code, sides, index, bytes);
-    let next = code.with(Op::IAdd, offset, bytes);
-    module.add_branch(body, header, copy);
-    module.set_args(offset, &[start, before, next, body]);
+    style.before(module, copy).counted_loop(start, end, bytes.into(), &[], |b, offset, _| {
+        let at = b.position();
+        let mut code = style.at(b, at, copy);
+        let index = code.shr(offset, bytes.ilog2());
+        copy_piece(&mut code, sides, index, bytes);
+        []
+    });
 }

@@ -6,7 +6,6 @@ use spvforge_plugin_api::prelude::*;
 use super::cooperative;
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
-use crate::support::layouts::{block_type, strided_array};
 use crate::support::pointers::{self, Tree, class_of, pointee_of};
 use crate::support::types::{Laid, Types, holds, is_array};
 
@@ -187,7 +186,7 @@ fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
                 !is_open && module.op(last_part(module, types, block.inner).0.ty) != Op::TypeRuntimeArray;
             let length = is_sized.then(|| cell_count(module, types, block.inner, cell_bytes));
             let cell = module.vector_type(word, cell_bytes / 4);
-            vec![(strided_array(module, cell, length, cell_bytes), 0)]
+            vec![(module.add_array_type(cell, length, cell_bytes), 0)]
         }
     };
     // A promise holds for the words only if every member made it.
@@ -204,8 +203,7 @@ fn word_type(module: &mut Module, types: &Types, block: &Block<'_>) -> Id {
     let shared: Vec<Decoration> =
         promises.chain(types.facts(module, block.inner).demands.decorations()).collect();
     let is_old_style = module.has_decoration(block.inner, Decoration::BufferBlock);
-    let new = block_type(
-        module,
+    let new = module.add_block_type(
         if is_old_style { Decoration::BufferBlock } else { Decoration::Block },
         &members,
         &shared,

@@ -43,5 +43,5 @@ pub fn use_before_version_1_3(module: &mut Module) {
             module.update(id, inst.op, inst.ty, &inst.args, &[StorageClass::Uniform.0]);
         }
     }
-    crate::finish::remove_extension(module, EXTENSION);
+    module.remove_idle_extensions(&[(EXTENSION, &[])]);
 }

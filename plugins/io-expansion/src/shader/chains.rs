@@ -10,7 +10,6 @@ use super::scratch::Scratch;
 use crate::access::place::{self, Home, InBlock, Memory, Place, Shape};
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::Family;
-use crate::support::layouts::block_type;
 use crate::support::pointers::Operands;
 use crate::support::types::{Types, holds};
 use crate::support::walk;
@@ -70,7 +69,7 @@ pub fn lower(
 fn hide_pointees(module: &mut Module, pointer_types: &[Id]) {
     let word = module.int_type(32, false);
     // Only a pointer to a struct may be declared ahead.
-    let block = block_type(module, Decoration::Block, &[(word, 0)], &[]);
+    let block = module.add_block_type(Decoration::Block, &[(word, 0)], &[]);
     pointer_types.iter().for_each(|&ty| module.set_args(ty, &[block]));
 
     let duty = "give each buffer with narrow data that is reached by address an address and a size that are multiples of 4";

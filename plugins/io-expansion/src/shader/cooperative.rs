@@ -7,7 +7,6 @@ use spvforge_plugin_api::prelude::*;
 use crate::access::Accesses;
 use crate::access::place::{self, Home, InBlock, Place, Shape};
 use crate::support::code::Code;
-use crate::support::layouts::strided_array;
 use crate::support::pointers::pointee_of;
 
 const UNALIGNED: &str = "nothing shows that the rows of the matrix begin at whole words";
@@ -151,7 +150,7 @@ fn word_array(code: &mut Code<'_>, accesses: &Accesses<'_>, place: &Place<'_>, o
         Home::Block(block) => block,
         &Home::Address { start, offset } => {
             let word = code.word_type(1);
-            let words = strided_array(code, word, None, 4);
+            let words = code.add_array_type(word, None, 4);
             let (ty, address) = (
                 code.pointer_type(class, words),
                 place::address_at(code, start, offset, accesses.types.pointer_bytes),

@@ -10,7 +10,6 @@ use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
 use crate::support::code::Style;
 use crate::support::emulation::{linear_index, synchronise_also};
-use crate::support::layouts::{block_type, strided_array};
 use crate::support::pointers::{self, Tree, class_of, pointee_of};
 use crate::support::types::{Types, holds, round_up};
 use crate::support::walk;
@@ -28,8 +27,7 @@ impl Scratch {
         types: &Types,
         blocks: &mut Blocks<'a>,
     ) -> Result<Self> {
-        let class =
-            if module.version() < (1, 3) { StorageClass::Uniform } else { StorageClass::StorageBuffer };
+        let class = module.storage_buffer_class();
         let memory = Memory {
             sharing: Sharing::Variable(Id::NONE),
             ..Memory::of_words(module, family, &family.global, class)
@@ -69,7 +67,7 @@ impl Scratch {
             blocks.add(module, family, types, variable, block)?;
         }
 
-        let variable = declare(module, family, class)?;
+        let variable = declare(module, family)?;
         let duty = format!("bind a storage buffer of {share} bytes for each work-group of a dispatch");
         module.remark(
             binding_remark(module, variable, "bind-scratch-buffer", &duty)
@@ -86,7 +84,7 @@ impl Scratch {
     }
 }
 
-fn declare(module: &mut Module, family: &Family, class: StorageClass) -> Result<Id> {
+fn declare(module: &mut Module, family: &Family) -> Result<Id> {
     let set = family.host.scratch_set;
     let bindings = walk::global_variables(module)
         .into_iter()
@@ -100,15 +98,10 @@ fn declare(module: &mut Module, family: &Family, class: StorageClass) -> Result<
         return Err(family.refusal(owner, "host.scratch_binding", cause));
     }
     let word = module.int_type(32, false);
-    let words = strided_array(module, word, None, 4);
-    let kind = if class == StorageClass::Uniform { Decoration::BufferBlock } else { Decoration::Block };
+    let words = module.add_array_type(word, None, 4);
     // In Vulkan's memory model each access says so itself.
     let coherence = (!module.has_capability(Capability::VulkanMemoryModel)).then_some(Decoration::Coherent);
-    let block = block_type(module, kind, &[(words, 0)], coherence.as_slice());
-    let ty = module.pointer_type(class, block);
-    let variable = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::Variable, ty, &[], &[class.0]);
-    module.decorate(variable, Decoration::DescriptorSet, &[set]);
-    module.decorate(variable, Decoration::Binding, &[binding]);
+    let variable = module.add_storage_buffer(set, binding, words, coherence.as_slice());
     walk::add_to_interfaces(module, &[variable]);
     Ok(variable)
 }

@@ -149,20 +149,6 @@ impl Code<'_> {
         }
     }
 
-    /// An integer as one of another type with as many lanes.
-    pub fn resize(&mut self, value: Id, ty: Id, extends_sign: bool) -> Id {
-        let (from, to) = (self.shape(value), self.numeric(ty).expect("the type is an integer's"));
-        if from.width == to.width {
-            return self.bitcast(ty, value);
-        }
-        if extends_sign && from.width < to.width || to.is_signed && from.width > to.width {
-            return self.convert(Op::SConvert, ty, value);
-        }
-        let unsigned = self.unsigned_type(to.width, to.lanes);
-        let resized = self.convert(Op::UConvert, unsigned, value);
-        self.bitcast(ty, resized)
-    }
-
     pub fn as_word(&mut self, integer: Id, extends_sign: bool) -> Id {
         let lanes = self.shape(integer).lanes;
         let word = self.word_type(lanes);

@@ -4,7 +4,6 @@ pub mod code;
 pub mod demands;
 pub mod emulation;
 pub mod half;
-pub mod layouts;
 pub mod packing;
 pub mod pointers;
 pub mod spec_defaults;

@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use spvforge_plugin_api::Layout;
 use spvforge_plugin_api::grammar::AddressingModel;
 use spvforge_plugin_api::prelude::*;
 
@@ -180,11 +181,11 @@ impl Types {
             Op::TypeBool => Facts::leaf(0, 4),
             Op::TypePointer => Facts::leaf(0, self.pointer_bytes.into()),
             Op::TypeVector => {
-                let (lane, lanes) = (element(), u64::from(ty.literals[0]));
+                let (lane, lanes) = (element(), ty.literals[0]);
                 let held =
                     if module.numeric(ty.id).is_some() { lane.holds } else { lane.holds | holds::EXOTIC };
-                let padded = Facts::leaf(held, lane.size * lanes.next_power_of_two());
-                if self.is_kernel { padded } else { Facts { size: lane.size * lanes, ..padded } }
+                let padded = Facts::leaf(held, Layout::vector(lane.size, lanes).size);
+                if self.is_kernel { padded } else { Facts { size: lane.size * u64::from(lanes), ..padded } }
             }
             Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray => {
                 let (element, count) = (element(), self.count(module, ty.id));
@@ -218,24 +219,23 @@ impl Types {
         let is_packed = module.has_decoration(ty.id, Decoration::CPacked);
         let is_explicit = members.iter().any(|member| member.0.is_some());
         let demands = Demands::among(module.member_decorations(ty.id).map(|found| found.1));
-        let mut whole = Facts { demands, ..Facts::leaf(0, 0) };
+        let (mut whole, mut layout) = (Facts { demands, ..Facts::leaf(0, 0) }, Layout::EMPTY);
         let place = |(offset, laid): (Option<u64>, Laid)| {
             let facts = self.facts(module, laid.ty);
-            let alignment = if is_packed { 1 } else { facts.alignment };
-            let offset = offset.unwrap_or(round_up(whole.size, alignment));
+            let member = Layout { size: self.extent(module, laid), alignment: facts.alignment };
             whole = Facts {
                 holds: whole.holds | facts.holds,
-                size: whole.size.max(offset.saturating_add(self.extent(module, laid))),
-                alignment: whole.alignment.max(alignment),
                 demands: whole.demands.union(facts.demands),
                 parts: whole.parts.saturating_add(facts.parts),
                 depth: whole.depth.max(facts.depth + 1),
+                ..whole
             };
-            Member { laid, offset }
+            Member { laid, offset: layout.add_member(member.as_member(is_packed), offset) }
         };
         let members = members.into_iter().map(place).collect();
         self.members.borrow_mut().insert(ty.id, members);
-        Facts { size: if is_explicit { whole.size } else { round_up(whole.size, whole.alignment) }, ..whole }
+        let Layout { size, alignment } = if is_explicit { layout } else { layout.padded() };
+        Facts { size, alignment, ..whole }
     }
 
     /// The size of an array or matrix whose elements have this size. A stated stride does not pad the last.

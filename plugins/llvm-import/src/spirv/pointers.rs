@@ -111,7 +111,7 @@ impl Writer {
     /// The memory operands of an access. The natural alignment goes without saying.
     pub fn access(&self, ty: Ty, alignment: u32, is_volatile: bool) -> SmallVec<[u32; 2]> {
         let volatile = if is_volatile { MemoryAccess::Volatile.0 } else { 0 };
-        if alignment != 0 && u64::from(alignment) != self.alignment_of(ty) {
+        if alignment != 0 && u64::from(alignment) != self.layout_of(ty).alignment {
             return [volatile | MemoryAccess::Aligned.0, alignment].into();
         }
         is_volatile.then_some(volatile).into_iter().collect()

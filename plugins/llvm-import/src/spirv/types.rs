@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+use spvforge_plugin_api::Layout;
 use spvforge_plugin_api::grammar::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
 
 use super::{Section, Writer};
@@ -185,35 +186,25 @@ impl Writer {
         Ty::int(self.address_width)
     }
 
-    /// By OpenCL C's rules, which are those of a kernel module.
-    pub fn size_of(&self, ty: Ty) -> u64 {
+    pub fn layout_of(&self, ty: Ty) -> Layout {
         match ty {
-            Ty::Number(number) => (number.width.div_ceil(8) * number.lanes.next_power_of_two()).into(),
-            Ty::Array(element, length) => self.size_of(*element).saturating_mul(length.into()),
-            Ty::Struct(inner) => inner.size,
-            _ => (self.address_width / 8).into(),
+            Ty::Number(number) => Layout::vector(number.width.div_ceil(8).into(), number.lanes),
+            Ty::Array(_, 0) => Layout::EMPTY,
+            Ty::Array(element, length) => self.layout_of(*element).array(length.into()),
+            Ty::Struct(inner) => Layout { size: inner.size, alignment: inner.alignment },
+            _ => Layout::vector((self.address_width / 8).into(), 1),
         }
     }
 
-    pub fn alignment_of(&self, ty: Ty) -> u64 {
-        match ty {
-            Ty::Array(_, 0) => 1,
-            Ty::Array(element, _) => self.alignment_of(*element),
-            Ty::Struct(inner) => inner.alignment,
-            _ => self.size_of(ty),
-        }
+    pub fn size_of(&self, ty: Ty) -> u64 {
+        self.layout_of(ty).size
     }
 
     pub fn new_struct(&self, members: Vec<Ty>, is_packed: bool, name: String) -> Ty {
-        let rounded = |size: u64, alignment| size.checked_next_multiple_of(alignment).unwrap_or(u64::MAX);
-        let (mut offsets, mut end, mut alignment) = (Vec::new(), 0, 1);
-        for &member in &members {
-            let needed = if is_packed { 1 } else { self.alignment_of(member) };
-            offsets.push(rounded(end, needed));
-            end = rounded(end, needed).saturating_add(self.size_of(member));
-            alignment = alignment.max(needed);
-        }
-        let size = rounded(end, alignment);
+        let mut whole = Layout::EMPTY;
+        let place = |&member: &Ty| whole.add_member(self.layout_of(member).as_member(is_packed), None);
+        let offsets = members.iter().map(place).collect();
+        let Layout { size, alignment } = whole.padded();
         Ty::Struct(Box::leak(Struct { members, offsets, size, alignment, is_packed, name }.into()))
     }
 

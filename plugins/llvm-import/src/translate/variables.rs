@@ -71,7 +71,7 @@ impl Translator<'_> {
 
     /// States an alignment that the pointee's type does not give.
     pub(super) fn align(&self, pointer: Val, alignment: u64) {
-        let is_news = |held| alignment.is_power_of_two() && alignment > self.w.alignment_of(held);
+        let is_news = |held| alignment.is_power_of_two() && alignment > self.w.layout_of(held).alignment;
         if pointer.ty.pointee().is_some_and(is_news) {
             self.w.decorate(pointer.id, Decoration::Alignment, &[alignment.min(1 << 31) as u32]);
         }

@@ -1,5 +1,6 @@
-//! How OpenCL lays out a type in memory.
+//! The sizes of a kernel's types, and what its constants hold.
 
+use spvforge_plugin_api::Layout;
 use spvforge_plugin_api::prelude::*;
 
 /// Anything larger is better copied in memory than held as a value.
@@ -8,7 +9,7 @@ const MAX_DEPTH: u32 = 6;
 const MAX_MEMBERS: usize = 16;
 
 #[derive(Clone, Copy)]
-pub struct Layout {
+pub struct Measure {
     pub size: u64,
     pub alignment: u64,
     /// It has no padding.
@@ -16,39 +17,33 @@ pub struct Layout {
 }
 
 /// `None` for a type that is decorated, holds a pointer, or is too involved to be worth the walk.
-pub fn of(module: &Module, ty: Id) -> Option<Layout> {
-    module.has_physical_addressing().then(|| nested(module, ty, MAX_DEPTH, &mut 256)).flatten()
+pub fn of(module: &Module, ty: Id) -> Option<Measure> {
+    let (layout, is_dense) =
+        module.has_physical_addressing().then(|| nested(module, ty, MAX_DEPTH, &mut 256))??;
+    Some(Measure { size: layout.size, alignment: layout.alignment, is_dense })
 }
 
-fn nested(module: &Module, ty: Id, depth: u32, steps_left: &mut u32) -> Option<Layout> {
+/// Also whether it has no padding.
+fn nested(module: &Module, ty: Id, depth: u32, steps_left: &mut u32) -> Option<(Layout, bool)> {
     *steps_left = steps_left.checked_sub(1)?;
     if let Some(numeric) = module.numeric(ty).filter(|numeric| numeric.kind != Kind::Bool) {
-        let size = u64::from(numeric.width / 8 * numeric.lanes.next_power_of_two());
-        return Some(Layout { size, alignment: size, is_dense: numeric.lanes != 3 });
+        return Some((Layout::vector((numeric.width / 8).into(), numeric.lanes), numeric.lanes != 3));
     }
     let (inst, depth) = (module.inst(ty), depth.checked_sub(1)?);
     match inst.op {
         _ if inst.has(flag::OTHER_DECORATION) => None,
         Op::TypeArray => {
-            let element = nested(module, inst.args[0], depth, steps_left)?;
-            Some(Layout {
-                size: element
-                    .size
-                    .checked_mul(module.part_count(ty)?.into())
-                    .filter(|&size| size < 1 << 32)?,
-                ..element
-            })
+            let (element, is_dense) = nested(module, inst.args[0], depth, steps_left)?;
+            let whole = element.array(module.part_count(ty)?.into());
+            (whole.size < 1 << 32).then_some((whole, is_dense))
         }
         Op::TypeStruct if inst.args.len() <= MAX_MEMBERS => {
-            let mut whole = Layout { size: 0, alignment: 1, is_dense: true };
+            let (mut whole, mut is_dense) = (Layout::EMPTY, true);
             for &member in inst.args {
-                let member = nested(module, member, depth, steps_left)?;
-                whole.is_dense &= member.is_dense && whole.size.is_multiple_of(member.alignment);
-                whole.size = whole.size.next_multiple_of(member.alignment) + member.size;
-                whole.alignment = whole.alignment.max(member.alignment);
+                let ((member, has_no_gap), end) = (nested(module, member, depth, steps_left)?, whole.size);
+                is_dense &= whole.add_member(member, None) == end && has_no_gap;
             }
-            let size = whole.size.next_multiple_of(whole.alignment);
-            Some(Layout { size, is_dense: whole.is_dense && size == whole.size, ..whole })
+            Some((whole.padded(), is_dense && whole.padded() == whole))
         }
         _ => None,
     }

@@ -5,6 +5,7 @@ mod narrow_types;
 mod requirements;
 
 use rustc_hash::FxHashSet;
+use spvforge_plugin_api::capabilities::{DESCRIPTOR_INDEXING, STORAGE_8, STORAGE_16};
 use spvforge_plugin_api::grammar::AddressingModel;
 use spvforge_plugin_api::prelude::*;
 
@@ -52,8 +53,8 @@ const STAND_INS: &[Capability] =
 
 /// Extensions that add nothing but these capabilities and what they enable.
 const EXTENSIONS: &[(&str, &[Capability])] = &[
-    ("SPV_KHR_8bit_storage", narrow_types::STORAGE_8),
-    ("SPV_KHR_16bit_storage", narrow_types::STORAGE_16),
+    ("SPV_KHR_8bit_storage", STORAGE_8),
+    ("SPV_KHR_16bit_storage", STORAGE_16),
     ("SPV_KHR_physical_storage_buffer", &[C::PhysicalStorageBufferAddresses]),
     ("SPV_EXT_physical_storage_buffer", &[C::PhysicalStorageBufferAddresses]),
     ("SPV_KHR_ray_query", &[C::RayQueryKHR, C::RayQueryProvisionalKHR, C::RayTraversalPrimitiveCullingKHR]),
@@ -83,7 +84,7 @@ const EXTENSIONS: &[(&str, &[Capability])] = &[
     ),
     ("SPV_KHR_integer_dot_product", requirements::DOT_PRODUCT),
     ("SPV_KHR_shader_draw_parameters", &[C::DrawParameters]),
-    ("SPV_EXT_descriptor_indexing", requirements::DESCRIPTOR_INDEXING),
+    ("SPV_EXT_descriptor_indexing", DESCRIPTOR_INDEXING),
 ];
 
 /// Removes the capabilities that the module provably does not need, and the extensions that only they needed.
@@ -124,13 +125,7 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
         make_addressing_logical(module);
     }
 
-    for id in module.children(section::EXTENSIONS) {
-        let name = module.text(id).filter(|_| module.op(id) == Op::Extension).unwrap_or_default();
-        let is_idle = |capabilities: &[C]| !capabilities.iter().any(|&one| module.has_capability(one));
-        if EXTENSIONS.iter().any(|&(known, capabilities)| known == name && is_idle(capabilities)) {
-            module.remove(id);
-        }
-    }
+    module.remove_idle_extensions(EXTENSIONS);
     Ok(())
 }
 

@@ -1,21 +1,13 @@
 //! What types of 8 and 16 bits need. A shader that only loads, stores and converts them needs a capability for each
 //! storage class that they lie in, and not the one for arithmetic.
 
+use spvforge_plugin_api::capabilities::{self, STORAGE_8, STORAGE_16};
 use spvforge_plugin_api::prelude::*;
 
 use Capability as C;
 
-pub(super) const STORAGE_8: &[C] =
-    &[C::StorageBuffer8BitAccess, C::UniformAndStorageBuffer8BitAccess, C::StoragePushConstant8];
-pub(super) const STORAGE_16: &[C] = &[
-    C::StorageBuffer16BitAccess,
-    C::UniformAndStorageBuffer16BitAccess,
-    C::StoragePushConstant16,
-    C::StorageInputOutput16,
-];
-
-/// A narrow scalar, its capability for arithmetic, and those for a buffer, a uniform block, push constants and an
-/// interface. The encodings of floats other than IEEE's have capabilities of their own, which stay.
+/// A narrow scalar, its capability for arithmetic, and those for storage. The encodings of floats other than IEEE's
+/// have capabilities of their own, which stay.
 const SCALARS: [(Op, u32, Option<C>, &[C]); 4] = [
     (Op::TypeInt, 8, Some(C::Int8), STORAGE_8),
     (Op::TypeInt, 16, Some(C::Int16), STORAGE_16),
@@ -110,15 +102,10 @@ impl NarrowTypes {
         use StorageClass as S;
         let (held, mut is_allowed) = (self.of(pointer), true);
         for (row, at) in SCALARS.iter().zip(0..).filter(|(_, at)| held & 1 << at != 0) {
-            let place = match class {
-                S::StorageBuffer | S::PhysicalStorageBuffer | S::ShaderRecordBufferKHR => 0,
-                S::Uniform if row.1 == 16 && is_buffer_block(module, pointer) => 0,
-                S::Uniform => 1,
-                S::PushConstant => 2,
-                S::Input | S::Output => 3,
-                _ => usize::MAX,
-            };
-            let capability = row.3.get(place).copied();
+            let is_buffer = class == S::Uniform && row.1 == 16 && is_buffer_block(module, pointer);
+            let capability =
+                capabilities::for_storage(row.1, if is_buffer { S::StorageBuffer } else { class })
+                    .filter(|capability| row.3.contains(capability));
             self.storage.extend(capability);
             self.stored |= u8::from(capability.is_some()) << at;
             is_allowed &=

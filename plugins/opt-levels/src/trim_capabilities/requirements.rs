@@ -1,36 +1,17 @@
 //! The capabilities that a module may need. Where any one of several would do, all count.
 
+use spvforge_plugin_api::capabilities::{DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, STORAGE_8, STORAGE_16};
 use spvforge_plugin_api::grammar::{
     AddressingModel, Category, Dim, ImageFormat, OperandCursor, OperandKind, Scope, string_words,
 };
 use spvforge_plugin_api::prelude::*;
 
 use super::Capabilities;
-use super::narrow_types::{NarrowTypes, STORAGE_8, STORAGE_16};
+use super::narrow_types::NarrowTypes;
 use Capability as C;
 
 pub(super) const DOT_PRODUCT: &[C] =
     &[C::DotProduct, C::DotProductInputAll, C::DotProductInput4x8Bit, C::DotProductInput4x8BitPacked];
-pub(super) const DESCRIPTOR_INDEXING: &[C] = &[
-    C::ShaderNonUniform,
-    C::RuntimeDescriptorArray,
-    C::InputAttachmentArrayDynamicIndexing,
-    C::UniformTexelBufferArrayDynamicIndexing,
-    C::StorageTexelBufferArrayDynamicIndexing,
-    C::UniformBufferArrayNonUniformIndexing,
-    C::SampledImageArrayNonUniformIndexing,
-    C::StorageBufferArrayNonUniformIndexing,
-    C::StorageImageArrayNonUniformIndexing,
-    C::InputAttachmentArrayNonUniformIndexing,
-    C::UniformTexelBufferArrayNonUniformIndexing,
-    C::StorageTexelBufferArrayNonUniformIndexing,
-];
-const DYNAMIC_INDEXING: &[C] = &[
-    C::UniformBufferArrayDynamicIndexing,
-    C::SampledImageArrayDynamicIndexing,
-    C::StorageBufferArrayDynamicIndexing,
-    C::StorageImageArrayDynamicIndexing,
-];
 const WITHOUT_FORMAT: &[C] = &[C::StorageImageReadWithoutFormat, C::StorageImageWriteWithoutFormat];
 const MULTISAMPLED: &[C] = &[C::StorageImageMultisample, C::ImageMSArray];
 const OF_DIMENSION: [(Dim, &[C]); 5] = [

@@ -17,7 +17,8 @@ fn count(
 ) -> Result<()> {
     let (uint, zero) = (module.int_type(32, false), module.uint(0));
     let tally = add_global(module, StorageClass::Private, uint, Some(zero));
-    let (buffer, word_type) = add_buffer(module, uint, binding);
+    let buffer = module.add_storage_buffer(0, binding, uint, &[]);
+    let word_type = module.pointer_type(module.storage_buffer_class(), uint);
     let entry_points: Vec<Id> = module.insts(section::ENTRY_POINTS).map(|entry| entry.args[0]).collect();
 
     for function in module.functions() {
@@ -44,28 +45,6 @@ fn count(
         }
     }
     Ok(())
-}
-
-/// Returns the variable, and the type of a pointer to its word.
-fn add_buffer(module: &mut Module, uint: Id, binding: u32) -> (Id, Id) {
-    let (storage, kind) = match module.version() >= (1, 3) {
-        true => (StorageClass::StorageBuffer, Decoration::Block),
-        false => (StorageClass::Uniform, Decoration::BufferBlock),
-    };
-    let block = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::TypeStruct, Id::NONE, &[uint], &[]);
-    module.decorate(block, kind, &[]);
-    module.insert(
-        At::NoteOn(block),
-        Id::NONE,
-        Op::MemberDecorate,
-        Id::NONE,
-        &[],
-        &[0, Decoration::Offset.0, 0],
-    );
-    let buffer = add_global(module, storage, block, None);
-    module.decorate(buffer, Decoration::DescriptorSet, &[0]);
-    module.decorate(buffer, Decoration::Binding, &[binding]);
-    (buffer, module.pointer_type(storage, uint))
 }
 
 fn add_global(module: &mut Module, storage: StorageClass, ty: Id, initializer: Option<Id>) -> Id {
