@@ -52,10 +52,7 @@ pub fn early_out(
             let mut has_split = false;
             while let Some((block, nesting)) = pending.pop() {
                 let plans = plans_for(editor, &finder, block);
-                if plans.is_empty() || !split::leave_loop_header(editor.module, block) {
-                    continue;
-                }
-                has_split = true;
+                has_split |= !plans.is_empty();
                 // From the last, so that no instruction moves to a new block twice.
                 for plan in plans.iter().rev() {
                     editor.report(plan.trigger.rule, plan.trigger.rule.needs, plan.trigger.position);
