@@ -12,6 +12,9 @@ use crate::boundary::host::{FailureKind, Workpiece};
 use crate::pipeline::{Action, Stages, Step};
 use crate::{ModuleError, Remark, Value};
 
+/// What an observer is told that the host's own edits are called.
+const NORMALISE: &str = "spvforge/normalise";
+
 pub(super) enum Stop {
     Traced(ModuleError),
     /// An earlier pass, whose work was not verified, may be the real cause.
@@ -40,10 +43,29 @@ impl Run<'_> {
         self.is_verified &= !std::mem::take(&mut self.is_lenient);
         self.ensure_verified()?;
         if changed {
-            let mended = spvforge_ir::normalise(&mut self.workpiece.module);
-            mended.map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
+            self.normalise()?;
         }
         Ok((self.workpiece.module, changed))
+    }
+
+    /// The observer sees it as a second pass of the last step, unless the run was told to stop at that step's own.
+    fn normalise(&mut self) -> Result<(), Stop> {
+        let (run, is_shown) =
+            (PassRun { pass: NORMALISE, step: self.steps_run.unwrap_or(0) }, !self.is_stopped());
+        let module = &mut self.workpiece.module;
+        if is_shown {
+            self.observer.before_pass(run, module);
+        }
+        let (clock, start) = (module.clock(), self.observer.wants_times().then(Instant::now));
+        spvforge_ir::normalise(module)
+            .map_err(|error| Stop::Traced(ModuleError::new(None, error.to_string())))?;
+        let (changed, time) =
+            (module.clock() != clock, start.map(|start| start.elapsed()).unwrap_or_default());
+        if is_shown {
+            self.observer.after_pass(run, PassOutcome { changed, time }, module);
+        }
+        self.is_verified = !changed;
+        self.ensure_verified()
     }
 
     pub fn ensure_verified(&mut self) -> Result<(), Stop> {

@@ -16,7 +16,7 @@ pub fn gather(module: &mut Module) {
             module.functions().into_iter().flat_map(|function| walk::local_variables(module, function)),
         );
     }
-    let (mut pool, mut by_function) = (FxHashMap::default(), IdMap::<Vec<Id>>::default());
+    let mut pool = FxHashMap::default();
     for variable in variables {
         if module.op(pointee_of(module, variable)) != Op::TypeArray {
             continue;
@@ -44,28 +44,9 @@ pub fn gather(module: &mut Module) {
         }
         if module.use_count(variable) > 0 {
             let pooled = *pool.entry(contents).or_insert_with(|| add_private(module, contents));
-            let function = module.parent(module.parent(variable));
-            by_function.get_or_insert_with(function, Vec::new).push(pooled);
             redirect(module, &tree, pooled);
         }
         module.remove(variable);
-    }
-    list_in_interfaces(module, &by_function);
-}
-
-/// From SPIR-V 1.4 on. Each entry point gets only the tables that it reaches, since all of them would be quadratic.
-fn list_in_interfaces(module: &mut Module, by_function: &IdMap<Vec<Id>>) {
-    if module.version() < (1, 4) || by_function.is_empty() {
-        return;
-    }
-    let graph = module.call_graph();
-    for entry in walk::entry_points(module).map(|entry| entry.to_owned()).collect::<Vec<_>>() {
-        let reached = graph.reachable_from(&entry.args[..1]).into_iter();
-        let mut tables: Vec<Id> =
-            reached.filter_map(|function| by_function.get(function)).flatten().copied().collect();
-        tables.sort_unstable();
-        tables.dedup();
-        module.set_args(entry.id, &[&entry.args[..], &tables[..]].concat());
     }
 }
 

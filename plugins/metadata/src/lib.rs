@@ -4,7 +4,6 @@ mod arguments;
 mod callees;
 mod constructors;
 mod contraction;
-mod interface;
 mod kernels;
 mod memory_model;
 mod modes;
@@ -41,7 +40,6 @@ fn apply(
     for kernel in &kernels {
         kernel.modes.write(module, kernel.function).map_err(|error| kernel.blame(error))?;
     }
-    interface::complete(module);
     module.discard_metadata();
     Ok(())
 }

@@ -1,12 +1,14 @@
-//! Rules of SPIR-V that a sound rewrite can break by accident. The host restores them once, after the last
-//! pass, so that no pass need know of them.
+//! Rules of SPIR-V that a sound rewrite can break by accident. The host restores them, so that no pass need know
+//! of them: the order of the globals after each pass, and the others after the last.
 
 mod branches;
 mod constants;
 mod copies;
 mod handles;
 mod indices;
+mod interfaces;
 mod narrow_values;
+mod order;
 
 use spvforge_abi::{Id, Position};
 use spvforge_grammar::Op;
@@ -21,7 +23,8 @@ pub fn normalise(module: &mut Module) -> Result<(), EditError> {
     module.hide_forbidden_constants()?;
     module.forget_narrow_values()?;
     module.separate_branch_targets()?;
-    module.localise_handles()
+    module.localise_handles()?;
+    module.complete_interfaces()
 }
 
 impl Module {

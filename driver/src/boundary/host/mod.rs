@@ -187,7 +187,8 @@ impl<'a> Workpiece<'a> {
             self.finished_at.resize(call.key + 1, None);
         }
         (self.last_run, self.failure) = (self.finished_at[call.key], None);
-        let (descriptor, started_at) = (call.descriptor, self.module.clock());
+        let (descriptor, started_at, id_bound) =
+            (call.descriptor, self.module.clock(), self.module.id_bound());
         let handle = ModuleRef(std::ptr::from_mut(self).cast());
         // SAFETY: the loader checked the descriptor's layout, and nothing else touches `self` meanwhile.
         let ending = logging::within(call.label, || unsafe {
@@ -215,6 +216,9 @@ impl<'a> Workpiece<'a> {
             && self.module.control_flow_changed_at() > started_at
         {
             return misbehaved("it changed control flow, though it declares that it preserves it");
+        }
+        if let Err(error) = self.module.put_definitions_first(started_at, id_bound) {
+            return misbehaved(&error.to_string());
         }
         self.finished_at[call.key] = Some(self.module.clock());
         Ok(changed)

@@ -1,7 +1,6 @@
 //! Removes what the lowering left unused, and declares just the capabilities that the rest needs.
 
 mod capabilities;
-mod order;
 
 use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
@@ -27,7 +26,6 @@ pub fn finish(module: &mut Module, family: &Family, types: &Types, first_new: u3
     for function in module.children(section::FUNCTIONS) {
         survey.sweep_function(module, types, function, first_new);
     }
-    order::put_definitions_first(module);
     survey.sweep_globals(module, types, family);
     for variable in walk::global_variables(module) {
         features::check_type(
@@ -65,21 +63,25 @@ impl Survey {
         for inst in module.insts(section::TRAILER).chain(module.insts(section::LOCATIONS)) {
             self.result_types.insert(inst.ty);
         }
-        for id in module.children(section::GLOBALS).into_iter().rev() {
+        // The globals are not in order until the pass ends, so each goes when its last user has gone.
+        let (mut pending, mut typed) = (module.children(section::GLOBALS), IdMap::<u32>::default());
+        pending.iter().for_each(|&id| *typed.get_or_insert_with(module.ty(id), || 0) += 1);
+        while let Some(id) = pending.pop() {
             let inst = module.inst(id);
             let is_constant =
                 inst.op.class() == OpClass::ConstantCreation && !inst.has(flag::OTHER_DECORATION);
             let is_unused =
                 (is_constant || inst.op == Op::Undef || inst.op.is_type() && inst.op.has_result())
                     && module.use_count(id) == 0
-                    && !self.result_types.contains(id);
+                    && !self.result_types.contains(id)
+                    && typed.get(id).is_none_or(|&count| count == 0);
             let is_lacked = || !inst.ty.is_none() && types.holds(module, inst.ty) & family.widened != 0;
             if is_unused && (is_lacked() || module.weak_uses(id).is_empty()) {
+                *typed.get_or_insert_with(inst.ty, || 1) -= 1;
+                pending.extend(inst.args.iter().chain([&inst.ty]));
                 module.remove(id);
-            } else {
-                self.result_types.insert(inst.ty);
-                self.has_non_uniform |= inst.has(flag::NON_UNIFORM);
             }
         }
+        self.has_non_uniform |= module.insts(section::GLOBALS).any(|inst| inst.has(flag::NON_UNIFORM));
     }
 }

@@ -101,7 +101,5 @@ fn declare(module: &mut Module, family: &Family) -> Result<Id> {
     let words = module.add_array_type(word, None, 4);
     // In Vulkan's memory model each access says so itself.
     let coherence = (!module.has_capability(Capability::VulkanMemoryModel)).then_some(Decoration::Coherent);
-    let variable = module.add_storage_buffer(set, binding, words, coherence.as_slice());
-    walk::add_to_interfaces(module, &[variable]);
-    Ok(variable)
+    Ok(module.add_storage_buffer(set, binding, words, coherence.as_slice()))
 }

@@ -33,15 +33,6 @@ pub fn entry_points(module: &Module) -> impl Iterator<Item = Inst<'_>> {
     module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint)
 }
 
-/// From SPIR-V 1.4 on, an entry point lists every global variable that it uses.
-pub fn add_to_interfaces(module: &mut Module, variables: &[Id]) {
-    if module.version() >= (1, 4) && !variables.is_empty() {
-        for entry in entry_points(module).map(|entry| entry.to_owned()).collect::<Vec<_>>() {
-            module.set_args(entry.id, &[&entry.args[..], variables].concat());
-        }
-    }
-}
-
 /// `root` and what it is made of, each once and after its `parts`.
 pub fn parts_first(root: Id, mut parts: impl FnMut(Id) -> Args) -> Vec<Id> {
     let (mut order, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(root, false)]);

@@ -20,30 +20,22 @@ pub fn fold_spec_constants(module: &mut Module) -> Result<()> {
     if module.has(section::GLOBALS, flag::FROZEN) || !module.insts(section::GLOBALS).any(is_derived) {
         return Ok(());
     }
-    // What precedes the instruction at hand.
-    let mut placed = IdSet::default();
     for id in module.children(section::GLOBALS) {
-        if placed.contains(id) {
-            continue;
-        }
         let bound = module.id_bound();
-        if let Some(value) = evaluate(module, id).filter(|&value| value != id) {
-            if !module.has(id, DECORATED) && !sizes_unique_type(module, id) {
-                hoist(module, value, id, &mut placed);
-                module.replace_uses(id, value);
-                if module.use_count(id) == 0 {
-                    module.remove(id);
-                    continue;
-                }
-            }
-            let contents = module.inst(value).to_owned();
-            contents.args.iter().for_each(|&part| hoist(module, part, id, &mut placed));
-            module.update(id, contents.op, contents.ty, &contents.args, &contents.literals);
-            if value.0 >= bound && !placed.contains(value) {
-                module.remove(value);
+        let Some(value) = evaluate(module, id).filter(|&value| value != id) else { continue };
+        let is_replaced = !module.has(id, DECORATED) && !sizes_unique_type(module, id);
+        if is_replaced {
+            module.replace_uses(id, value);
+            if module.use_count(id) == 0 {
+                module.remove(id);
+                continue;
             }
         }
-        placed.insert(id);
+        let contents = module.inst(value).to_owned();
+        module.update(id, contents.op, contents.ty, &contents.args, &contents.literals);
+        if value.0 >= bound && !is_replaced {
+            module.remove(value);
+        }
     }
     types::merge_equal(module);
     Ok(())
@@ -73,7 +65,7 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
                 .fold(op, inst.ty, &inst.args, &inst.literals[1..])
                 .filter(|&value| module.ty(value) == inst.ty)
         }
-        // Equal constants are shared now, while their order is known: a hoisted one breaks that of the handles.
+        // Equal constants are shared now, while their order is known: one that the host moves breaks that of the handles.
         _ if inst.has(flag::CONSTANT) && !inst.has(DECORATED) => {
             Some(module.intern(inst.op, inst.ty, &inst.args, &inst.literals))
         }
@@ -102,21 +94,4 @@ fn is_well_formed(module: &Module, op: Op, inst: &OwnedInst) -> bool {
 /// Such a constant stays itself, in case the types cannot be merged.
 fn sizes_unique_type(module: &Module, id: Id) -> bool {
     module.uses(id).iter().any(|found| types::is_unique(&module.inst(found.user)))
-}
-
-/// Moves a constant and its parts before `user`. Their types are there already, being parts of the user's.
-fn hoist(module: &mut Module, constant: Id, user: Id, placed: &mut IdSet) {
-    let mut pending = vec![constant];
-    while let Some(&top) = pending.last() {
-        let waiting = pending.len();
-        if !placed.contains(top) {
-            pending.extend(module.args(top).iter().filter(|&&part| !placed.contains(part)));
-        }
-        if pending.len() == waiting {
-            pending.pop();
-            if placed.insert(top) {
-                module.move_to(top, At::Before(user));
-            }
-        }
-    }
 }

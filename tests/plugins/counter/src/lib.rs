@@ -16,7 +16,9 @@ fn count(
     binding: u32,
 ) -> Result<()> {
     let (uint, zero) = (module.int_type(32, false), module.uint(0));
-    let tally = add_global(module, StorageClass::Private, uint, Some(zero));
+    let (private, end) = (StorageClass::Private, At::EndOf(section::GLOBALS));
+    let tally_type = module.pointer_type(private, uint);
+    let tally = module.insert(end, Id::NONE, Op::Variable, tally_type, &[zero], &[private.0]);
     let buffer = module.add_storage_buffer(0, binding, uint, &[]);
     let word_type = module.pointer_type(module.storage_buffer_class(), uint);
     let entry_points: Vec<Id> = module.insts(section::ENTRY_POINTS).map(|entry| entry.args[0]).collect();
@@ -45,22 +47,4 @@ fn count(
         }
     }
     Ok(())
-}
-
-fn add_global(module: &mut Module, storage: StorageClass, ty: Id, initializer: Option<Id>) -> Id {
-    let pointer = module.pointer_type(storage, ty);
-    let variable = module.insert(
-        At::EndOf(section::GLOBALS),
-        Id::NONE,
-        Op::Variable,
-        pointer,
-        initializer.as_slice(),
-        &[storage.0],
-    );
-    if module.version() >= (1, 4) {
-        for entry in module.children(section::ENTRY_POINTS) {
-            module.set_args(entry, &[module.args(entry), &[variable]].concat());
-        }
-    }
-    variable
 }
