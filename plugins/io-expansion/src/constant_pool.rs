@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::pointers::{self, Operands, Tree, class_of, pointee_of};
+use crate::support::pointers::{MemoryOperands, Tree, class_of, pointee_of};
 use crate::support::walk;
 
 pub fn gather(module: &mut Module) {
@@ -57,13 +57,14 @@ fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
         .into_iter()
         .any(|decoration| module.has_decoration(variable, decoration));
     let tree = (is_private && !is_watched).then(|| Tree::of(module, variable))?;
-    let mut contents = module.args(variable).first().copied();
+    let mut contents = module.inst(variable).initializer();
     for found in &tree.ends {
         let inst = module.inst(found.user);
-        let keeps_contents = match (inst.op, found.index) {
-            (Op::Load, 0) => true,
-            (Op::Store, 0) if !Operands::of(&inst.to_owned()).is_volatile() => {
-                inst.args[0] == variable && *contents.get_or_insert(inst.args[1]) == inst.args[1]
+        let keeps_contents = match inst.op {
+            _ if !inst.has_at(found.index, Operand::Pointer) => false,
+            Op::Load => true,
+            Op::Store if !MemoryOperands::of(&inst.to_owned()).is_volatile() => {
+                inst.pointer() == variable && *contents.get_or_insert(inst.object()) == inst.object()
             }
             _ => false,
         };
@@ -76,7 +77,7 @@ fn kernel_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
     let linkage = module.decoration(variable, Decoration::LinkageAttributes).and_then(<[u32]>::last);
     let is_fixed = class_of(module, variable)? == StorageClass::UniformConstant
         && linkage.is_none_or(|&kind| kind == LinkageType::Export.0);
-    let contents = *module.args(variable).first()?;
+    let contents = module.inst(variable).initializer()?;
     (is_fixed && module.is_constant(contents)).then(|| (contents, Tree::of(module, variable)))
 }
 
@@ -84,15 +85,17 @@ fn fold_known_entries(module: &mut Module, contents: Id, tree: &Tree) {
     let mut known = FxHashMap::from_iter([(tree.pointers[0], contents)]);
     for &pointer in &tree.pointers[1..] {
         let inst = module.inst(pointer).to_owned();
-        if let Some(entry) = known.get(&inst.args[0]).and_then(|&whole| entry_at(module, whole, &inst)) {
+        if let Some(entry) =
+            inst.pointer_source().and_then(|source| entry_at(module, *known.get(&source)?, &inst))
+        {
             known.insert(pointer, entry);
         }
     }
     for found in &tree.ends {
         let inst = module.inst(found.user).to_owned();
         if inst.op == Op::Load
-            && !Operands::of(&inst).is_volatile()
-            && let Some(&entry) = known.get(&inst.args[0])
+            && !MemoryOperands::of(&inst).is_volatile()
+            && let Some(&entry) = known.get(&inst.pointer())
         {
             module.replace(inst.id, entry);
         }
@@ -100,12 +103,9 @@ fn fold_known_entries(module: &mut Module, contents: Id, tree: &Tree) {
 }
 
 fn entry_at(module: &mut Module, whole: Id, chain: &OwnedInst) -> Option<Id> {
-    let indices = match &chain.args[1..] {
-        indices if pointers::is_chain(chain.op) => indices,
-        [step, indices @ ..] if module.index(*step) == Some(0) => indices,
-        _ => return None,
-    };
-    let path: Literals = indices.iter().map(|&index| module.index(index)).collect::<Option<_>>()?;
+    let stays = |element| module.index(element) == Some(0);
+    (chain.op.is_access_chain() && chain.get(Operand::Element).is_none_or(stays)).then_some(())?;
+    let path: Literals = chain.indexes().iter().map(|&index| module.index(index)).collect::<Option<_>>()?;
     module.fold(Op::CompositeExtract, module.pointee(chain.ty)?, &[whole], &path)
 }
 

@@ -21,7 +21,7 @@ pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
                 "an instruction that the grammar lacks may access memory in any way",
             ));
         }
-        if matches!(inst.op, Op::TypeInt | Op::TypeFloat) && !matches!(inst.literals[0], 8 | 16 | 32 | 64) {
+        if matches!(inst.op, Op::TypeInt | Op::TypeFloat) && !matches!(inst.width(), 8 | 16 | 32 | 64) {
             return Err(Error::at(inst.id, "only numbers of 8, 16, 32 and 64 bits can be lowered"));
         }
         if inst.op == Op::TypeUntypedPointerKHR {
@@ -48,7 +48,7 @@ pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
                 return Err(family.refusal(inst.id, "images.supported", "the device has no images"));
             }
             _ if checks_types && !inst.has(flag::DEBUG) => {
-                let value_type = if inst.op == Op::Store { module.ty(inst.args[1]) } else { inst.ty };
+                let value_type = if inst.op == Op::Store { module.ty(inst.object()) } else { inst.ty };
                 check_type(family, inst.id, types.holds(module, value_type))?;
             }
             _ => {}

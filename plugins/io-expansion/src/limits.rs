@@ -46,10 +46,10 @@ impl Usage {
         }
         let graph = module.call_graph();
         let of_entry = |entry: Inst<'_>| {
-            let reached = graph.reachable_from(&entry.args[..1]).into_iter();
+            let reached = graph.reachable_from(&[entry.entry_point()]).into_iter();
             let mut used: Vec<Id> =
                 reached.filter_map(|function| by_function.get(function)).flatten().copied().collect();
-            used.extend(module.parameters(entry.args[0]));
+            used.extend(module.parameters(entry.entry_point()));
             used.sort_unstable();
             used.dedup();
             used
@@ -170,7 +170,7 @@ fn handle_counts(module: &Module, types: &Types, item: Id) -> [u64; 3] {
         (Op::TypeImage, &[_, _, _, _, _, _, access]) if access != AccessQualifier::ReadOnly.0 => {
             [0, count, 0]
         }
-        (Op::TypeImage, &[dimension, _, _, _, 2, ..]) if dimension != Dim::SubpassData.0 => [0, count, 0],
+        (Op::TypeImage, _) if handle.sampled() == 2 && handle.dim() != Dim::SubpassData => [0, count, 0],
         (Op::TypeImage, _) => [count, 0, 0],
         _ => [0; 3],
     }

@@ -5,7 +5,7 @@ use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};
-use crate::support::pointers::{Operands, Tree, class_of, pointee_of};
+use crate::support::pointers::{MemoryOperands, Tree, class_of, pointee_of};
 use crate::support::types::{Types, peel_arrays};
 
 pub fn mark_buffers(module: &mut Module, types: &Types, variables: &[Id]) {
@@ -40,8 +40,8 @@ fn expects_writes(module: &Module, types: &Types, buffer: Id) -> bool {
     let watches = |found: &Use| {
         let inst = module.inst(found.user).to_owned();
         match inst.op {
-            Op::Load => !Operands::of(&inst).is_private(),
-            Op::CopyMemory => !Operands::of_copy(&inst)[1].is_private(),
+            Op::Load => !MemoryOperands::of(&inst).is_private(),
+            Op::CopyMemory => !MemoryOperands::of_copy(&inst)[1].is_private(),
             op => op == Op::AtomicLoad,
         }
     };
@@ -74,18 +74,19 @@ fn may_be_written(module: &Module, pointer: Id, registers: &IdSet) -> bool {
     while let Some(root) = pending.pop() {
         for Use { user, index } in Tree::of(module, root).ends {
             let inst = module.inst(user);
-            match (inst.op, index) {
-                (Op::Load | Op::AtomicLoad | Op::ArrayLength, 0)
-                | (Op::CopyMemory | Op::CopyMemorySized, 1) => {}
-                (Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff, _) => {}
-                (Op::Phi | Op::Select, _) => {
+            let is = |name| inst.has_at(index, name);
+            match inst.op {
+                Op::Load | Op::AtomicLoad if is(Operand::Pointer) => {}
+                Op::CopyMemory | Op::CopyMemorySized if is(Operand::Source) => {}
+                Op::ArrayLength | Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {}
+                Op::Phi | Op::Select => {
                     pending.extend(seen.insert(user).then_some(user));
                 }
                 // Unoptimised code keeps each pointer in a variable.
-                (Op::Store, 1) if seen.contains(&inst.args[0]) => {}
-                (Op::Store, 1) if registers.contains(inst.args[0]) => {
-                    seen.insert(inst.args[0]);
-                    let users = module.uses(inst.args[0]).into_iter().map(|found| found.user);
+                Op::Store if is(Operand::Object) && seen.contains(&inst.pointer()) => {}
+                Op::Store if is(Operand::Object) && registers.contains(inst.pointer()) => {
+                    seen.insert(inst.pointer());
+                    let users = module.uses(inst.pointer()).into_iter().map(|found| found.user);
                     pending.extend(users.filter(|&user| module.op(user) == Op::Load));
                 }
                 _ => return true,

@@ -12,7 +12,7 @@ const MAX_SEARCHED: usize = 32;
 
 /// Follows the lowering, whose sizes are the ones that count.
 pub fn report(module: &Module, family: &Family) {
-    let is_specialized = |ty: Inst<'_>| ty.op == Op::TypeArray && !module.is_constant(ty.args[1]);
+    let is_specialized = |ty: Inst<'_>| ty.op == Op::TypeArray && !module.is_constant(ty.length());
     if !module.insts(section::GLOBALS).any(is_specialized) {
         return;
     }

@@ -8,7 +8,7 @@ use super::place::{Home, InBlock, Memory, Shape, address_at};
 use super::{Access, Accesses, SLOT_BYTES};
 use crate::family::NarrowStore;
 use crate::support::code::Code;
-use crate::support::pointers::Operands;
+use crate::support::pointers::MemoryOperands;
 
 /// Names a cell within a block of code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +39,7 @@ impl Access<'_, '_> {
     }
 
     /// The memory operands for a cell of this size.
-    pub(super) fn operands_for(&self, size: u32) -> Operands {
+    pub(super) fn operands_for(&self, size: u32) -> MemoryOperands {
         self.operands.aligned(self.is_physical().then_some(size))
     }
 
@@ -218,7 +218,7 @@ impl<'a> Accesses<'a> {
     ) -> Id {
         let (key, operands) = (access.key(position, size), access.operands_for(size));
         // A load with other operands may have to see more than the earlier one did.
-        let is_like = |&cell: &Id| Operands::of(&code.inst(cell).to_owned()) == operands;
+        let is_like = |&cell: &Id| MemoryOperands::of(&code.inst(cell).to_owned()) == operands;
         if let Some(cell) = self.fetched.get(&key).copied().filter(is_like) {
             return cell;
         }

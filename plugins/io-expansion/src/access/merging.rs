@@ -42,7 +42,7 @@ impl Footprint {
         let base = |&id: &Id| {
             Some(module.inst(id))
                 .filter(|inst| pointers::derives_pointer(module, inst))
-                .map(|inst| inst.args[0])
+                .and_then(|inst| inst.pointer_source())
         };
         let root = std::iter::successors(Some(pointer), base).take(MAX_STEPS).last().unwrap_or(pointer);
         let class = match class_of(module, root).unwrap_or(StorageClass::Generic) {

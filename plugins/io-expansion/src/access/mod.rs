@@ -17,7 +17,7 @@ use spvforge_plugin_api::prelude::*;
 use crate::family::Family;
 use crate::support::code::{Code, Style};
 use crate::support::demands::Demands;
-use crate::support::pointers::{Operands, class_of};
+use crate::support::pointers::{MemoryOperands, class_of};
 use crate::support::types::Types;
 use crate::support::walk;
 use merging::{Footprint, Writes};
@@ -48,7 +48,7 @@ pub struct Accesses<'a> {
 struct Access<'p, 'a> {
     place: &'p Place<'a>,
     origin: Id,
-    operands: Operands,
+    operands: MemoryOperands,
     /// The address is `remainder` more than a multiple of `multiple`.
     multiple: u32,
     remainder: i64,
@@ -82,7 +82,7 @@ impl<'a> Accesses<'a> {
         }
     }
 
-    fn access<'p>(&mut self, place: &'p Place<'a>, origin: Id, operands: Operands) -> Access<'p, 'a> {
+    fn access<'p>(&mut self, place: &'p Place<'a>, origin: Id, operands: MemoryOperands) -> Access<'p, 'a> {
         let spot = place.spot;
         let mut known = self.learnt.get(&spot.base).copied().unwrap_or((spot.multiple, 0));
         if let Some(stated) = operands.alignment.filter(|stated| stated.is_power_of_two())
@@ -102,7 +102,7 @@ impl<'a> Accesses<'a> {
         module: &mut Module,
         place: &Place<'a>,
         inst: &OwnedInst,
-        operands: Operands,
+        operands: MemoryOperands,
     ) -> Result<()> {
         let refusal =
             |cause| self.family.refusal(inst.id, format!("{}.narrow_load", place.memory.space.table), cause);
@@ -124,7 +124,7 @@ impl<'a> Accesses<'a> {
             let value = self.load(&mut code, &access, place.laid, 0);
             module.replace(inst.id, value);
         } else {
-            self.store(&mut code, &access, place.laid, 0, inst.args[1])?;
+            self.store(&mut code, &access, place.laid, 0, inst.object())?;
             self.forget_values();
             self.writes.replaced.push(inst.id);
         }
@@ -133,7 +133,7 @@ impl<'a> Accesses<'a> {
 
     /// To the word at a place that is aligned to one.
     pub fn word_pointer(&mut self, code: &mut Code<'_>, place: &Place<'a>) -> Id {
-        let access = self.access(place, Id::NONE, Operands::default().aligned(Some(4)));
+        let access = self.access(place, Id::NONE, MemoryOperands::default().aligned(Some(4)));
         self.cell_pointer(code, &access, 0, 4)
     }
 
@@ -150,10 +150,10 @@ impl<'a> Accesses<'a> {
         match inst.op {
             _ if !inst.has(flag::READS | flag::WRITES) || inst.has(flag::DEBUG) => {}
             Op::Variable | Op::SelectionMerge | Op::LoopMerge => {}
-            Op::Load | Op::Store if !Operands::of(&inst.to_owned()).is_volatile() => {
-                self.writes.keep_order_with(|| Footprint::of_pointer(module, self.types, inst.args[0]));
+            Op::Load | Op::Store if !MemoryOperands::of(&inst.to_owned()).is_volatile() => {
+                self.writes.keep_order_with(|| Footprint::of_pointer(module, self.types, inst.pointer()));
                 let is_apart =
-                    !self.types.is_kernel && class_of(module, inst.args[0]) == Some(StorageClass::Function);
+                    !self.types.is_kernel && class_of(module, inst.pointer()) == Some(StorageClass::Function);
                 if inst.op == Op::Store && !is_apart {
                     self.forget_values();
                 }
@@ -182,10 +182,10 @@ impl<'a> Accesses<'a> {
             return;
         }
         let fragments =
-            walk::entry_points(module).filter(|entry| entry.literals[0] == ExecutionModel::Fragment.0);
+            walk::entry_points(module).filter(|entry| entry.execution_model() == ExecutionModel::Fragment);
         let mut with_helpers = IdSet::default();
         with_helpers.extend(
-            module.call_graph().reachable_from(&Vec::from_iter(fragments.map(|entry| entry.args[0]))),
+            module.call_graph().reachable_from(&Vec::from_iter(fragments.map(|entry| entry.entry_point()))),
         );
         for (load, memory) in self.shared_loads {
             if self.has_atomic_stores.contains(&memory.sharing)
@@ -193,15 +193,15 @@ impl<'a> Accesses<'a> {
                 && module.function_of(load).is_some_and(|function| !with_helpers.contains(function))
             {
                 let inst = module.inst(load).to_owned();
-                let [scope, semantics] = atomic_operands(module, &memory, Operands::of(&inst));
-                module.update(load, Op::AtomicLoad, inst.ty, &[inst.args[0], scope, semantics], &[]);
+                let [scope, semantics] = atomic_operands(module, &memory, MemoryOperands::of(&inst));
+                module.update(load, Op::AtomicLoad, inst.ty, &[inst.pointer(), scope, semantics], &[]);
             }
         }
     }
 }
 
 /// The scope and the semantics of a relaxed atomic.
-fn atomic_operands(module: &mut Module, memory: &Memory<'_>, operands: Operands) -> [Id; 2] {
+fn atomic_operands(module: &mut Module, memory: &Memory<'_>, operands: MemoryOperands) -> [Id; 2] {
     let is_volatile = operands.is_volatile() && module.has_capability(Capability::VulkanMemoryModel);
     let semantics = if is_volatile { MemorySemantics::Volatile } else { MemorySemantics::Relaxed };
     [module.uint(memory.scope.0), module.uint(semantics.0)]

@@ -84,9 +84,9 @@ fn width_of(module: &Module, value: Id) -> Option<u32> {
 fn split(module: &Module, index: Id) -> Term {
     let (mut term, inst) = (Term::from(index), module.inst(index));
     if matches!(inst.op, Op::SConvert | Op::UConvert)
-        && width_of(module, inst.args[0]) < width_of(module, index)
+        && width_of(module, inst.operand()) < width_of(module, index)
     {
-        term = Term { extension: Some(inst.op), ..inst.args[0].into() };
+        term = Term { extension: Some(inst.op), ..inst.operand().into() };
     }
     for _ in 0..MAX_DEPTH {
         let inst = module.inst(term.value);

@@ -12,7 +12,7 @@ use super::{Access, Accesses, SLOT_BYTES, atomic_operands};
 use crate::family::NarrowStore;
 use crate::support::code::{Code, low_mask};
 use crate::support::packing;
-use crate::support::pointers::Operands;
+use crate::support::pointers::MemoryOperands;
 use crate::support::types::Laid;
 
 /// A word to write to.
@@ -21,7 +21,7 @@ pub(super) struct Target<'a> {
     pointer: Id,
     /// Present if the pointer is to the slot around the word.
     lane: Option<Lane>,
-    pub operands: Operands,
+    pub operands: MemoryOperands,
     memory: Memory<'a>,
 }
 

@@ -8,35 +8,35 @@ use crate::support::code::Code;
 /// Turns a sample with an implicit level of detail into one with `Grad`. What takes no derivatives stays.
 pub fn make_explicit(code: &mut Code<'_>, sample: Id) -> Result<(), &'static str> {
     let inst = code.inst(sample).to_owned();
-    let mask = inst.literals.first().copied().unwrap_or(0);
-    let (explicit, has_reference, is_projective) = match inst.op {
-        Op::ImageSampleImplicitLod => (Op::ImageSampleExplicitLod, false, false),
-        Op::ImageSampleDrefImplicitLod => (Op::ImageSampleDrefExplicitLod, true, false),
-        Op::ImageSampleProjImplicitLod => (Op::ImageSampleProjExplicitLod, false, true),
-        Op::ImageSampleProjDrefImplicitLod => (Op::ImageSampleProjDrefExplicitLod, true, true),
-        Op::ImageSparseSampleImplicitLod => (Op::ImageSparseSampleExplicitLod, false, false),
-        Op::ImageSparseSampleDrefImplicitLod => (Op::ImageSparseSampleDrefExplicitLod, true, false),
+    let has = |operand: ImageOperands| inst.image_operands().contains(operand);
+    let (explicit, is_projective) = match inst.op {
+        Op::ImageSampleImplicitLod => (Op::ImageSampleExplicitLod, false),
+        Op::ImageSampleDrefImplicitLod => (Op::ImageSampleDrefExplicitLod, false),
+        Op::ImageSampleProjImplicitLod => (Op::ImageSampleProjExplicitLod, true),
+        Op::ImageSampleProjDrefImplicitLod => (Op::ImageSampleProjDrefExplicitLod, true),
+        Op::ImageSparseSampleImplicitLod => (Op::ImageSparseSampleExplicitLod, false),
+        Op::ImageSparseSampleDrefImplicitLod => (Op::ImageSparseSampleDrefExplicitLod, false),
         Op::ImageQueryLod => return Err("the level of detail cannot be queried under a non-uniform index"),
         Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
-            if mask & ImageOperands::Bias.0 != 0 =>
+            if has(ImageOperands::Bias) =>
         {
             return Err("a gather cannot have a bias under a non-uniform index");
         }
-        Op::ImageSampleFootprintNV if mask & (ImageOperands::Lod.0 | ImageOperands::Grad.0) == 0 => {
+        Op::ImageSampleFootprintNV if !has(ImageOperands::Lod) && !has(ImageOperands::Grad) => {
             return Err("a footprint needs a level of detail or gradients under a non-uniform index");
         }
         _ => return Ok(()),
     };
-    let image = code.args(code.ty(inst.args[0]))[0];
-    let dimensions = match Dim(code.literals(image)[0]) {
+    let image = code.inst(code.ty(inst.sampled_image())).image_type();
+    let dimensions = match code.inst(image).dim() {
         Dim::Dim1D => 1,
         Dim::Dim3D | Dim::Cube => 3,
         _ => 2,
     };
-    if code.shape(inst.args[1]).width != 32 {
+    if code.shape(inst.coordinate()).width != 32 {
         return Err("only a 32-bit coordinate has derivatives");
     }
-    let mut lanes = code.scatter(inst.args[1]);
+    let mut lanes = code.scatter(inst.coordinate());
     if lanes.len() < dimensions + usize::from(is_projective) {
         return Err("its coordinate has too few components");
     }
@@ -47,16 +47,18 @@ pub fn make_explicit(code: &mut Code<'_>, sample: Id) -> Result<(), &'static str
     let position = code.gather(&lanes[..dimensions]);
     let mut gradients = [Op::DPdx, Op::DPdy].map(|op| code.unary(op, position));
 
-    let (fixed, mut optional) = inst.args.split_at(2 + usize::from(has_reference));
-    if mask & ImageOperands::Bias.0 != 0 {
+    let fixed: Args =
+        [inst.sampled_image(), inst.coordinate()].into_iter().chain(inst.get(Operand::Dref)).collect();
+    let bias = inst.get(ImageOperands::Bias);
+    let others = &inst.args[fixed.len() + usize::from(bias.is_some())..];
+    if let Some(bias) = bias {
         // The level of detail is the logarithm of the gradients' length.
-        let ty = code.ty(optional[0]);
-        let factor = code.call_math(Math::Exp2, ty, &optional[..1]).expect("GLSL has exp2");
+        let ty = code.ty(bias);
+        let factor = code.call_math(Math::Exp2, ty, &[bias]).expect("GLSL has exp2");
         let factor = code.broadcast(factor, dimensions as u32);
         gradients = gradients.map(|gradient| code.binary(Op::FMul, gradient, factor));
-        optional = &optional[1..];
     }
-    let mask = mask & !ImageOperands::Bias.0 | ImageOperands::Grad.0;
-    code.update(sample, explicit, inst.ty, &[fixed, &gradients, optional].concat(), &[mask]);
+    let mask = inst.image_operands().0 & !ImageOperands::Bias.0 | ImageOperands::Grad.0;
+    code.update(sample, explicit, inst.ty, &[&fixed[..], &gradients, others].concat(), &[mask]);
     Ok(())
 }

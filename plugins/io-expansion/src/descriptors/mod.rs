@@ -79,7 +79,9 @@ impl Switcher<'_> {
         let inst = module.inst(id);
         let is_handle = || self.types.holds(module, inst.ty) & holds::HANDLE != 0;
         match inst.op {
-            Op::Load => is_handle() && class_of(module, inst.args[0]) == Some(StorageClass::UniformConstant),
+            Op::Load => {
+                is_handle() && class_of(module, inst.pointer()) == Some(StorageClass::UniformConstant)
+            }
             Op::CopyObject => is_handle() || module.op(inst.ty) == Op::TypePointer,
             op => is_step(op),
         }
@@ -88,8 +90,8 @@ impl Switcher<'_> {
     /// The run-time indices by which a chain chooses a descriptor, each with the array's type.
     fn dynamic_indices(&self, module: &Module, id: Id) -> Vec<(Id, Id)> {
         let inst = module.inst(id);
-        let arrays = pointers::is_chain(inst.op).then(|| self.arrays.get(inst.args[0])).flatten();
-        let indices = inst.args.iter().skip(1).copied().zip(arrays.into_iter().flatten().copied());
+        let arrays = pointers::is_chain(inst.op).then(|| self.arrays.get(inst.base())).flatten();
+        let indices = pointers::indexes_of(&inst).iter().copied().zip(arrays.into_iter().flatten().copied());
         indices.filter(|&(index, _)| !module.is_global(index)).collect()
     }
 
@@ -116,13 +118,14 @@ impl Switcher<'_> {
         while let Some(&carrier) = carriers.get(next) {
             for Use { user, index } in module.uses(carrier) {
                 let inst = module.inst(user);
-                let hands_on = matches!(inst.op, Op::Phi | Op::Select) || inst.op == Op::Store && index == 1;
+                let hands_on = matches!(inst.op, Op::Phi | Op::Select)
+                    || inst.op == Op::Store && inst.has_at(index, Operand::Object);
                 if self.is_carrier(module, user) {
                     carriers.extend(seen.insert(user).then_some(user));
                 } else if hands_on || inst.has(flag::TERMINATOR) || self.yields_handle(module, &inst) {
                     let cause = "a descriptor that is chosen at run time must be used where it is chosen";
                     return Err(self.family.refusal(user, KEY, cause));
-                } else if inst.op == Op::FunctionCall && needy.contains(inst.args[0]) {
+                } else if inst.op == Op::FunctionCall && needy.contains(inst.function()) {
                     // Whatever the index says: only the callee may have the `NonUniform`.
                     let cause = "a call that was not inlined takes a descriptor that is chosen at run time, and a \
                                  switch around it would split its derivatives, barriers or subgroup operations";
@@ -146,11 +149,13 @@ impl Switcher<'_> {
     fn trace_array(&mut self, module: &Module, variable: Id, dynamic: &mut Vec<Id>) -> Result<()> {
         let tree = pointers::Tree::of(module, variable);
         for &pointer in &tree.pointers[1..] {
-            let args = module.args(pointer);
-            if module.op(pointer).has_element_index() && self.arrays.contains(args[0]) {
+            let step = module.inst(pointer);
+            let source = step.pointer_source().unwrap_or_default();
+            if step.op.has_element_index() && self.arrays.contains(source) {
                 return Err(self.family.refusal(pointer, KEY, "an array of descriptors cannot be handed on"));
             }
-            let rest = self.arrays.get(args[0]).and_then(|arrays| arrays.get(args.len() - 1..));
+            let rest =
+                self.arrays.get(source).and_then(|arrays| arrays.get(pointers::indexes_of(&step).len()..));
             if let Some(rest) = rest.filter(|rest| !rest.is_empty()) {
                 self.arrays.insert(pointer, rest.to_vec());
             }

@@ -47,9 +47,7 @@ pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey
     for inst in module.insts(section::GLOBALS) {
         match inst.op {
             Op::TypeInt | Op::TypeFloat => scalars.push((inst.id, types.holds(module, inst.id))),
-            Op::TypePointer => {
-                stored.push((StorageClass(inst.literals[0]), types.holds(module, inst.args[0])))
-            }
+            Op::TypePointer => stored.push((inst.storage_class(), types.holds(module, inst.pointee_type()))),
             _ => {}
         }
     }
@@ -90,8 +88,9 @@ pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey
             module.add_capability(capabilities[0]);
         }
     }
-    let is_unused =
-        |mode: &ExecutionMode| module.insts(section::EXECUTION_MODES).all(|inst| inst.literals[0] != mode.0);
+    let is_unused = |mode: &ExecutionMode| {
+        module.insts(section::EXECUTION_MODES).all(|inst| inst.execution_mode() != *mode)
+    };
     needless.extend(FLOAT_CONTROL_MODES.into_iter().filter(is_unused).filter_map(for_mode));
     if family.images.dynamic_index != DynamicIndex::Native && !survey.has_non_uniform {
         needless.extend(
@@ -115,9 +114,9 @@ pub(super) fn update(module: &mut Module, family: &Family, types: &Types, survey
 fn remove(module: &mut Module, needless: &[Capability]) {
     let mut implied = Vec::new();
     for id in module.children(section::CAPABILITIES) {
-        let capability = Capability(module.literals(id)[0]);
-        if module.op(id) == Op::Capability && needless.contains(&capability) {
-            implied.extend_from_slice(capability.implies());
+        let inst = module.inst(id);
+        if inst.op == Op::Capability && needless.contains(&inst.capability()) {
+            implied.extend_from_slice(inst.capability().implies());
             module.remove(id);
         }
     }

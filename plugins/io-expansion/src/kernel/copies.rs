@@ -4,7 +4,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::access::SLOT_BYTES;
 use crate::support::code::{Code, Style};
-use crate::support::pointers::{self, Operands, class_of, pointee_of};
+use crate::support::pointers::{self, MemoryOperands, class_of, pointee_of};
 use crate::support::types::{Types, holds, is_aggregate};
 
 const MAX_UNROLLED_BYTES: u64 = 128;
@@ -12,30 +12,30 @@ const MAX_UNROLLED_BYTES: u64 = 128;
 #[derive(Clone, Copy)]
 struct Side {
     pointer: Id,
-    operands: Operands,
+    operands: MemoryOperands,
     alignment: u32,
 }
 
 pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst) {
-    let target = types.target(module, copy.args[0]);
+    let target = types.target(module, copy.target());
     let is_typed = copy.op == Op::CopyMemory;
     if is_typed
         && (target.holds & (holds::HANDLE | holds::UNSIZED) != 0
-            || !is_aggregate(module, pointee_of(module, copy.args[0])))
+            || !is_aggregate(module, pointee_of(module, copy.target())))
     {
         return pointers::expand_copy(module, copy.id);
     }
     let implied = if is_typed { target.alignment as u32 } else { 1 };
-    let operands = Operands::of_copy(copy);
-    let sides = [0, 1].map(|side| Side {
-        pointer: copy.args[side],
-        operands: operands[side],
-        alignment: operands[side].alignment.unwrap_or(implied).max(1),
+    let [write, read] = MemoryOperands::of_copy(copy);
+    let sides = [(copy.target(), write), (copy.source(), read)].map(|(pointer, operands)| Side {
+        pointer,
+        operands,
+        alignment: operands.alignment.unwrap_or(implied).max(1),
     });
     let size_type = module.int_type(types.pointer_bytes * 8, false);
     let size = match is_typed {
         true => module.constant(size_type, &[target.size]),
-        false => style.before(module, copy.id).resize(copy.args[2], size_type, false),
+        false => style.before(module, copy.id).resize(copy.size(), size_type, false),
     };
     let (zero, slot) = (module.zero(size_type), u64::from(SLOT_BYTES));
     let Some(size) = module.scalar(size).map(|size| size.bits) else {

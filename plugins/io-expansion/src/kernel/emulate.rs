@@ -22,7 +22,7 @@ fn refusal(family: &Family, instruction: Id, cause: &str) -> Error {
 /// Only a kernel gets the buffer, so what is exported, and has been inlined, cannot stay.
 pub fn keep_only_kernels(module: &mut Module, family: &Family) -> Result<()> {
     let mut entries = IdSet::default();
-    entries.extend(walk::entry_points(module).map(|entry| entry.args[0]));
+    entries.extend(walk::entry_points(module).map(|entry| entry.entry_point()));
     let (kernels, others): (Vec<Id>, Vec<Id>) =
         module.functions().into_iter().partition(|&id| entries.contains(id));
     for &function in others.iter().chain(&kernels) {
@@ -81,7 +81,7 @@ pub fn move_to_buffer(
                 ty,
                 Op::TypePointer,
                 Id::NONE,
-                &[module.args(ty)[0]],
+                &[module.inst(ty).pointee_type()],
                 &[StorageClass::CrossWorkgroup.0],
             );
         }
@@ -197,8 +197,8 @@ impl Share<'_> {
             let pointer = code.pointer_at(variable.ty, address);
             code.decorate(pointer, Decoration::Alignment, &[SLOT_BYTES]);
             uses.iter().for_each(|(_, found)| code.set_arg(found.user, found.index, pointer));
-            if let Some(&initializer) =
-                variable.args.first().filter(|&&initializer| code.op(initializer) != Op::Undef)
+            if let Some(initializer) =
+                variable.initializer().filter(|&initializer| code.op(initializer) != Op::Undef)
             {
                 if self.class == StorageClass::Workgroup {
                     return Err(refusal(self.family, variable.id, "a local variable has an initializer"));

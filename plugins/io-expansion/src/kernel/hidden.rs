@@ -6,7 +6,7 @@ use spvforge_plugin_api::prelude::*;
 use super::copies;
 use crate::family::Family;
 use crate::support::code::{Code, Style};
-use crate::support::pointers::{Operands, class_of, pointee_of};
+use crate::support::pointers::{MemoryOperands, class_of, pointee_of};
 use crate::support::types::Types;
 use crate::support::{half, walk};
 
@@ -14,7 +14,7 @@ pub fn expand(module: &mut Module, family: &Family, types: &Types) {
     let style = Style::new(module, family);
     let hides = |inst: &Inst<'_>| match inst.op {
         Op::ExtInst => {
-            module.import_set(inst.args[0]) == ExtSet::OpenCl && hides_access(OpenCl(inst.literals[0]))
+            module.import_set(inst.set()) == ExtSet::OpenCl && hides_access(OpenCl(inst.instruction()))
         }
         op => matches!(op, Op::CopyMemory | Op::CopyMemorySized),
     };
@@ -27,7 +27,7 @@ pub fn expand(module: &mut Module, family: &Family, types: &Types) {
         }
         match inst.op {
             Op::CopyMemory | Op::CopyMemorySized => copies::expand(module, style, types, &inst),
-            _ if writes_second_result(OpenCl(inst.literals[0])) => write_through_register(module, &inst),
+            _ if writes_second_result(OpenCl(inst.instruction())) => write_through_register(module, &inst),
             _ => match vector_access(&mut style.before(module, id), types, &inst) {
                 Some(value) => module.replace(id, value),
                 None => module.remove(id),
@@ -59,10 +59,11 @@ fn write_through_register(module: &mut Module, inst: &OwnedInst) {
 
 /// Returns what it loads.
 fn vector_access(code: &mut Code<'_>, types: &Types, inst: &OwnedInst) -> Option<Id> {
-    let function = OpenCl(inst.literals[0]);
-    let (stored, offset, pointer) = match inst.args[1..] {
+    let function = OpenCl(inst.instruction());
+    let (stored, offset, pointer) = match *inst.ext_operands() {
         [stored, offset, pointer] => (Some(stored), offset, pointer),
-        _ => (None, inst.args[1], inst.args[2]),
+        [offset, pointer] => (None, offset, pointer),
+        _ => unreachable!("vload and vstore take an offset and a pointer"),
     };
     let value_type = stored.map_or(inst.ty, |value| code.ty(value));
     let shape = code.numeric(value_type).expect("vload and vstore move numbers");
@@ -71,8 +72,11 @@ fn vector_access(code: &mut Code<'_>, types: &Types, inst: &OwnedInst) -> Option
         matches!(function, OpenCl::vloada_halfn | OpenCl::vstorea_halfn | OpenCl::vstorea_halfn_r);
     let lanes_apart = if is_aligned { shape.lanes.next_power_of_two() } else { shape.lanes };
     let lane_bytes = types.target(code, pointer).size as u32;
-    let operands =
-        Operands::default().aligned(Some(if is_aligned { lanes_apart * lane_bytes } else { lane_bytes }));
+    let operands = MemoryOperands::default().aligned(Some(if is_aligned {
+        lanes_apart * lane_bytes
+    } else {
+        lane_bytes
+    }));
 
     let (index, pointer_type) = (code.scale(offset, lanes_apart.into()), code.ty(pointer));
     let first = code.emit(Op::InBoundsPtrAccessChain, pointer_type, &[pointer, index], &[]);
@@ -90,7 +94,8 @@ fn vector_access(code: &mut Code<'_>, types: &Types, inst: &OwnedInst) -> Option
         });
     };
     if converts {
-        let mode = inst.literals.get(1).map_or(FPRoundingMode::RTE, |&mode| FPRoundingMode(mode));
+        let mode =
+            if let [_, mode, ..] = inst.literals[..] { FPRoundingMode(mode) } else { FPRoundingMode::RTE };
         let bits = half::from_float(code, value, mode);
         value = code.resize(bits, held, false);
     }

@@ -89,7 +89,12 @@ fn kernels(module: &Module) -> Vec<(Id, String)> {
     let text =
         |words: &[u32]| decode_string(words).map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned());
     let mut kernels: Vec<_> = walk::entry_points(module)
-        .map(|entry| (entry.args[0], text(&entry.literals[1..]).unwrap_or_default()))
+        .map(|entry| {
+            (
+                entry.entry_point(),
+                entry.literals.split_first().and_then(|(_model, name)| text(name)).unwrap_or_default(),
+            )
+        })
         .collect();
     let names: FxHashSet<String> = kernels.iter().map(|kernel| kernel.1.clone()).collect();
     for function in module.functions() {

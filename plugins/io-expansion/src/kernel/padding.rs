@@ -40,7 +40,7 @@ pub fn alignment_of(module: &Module, types: &Types, variable: Id) -> u64 {
 
 pub fn pad_variables(module: &mut Module, family: &Family, types: &Types, registers: &IdSet) {
     for variable in walk::global_variables(module) {
-        let is_imported = module.args(variable).is_empty()
+        let is_imported = module.inst(variable).initializer().is_none()
             && module.has_decoration(variable, Decoration::LinkageAttributes)
             && class_of(module, variable) != Some(StorageClass::Workgroup);
         if !is_imported && !is_only_printed(module, variable) {
@@ -62,15 +62,15 @@ fn is_only_printed(module: &Module, variable: Id) -> bool {
     Tree::of(module, variable).ends.iter().all(|found| {
         let user = module.inst(found.user);
         user.op == Op::ExtInst
-            && module.import_set(user.args[0]) == ExtSet::OpenCl
-            && user.literals[0] == OpenCl::printf.0
+            && module.import_set(user.set()) == ExtSet::OpenCl
+            && user.instruction() == OpenCl::printf.0
     })
 }
 
 /// A variable that needs padding becomes a struct, and a pointer to its first member, made at `at`, stands for it.
 fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At) {
     let (inst, facts) = (module.inst(variable).to_owned(), types.target(module, variable));
-    let class = StorageClass(inst.literals[0]);
+    let class = inst.storage_class();
     // A generic pointer may reach any of them by words.
     let is_generic = module.has_capability(Capability::GenericPointer);
     let Some(space) = space_of(family, class).filter(|&space| overhangs(space) || is_generic) else { return };
@@ -92,7 +92,7 @@ fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At
     let (element, length) = (module.int_type(element_bytes * 8, false), module.uint(missing / element_bytes));
     let filler = module.intern(Op::TypeArray, Id::NONE, &[element, length], &[]);
     let padded = module.intern(Op::TypeStruct, Id::NONE, &[pointee_of(module, variable), filler], &[]);
-    let initializer = inst.args.first().map(|&contents| {
+    let initializer = inst.initializer().map(|contents| {
         let parts = [contents, module.zero(filler)];
         match module.is_constant(contents) {
             true => module.intern(Op::ConstantComposite, padded, &parts, &[]),

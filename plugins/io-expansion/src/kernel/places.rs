@@ -8,7 +8,7 @@ use crate::access::place::{Home, Memory, Place};
 use crate::access::spot::Spot;
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::{Family, NarrowLoad, NarrowStore};
-use crate::support::pointers::{self, Operands, class_of, pointee_of};
+use crate::support::pointers::{self, MemoryOperands, class_of, pointee_of};
 use crate::support::types::{Facts, Types, holds, is_aggregate};
 use crate::support::walk;
 
@@ -53,12 +53,12 @@ impl<'a> Finder<'a> {
         if !matches!(inst.op, Op::Load | Op::Store) {
             return self.accesses.pass_over(module, id);
         }
-        if self.registers.contains(inst.args[0]) {
+        if self.registers.contains(inst.pointer()) {
             return Ok(());
         }
-        let (inst, pointer) = (inst.to_owned(), inst.args[0]);
+        let (inst, pointer) = (inst.to_owned(), inst.pointer());
         let (ty, facts) = (pointee_of(module, pointer), self.accesses.types.target(module, pointer));
-        let stated = Operands::of(&inst);
+        let stated = MemoryOperands::of(&inst);
         let operands = stated.aligned(stated.alignment.or(Some(facts.alignment as u32)));
         let memory = self.memory_of(module, pointer).filter(|_| facts.holds & holds::HANDLE == 0);
         let Some(memory) =
@@ -108,7 +108,7 @@ impl<'a> Finder<'a> {
             && steps.len() < module.id_bound() as usize
         {
             steps.push(start);
-            start = module.args(start)[0];
+            start = module.inst(start).pointer_source().unwrap_or_default();
         }
         let (root, mut spot) =
             self.known.get(start).copied().unwrap_or_else(|| (start, self.root(module, start)));
@@ -135,13 +135,15 @@ impl<'a> Finder<'a> {
 
     fn follow(&mut self, module: &Module, mut spot: Spot, step: &Inst<'_>) -> Spot {
         let (types, bases) = (self.accesses.types, &mut self.accesses.bases);
-        let (mut ty, mut indices) = (pointee_of(module, step.args[0]), &step.args[1..]);
-        if !indices.is_empty() && types.holds(module, ty) & (holds::UNSIZED | holds::HANDLE) != 0 {
+        let mut ty = pointee_of(module, step.pointer_source().unwrap_or_default());
+        let (element, indices) = (step.get(Operand::Element), pointers::indexes_of(step));
+        if (element.is_some() || !indices.is_empty())
+            && types.holds(module, ty) & (holds::UNSIZED | holds::HANDLE) != 0
+        {
             return bases.root(step.id, 1);
         }
-        if step.op.has_element_index() {
-            spot = bases.step(module, spot, indices[0], types.stride(module, ty));
-            indices = &indices[1..];
+        if let Some(element) = element {
+            spot = bases.step(module, spot, element, types.stride(module, ty));
         }
         for &index in indices {
             (spot, ty) = if module.op(ty) == Op::TypeStruct {
@@ -157,7 +159,7 @@ impl<'a> Finder<'a> {
 
     fn report(&self, module: &Module) {
         let parameters: Vec<Id> =
-            walk::entry_points(module).flat_map(|entry| module.parameters(entry.args[0])).collect();
+            walk::entry_points(module).flat_map(|entry| module.parameters(entry.entry_point())).collect();
         for (class, space) in spaces(self.accesses.family) {
             let is_lowered = overhangs(space) && self.lowered.contains(&class)
                 || self.lowered.contains(&StorageClass::Generic);
@@ -178,7 +180,7 @@ impl<'a> Finder<'a> {
 }
 
 /// Whether the device has this access of a scalar, vector or pointer.
-fn is_native(memory: &Memory<'_>, facts: &Facts, op: Op, operands: Operands) -> bool {
+fn is_native(memory: &Memory<'_>, facts: &Facts, op: Op, operands: MemoryOperands) -> bool {
     let has_narrow =
         if op == Op::Load { memory.has_narrow_loads } else { memory.narrow_store == NarrowStore::Native };
     let fills_cells = facts.size < 4 || memory.space.unit == 4 || facts.size >= SLOT_BYTES.into();

@@ -47,7 +47,9 @@ impl<'a> Blocks<'a> {
                 || cooperative::handles(op)
         };
         let escapes = |found: &Use| {
-            !is_understood(module.op(found.user)) || module.op(found.user) == Op::Store && found.index == 1
+            !is_understood(module.op(found.user))
+                || module.op(found.user) == Op::Store
+                    && module.inst(found.user).has_at(found.index, Operand::Object)
         };
         if let Some(found) = module.uses(variable).into_iter().find(escapes) {
             return Err(escaped(module, family, &block.memory, found.user));
@@ -88,10 +90,11 @@ impl<'a> Blocks<'a> {
             }
             // Only the innermost array whose length the host may choose can become words.
             let (mut outer, mut inner) = (Vec::new(), pointee_of(module, variable));
-            while is_array(module, inner) && types.holds(module, module.args(inner)[0]) & holds::UNSIZED != 0
+            while is_array(module, inner)
+                && types.holds(module, module.inst(inner).element_type()) & holds::UNSIZED != 0
             {
                 outer.push(inner);
-                inner = module.args(inner)[0];
+                inner = module.inst(inner).element_type();
             }
             if !is_explicit && !is_array(module, inner) && types.holds(module, inner) & holds::UNSIZED != 0 {
                 if is_all_widened {
@@ -126,11 +129,12 @@ impl<'a> Blocks<'a> {
             let class = block.memory.class;
             let words = word_type(module, types, block);
             let held = block.outer.iter().rev().fold(words, |element, &array| {
-                let array = module.inst(array).to_owned();
-                module.intern(array.op, Id::NONE, &[&[element], &array.args[1..]].concat(), &[])
+                let mut array = module.inst(array).to_owned();
+                array.put(Operand::ElementType, element);
+                module.intern(array.op, Id::NONE, &array.args, &[])
             });
             // Only zeros can initialise shared memory.
-            let initializer = (!module.args(variable).is_empty()).then(|| module.zero(held));
+            let initializer = module.inst(variable).initializer().map(|_| module.zero(held));
             let ty = module.pointer_type(class, held);
             module.update(variable, Op::Variable, ty, initializer.as_slice(), &[class.0]);
             for Use { user, .. } in module.uses(variable) {
@@ -139,7 +143,7 @@ impl<'a> Blocks<'a> {
                 let pointee =
                     match (chain.op, chain.args.len().checked_sub(1 + block.outer.len()), &block.shape) {
                         (Op::AccessChain, Some(0), _) => words,
-                        (Op::AccessChain, Some(1), Shape::Words) => module.args(words)[0],
+                        (Op::AccessChain, Some(1), Shape::Words) => module.inst(words).member_types()[0],
                         _ => continue,
                     };
                 let ty = module.pointer_type(class, pointee);
@@ -236,7 +240,7 @@ fn cell_count(module: &mut Module, types: &Types, ty: Id, cell_bytes: u32) -> Id
         (Op::IAdd, (start as u32).wrapping_add(cell_bytes - 1)),
         (Op::UDiv, cell_bytes),
     ];
-    steps.into_iter().fold(module.args(last.ty)[1], |value, (op, constant)| {
+    steps.into_iter().fold(module.inst(last.ty).length(), |value, (op, constant)| {
         let args = [value, module.uint(constant)];
         module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::SpecConstantOp, word, &args, &[op.0.into()])
     })

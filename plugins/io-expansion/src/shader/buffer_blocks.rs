@@ -38,7 +38,7 @@ pub fn use_before_version_1_3(module: &mut Module) {
     for id in module.children(section::GLOBALS) {
         let inst = module.inst(id).to_owned();
         if matches!(inst.op, Op::TypePointer | Op::Variable)
-            && inst.literals[0] == StorageClass::StorageBuffer.0
+            && inst.storage_class() == StorageClass::StorageBuffer
         {
             module.update(id, inst.op, inst.ty, &inst.args, &[StorageClass::Uniform.0]);
         }

@@ -3,7 +3,7 @@
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
-use crate::support::pointers::{Operands, class_of, pointee_of};
+use crate::support::pointers::{MemoryOperands, class_of, pointee_of};
 use crate::support::types::{Types, is_aggregate};
 use crate::support::walk;
 use crate::widen;
@@ -12,11 +12,11 @@ use crate::widen;
 pub fn split_native_accesses(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
     let is_chosen = |inst: &Inst<'_>| {
         matches!(inst.op, Op::Load | Op::Store)
-            && class_of(module, inst.args[0]).is_some_and(|class| !widen::follows_values(class))
-            && types.target(module, inst.args[0]).holds & family.widened != 0
+            && class_of(module, inst.pointer()).is_some_and(|class| !widen::follows_values(class))
+            && types.target(module, inst.pointer()).holds & family.widened != 0
     };
     for access in walk::chosen(module, is_chosen) {
-        let key = family.arithmetic_key(types.target(module, module.args(access)[0]).holds);
+        let key = family.arithmetic_key(types.target(module, module.inst(access).pointer()).holds);
         split(module, types, access).map_err(|cause| family.refusal(access, key, cause))?;
     }
     Ok(())
@@ -24,14 +24,14 @@ pub fn split_native_accesses(module: &mut Module, family: &Family, types: &Types
 
 pub fn split(module: &mut Module, types: &Types, access: Id) -> Result<(), &'static str> {
     let inst = module.inst(access).to_owned();
-    let ty = pointee_of(module, inst.args[0]);
+    let ty = pointee_of(module, inst.pointer());
     if !is_aggregate(module, ty) {
         return Ok(());
     }
     types.allow_split(module, ty)?;
     let mut b = module.before(access);
-    let stored = (inst.op == Op::Store).then(|| inst.args[1]);
-    let loaded = access_parts(&mut b, inst.args[0], Operands::of(&inst), stored);
+    let stored = inst.get(Operand::Object);
+    let loaded = access_parts(&mut b, inst.pointer(), MemoryOperands::of(&inst), stored);
     if stored.is_none() {
         module.replace(access, loaded)
     } else {
@@ -41,7 +41,7 @@ pub fn split(module: &mut Module, types: &Types, access: Id) -> Result<(), &'sta
 }
 
 /// Stores `stored`, or else returns what it loads.
-fn access_parts(b: &mut Builder<'_>, pointer: Id, operands: Operands, stored: Option<Id>) -> Id {
+fn access_parts(b: &mut Builder<'_>, pointer: Id, operands: MemoryOperands, stored: Option<Id>) -> Id {
     let (ty, class) = (pointee_of(b, pointer), class_of(b, pointer).unwrap_or(StorageClass::Function));
     if !is_aggregate(b, ty) {
         // What is no number is a buffer address.

@@ -10,7 +10,7 @@ use super::scratch::Scratch;
 use crate::access::place::{self, Home, InBlock, Memory, Place, Shape};
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::Family;
-use crate::support::pointers::Operands;
+use crate::support::pointers::{MemoryOperands, indexes_of};
 use crate::support::types::{Types, holds};
 use crate::support::walk;
 
@@ -24,9 +24,9 @@ pub fn lower(
     let mut address_types = IdSet::default();
     let is_lowered = |ty: &Inst<'_>| {
         ty.op == Op::TypePointer
-            && ty.literals[0] == StorageClass::PhysicalStorageBuffer.0
+            && ty.storage_class() == StorageClass::PhysicalStorageBuffer
             && !family.global.is_native()
-            && types.holds(module, ty.args[0]) & holds::NARROW != 0
+            && types.holds(module, ty.pointee_type()) & holds::NARROW != 0
     };
     let narrow_addresses: Vec<Id> =
         module.insts(section::GLOBALS).filter(is_lowered).map(|ty| ty.id).collect();
@@ -98,7 +98,10 @@ impl<'a> Walker<'a> {
         let is_atomic = inst.op.class() == OpClass::Atomic;
         let is_step = inst.op.is_access_chain() || inst.op == Op::CopyObject;
         let takes_pointer = is_step || is_atomic || matches!(inst.op, Op::Load | Op::Store | Op::ArrayLength);
-        let Some(place) = takes_pointer.then(|| self.place_of(module, inst.args[0])).flatten() else {
+        let pointer = inst.pointer_source().or(inst.get(Operand::Pointer)).or(inst.get(Operand::Structure));
+        let Some(place) =
+            pointer.filter(|_| takes_pointer).and_then(|pointer| self.place_of(module, pointer))
+        else {
             self.check_addresses(module, &inst)?;
             return self.accesses.pass_over(module, id);
         };
@@ -121,7 +124,9 @@ impl<'a> Walker<'a> {
                     "it moves a whole array of blocks, or one whose length is not a constant",
                 ))
             }
-            (Op::Load | Op::Store, _) => self.accesses.lower(module, &place, &inst, Operands::of(&inst)),
+            (Op::Load | Op::Store, _) => {
+                self.accesses.lower(module, &place, &inst, MemoryOperands::of(&inst))
+            }
             (Op::ArrayLength, Home::Block(block)) => {
                 let is_rounded_up = self.blocks.0.get(place.root).is_some_and(|block| block.is_rounded_up);
                 self.lengths.lower(module, &self.accesses, &place, block, is_rounded_up, &inst)
@@ -162,7 +167,9 @@ impl<'a> Walker<'a> {
     fn redirect_cooperative(&mut self, module: &mut Module, id: Id) -> Result<()> {
         self.accesses.synchronise(module)?;
         for &operand in cooperative::pointer_operands(module.op(id)) {
-            if let Some(place) = self.place_of(module, module.args(id)[operand.position]) {
+            if let Some(place) =
+                module.inst(id).get(operand.name).and_then(|pointer| self.place_of(module, pointer))
+            {
                 cooperative::redirect(module, &mut self.accesses, &place, id, operand)?;
             }
         }
@@ -176,7 +183,7 @@ impl<'a> Walker<'a> {
         let Some(block) = self.blocks.0.get(pointer) else {
             let (ty, family) = (module.ty(pointer), self.accesses.family);
             return self.address_types.contains(ty).then(|| Place {
-                laid: module.args(ty)[0].into(),
+                laid: module.inst(ty).pointee_type().into(),
                 home: Home::Address { start: pointer, offset: 0 },
                 spot: self.accesses.bases.root(pointer, 1),
                 memory: Memory {
@@ -209,13 +216,12 @@ impl<'a> Walker<'a> {
     }
 
     fn follow(&mut self, module: &mut Module, mut place: Place<'a>, chain: &OwnedInst) -> Place<'a> {
-        let (types, mut indices) = (self.accesses.types, &chain.args[1..]);
-        if chain.op.has_element_index() {
-            let stride = module.decoration(module.ty(chain.args[0]), Decoration::ArrayStride);
+        let (types, mut indices) = (self.accesses.types, indexes_of(chain));
+        if let Some(element) = chain.get(Operand::Element) {
+            let stride = module.decoration(module.ty(chain.base()), Decoration::ArrayStride);
             let stride =
                 stride.map_or_else(|| types.stride(module, place.laid.ty), |stride| stride[0].into());
-            self.step(module, &mut place, chain.id, indices[0], stride);
-            indices = &indices[1..];
+            self.step(module, &mut place, chain.id, element, stride);
         }
         if let Home::Block(block) = &mut place.home {
             let (outer, inner) = indices.split_at(block.missing_outer.min(indices.len()));
@@ -280,15 +286,15 @@ impl<'a> Walker<'a> {
         }
         self.accesses.synchronise(module)?;
         let mut code = self.accesses.style.before(module, atomic.id);
-        let (mut args, word) = (atomic.args.clone(), code.word_type(1));
-        args[0] = self.accesses.word_pointer(&mut code, place);
-        let first_value = if matches!(atomic.op, Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak) {
-            4
-        } else {
-            3
-        };
-        args.iter_mut().skip(first_value).for_each(|value| *value = code.bitcast(word, *value));
-        let result = code.emit(atomic.op, if atomic.ty.is_none() { Id::NONE } else { word }, &args, &[]);
+        let (mut on_word, word) = (atomic.clone(), code.word_type(1));
+        on_word.put(Operand::Pointer, self.accesses.word_pointer(&mut code, place));
+        for name in [Operand::Value, Operand::Comparator] {
+            if let Some(value) = atomic.get(name) {
+                on_word.put(name, code.bitcast(word, value));
+            }
+        }
+        let result =
+            code.emit(atomic.op, if atomic.ty.is_none() { Id::NONE } else { word }, &on_word.args, &[]);
         let result = if atomic.ty.is_none() { result } else { code.bitcast(atomic.ty, result) };
         module.replace(atomic.id, result);
         Ok(())

@@ -8,48 +8,49 @@ use crate::access::Accesses;
 use crate::access::place::{self, Home, InBlock, Place, Shape};
 use crate::support::code::Code;
 use crate::support::pointers::pointee_of;
+use crate::support::types::part_types;
 
 const UNALIGNED: &str = "nothing shows that the rows of the matrix begin at whole words";
 
 /// A pointer among an instruction's arguments.
 #[derive(Clone, Copy)]
-pub struct Operand {
-    pub position: usize,
+pub struct Pointer {
+    pub name: Operand,
     reach: Reach,
 }
 
-/// How the instruction gets from the pointer to its data. The numbers are positions of arguments.
+/// How the instruction gets from the pointer to its data.
 #[derive(Clone, Copy)]
 enum Reach {
     /// By a stride that counts what the pointer points to.
-    Rows { stride: usize, layout: usize },
+    Rows,
     /// In components of the matrix.
     Tensor,
     /// By an offset in bytes, from the start of an array. Vulkan aligns both to 16 at least.
-    Bytes { offset: usize },
+    Bytes { offset: Operand },
 }
 
-pub fn pointer_operands(op: Op) -> &'static [Operand] {
-    const fn first(reach: Reach) -> Operand {
-        Operand { position: 0, reach }
-    }
-    const fn array(position: usize) -> Operand {
-        Operand { position, reach: Reach::Bytes { offset: position + 1 } }
-    }
+pub fn pointer_operands(op: Op) -> &'static [Pointer] {
+    const VECTOR: Pointer =
+        Pointer { name: Operand::Pointer, reach: Reach::Bytes { offset: Operand::Offset } };
+    const MATRIX: Pointer =
+        Pointer { name: Operand::Matrix, reach: Reach::Bytes { offset: Operand::MatrixOffset } };
+    const BIAS: Pointer =
+        Pointer { name: Operand::Bias, reach: Reach::Bytes { offset: Operand::BiasOffset } };
     match op {
-        Op::CooperativeMatrixLoadKHR => &const { [first(Reach::Rows { layout: 1, stride: 2 })] },
-        Op::CooperativeMatrixStoreKHR => &const { [first(Reach::Rows { layout: 2, stride: 3 })] },
-        Op::CooperativeMatrixLoadNV => &const { [first(Reach::Rows { stride: 1, layout: 2 })] },
-        Op::CooperativeMatrixStoreNV => &const { [first(Reach::Rows { stride: 2, layout: 3 })] },
+        Op::CooperativeMatrixLoadKHR
+        | Op::CooperativeMatrixStoreKHR
+        | Op::CooperativeMatrixLoadNV
+        | Op::CooperativeMatrixStoreNV => &[Pointer { name: Operand::Pointer, reach: Reach::Rows }],
         Op::CooperativeMatrixLoadTensorNV | Op::CooperativeMatrixStoreTensorNV => {
-            &const { [first(Reach::Tensor)] }
+            &[Pointer { name: Operand::Pointer, reach: Reach::Tensor }]
         }
         Op::CooperativeVectorLoadNV
         | Op::CooperativeVectorStoreNV
         | Op::CooperativeVectorOuterProductAccumulateNV
-        | Op::CooperativeVectorReduceSumAccumulateNV => &const { [array(0)] },
-        Op::CooperativeVectorMatrixMulNV => &const { [array(2)] },
-        Op::CooperativeVectorMatrixMulAddNV => &const { [array(2), array(5)] },
+        | Op::CooperativeVectorReduceSumAccumulateNV => &[VECTOR],
+        Op::CooperativeVectorMatrixMulNV => &[MATRIX],
+        Op::CooperativeVectorMatrixMulAddNV => &[MATRIX, BIAS],
         _ => &[],
     }
 }
@@ -64,7 +65,7 @@ pub fn redirect<'a>(
     accesses: &mut Accesses<'a>,
     place: &Place<'a>,
     id: Id,
-    operand: Operand,
+    operand: Pointer,
 ) -> Result<()> {
     let (family, mut inst) = (accesses.family, module.inst(id).to_owned());
     let refusal = |cause| family.refusal(id, format!("{}.narrow_load", place.memory.space.table), cause);
@@ -75,31 +76,38 @@ pub fn redirect<'a>(
     }
     let mut code = accesses.style.before(module, id);
     let is_at_word = place.spot.multiple >= 4 && place.spot.offset % 4 == 0;
-    inst.args[operand.position] = match operand.reach {
-        Reach::Bytes { offset } => word_array(&mut code, accesses, place, &mut inst.args[offset]),
+    let pointer = match operand.reach {
+        Reach::Bytes { offset } => {
+            let mut bytes = inst.get(offset).expect("the array has an offset");
+            let words = word_array(&mut code, accesses, place, &mut bytes);
+            inst.put(offset, bytes);
+            words
+        }
         Reach::Tensor if !is_at_word && component_bytes(&code, accesses, &inst) < 4 => {
             return Err(refusal(UNALIGNED));
         }
         Reach::Tensor => accesses.word_pointer(&mut code, place),
-        Reach::Rows { stride, layout } => {
+        Reach::Rows => {
             let element_bytes = match code.numeric(place.laid.ty) {
                 Some(shape) if shape.lanes.is_power_of_two() => u64::from(shape.width / 8 * shape.lanes),
                 _ => return Err(refusal("the stride must count scalars, or vectors without padding")),
             };
-            let length = row_length(&code, &inst, inst.args[layout]).map_err(refusal)?;
+            let length = row_length(&code, &inst).map_err(refusal)?;
             // Vulkan aligns the pointer and the stride to the size of a row, or to 16 bytes.
             let has_whole_rows = (length * component_bytes(&code, accesses, &inst)).is_multiple_of(4);
-            let known_stride = inst.args.get(stride).and_then(|&stride| code.index(stride)).unwrap_or(1);
+            let stride = inst.get(Operand::Stride);
+            let known_stride = stride.and_then(|stride| code.index(stride)).unwrap_or(1);
             if !(has_whole_rows || is_at_word && (element_bytes * u64::from(known_stride)).is_multiple_of(4))
             {
                 return Err(refusal(UNALIGNED));
             }
-            if let Some(stride) = inst.args.get_mut(stride) {
-                *stride = in_words(&mut code, *stride, element_bytes);
+            if let Some(stride) = stride {
+                inst.put(Operand::Stride, in_words(&mut code, stride, element_bytes));
             }
             accesses.word_pointer(&mut code, place)
         }
     };
+    inst.put(operand.name, pointer);
     if let [mask, alignment, ..] = &mut inst.literals[..]
         && *mask & MemoryAccess::Aligned.0 != 0
     {
@@ -110,7 +118,7 @@ pub fn redirect<'a>(
 }
 
 fn matrix_type(module: &Module, inst: &OwnedInst) -> Id {
-    if inst.ty.is_none() { module.ty(inst.args[1]) } else { inst.ty }
+    if inst.ty.is_none() { module.ty(inst.object()) } else { inst.ty }
 }
 
 fn component_bytes(module: &Module, accesses: &Accesses<'_>, inst: &OwnedInst) -> u64 {
@@ -118,13 +126,14 @@ fn component_bytes(module: &Module, accesses: &Accesses<'_>, inst: &OwnedInst) -
 }
 
 /// A number that divides the count of components that lie together, whatever the host specializes.
-fn row_length(module: &Module, inst: &OwnedInst, layout: Id) -> Result<u64, &'static str> {
-    let dimension = |position: usize| {
-        let dimension = module.args(matrix_type(module, inst)).get(position);
-        dimension.and_then(|&count| module.index(count)).map_or(1, u64::from)
+fn row_length(module: &Module, inst: &OwnedInst) -> Result<u64, &'static str> {
+    let dimension = |name: Operand| {
+        let dimension = module.inst(matrix_type(module, inst)).get(name);
+        dimension.and_then(|count| module.index(count)).map_or(1, u64::from)
     };
-    let (rows, columns) = (dimension(2), dimension(3));
+    let (rows, columns) = (dimension(Operand::Rows), dimension(Operand::Columns));
     // The older instructions have a bool that is true for columns.
+    let layout = inst.get(Operand::ColumnMajor).unwrap_or_else(|| inst.memory_layout());
     match module.scalar(layout).map(|layout| CooperativeMatrixLayout(layout.bits as u32)) {
         Some(CooperativeMatrixLayout::RowMajorKHR) => Ok(columns),
         Some(CooperativeMatrixLayout::ColumnMajorKHR) => Ok(rows),
@@ -166,7 +175,7 @@ fn word_array(code: &mut Code<'_>, accesses: &Accesses<'_>, place: &Place<'_>, o
     let mut args: Args = [block.variable].iter().chain(&block.outer).copied().collect();
     args.extend(matches!(block.shape, Shape::Words).then(|| code.uint(0)));
     // This is right for the scratch buffer. For the others `Blocks::retype` gives the type, once that exists.
-    let words = code.args(pointee_of(code, block.variable))[0];
+    let words = part_types(&code.inst(pointee_of(code, block.variable)))[0];
     let ty = code.pointer_type(class, words);
     let pointer = code.emit(Op::AccessChain, ty, &args, &[]);
     if block.is_non_uniform {

@@ -40,7 +40,7 @@ impl Lengths {
         is_rounded_up: bool,
         query: &OwnedInst,
     ) -> Result<()> {
-        let member = accesses.types.members(module, place.laid.ty)[query.literals[0] as usize];
+        let member = accesses.types.members(module, place.laid.ty)[query.array_member() as usize];
         let (offset, stride) =
             (member.offset as u32, accesses.types.element(module, member.laid).0.max(1) as u32);
         let stated = is_rounded_up.then(|| self.stated_size(module, block)).transpose();
@@ -49,7 +49,7 @@ impl Lengths {
         let mut pointer = block.variable;
         if !block.outer.is_empty() {
             // `Blocks::retype` gives the chain its type, once that exists.
-            let ty = code.ty(query.args[0]);
+            let ty = code.ty(query.structure());
             pointer = code.emit(Op::AccessChain, ty, &[&[pointer], &block.outer[..]].concat(), &[]);
             if block.is_non_uniform {
                 code.inherit_decorations(pointer, flag::NON_UNIFORM);

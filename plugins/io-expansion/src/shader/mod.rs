@@ -82,9 +82,9 @@ fn expand_copies(module: &mut Module, types: &Types, has_scratch: bool) {
         let facts = types.target(module, pointer);
         facts.holds & holds::NARROW != 0 || !is_private && (has_scratch || facts.holds & holds::UNSIZED == 0)
     };
-    for copy in
-        walk::chosen(module, |inst| inst.op == Op::CopyMemory && inst.args[..2].iter().any(may_change))
-    {
+    for copy in walk::chosen(module, |inst| {
+        inst.op == Op::CopyMemory && [inst.target(), inst.source()].iter().any(may_change)
+    }) {
         pointers::expand_copy(module, copy);
     }
 }

@@ -15,7 +15,7 @@ pub fn spell_out(module: &mut Module, family: &Family) {
     }
     let style = Style::new(module, family);
     for id in walk::chosen(module, |inst| inst.op == Op::FConvert) {
-        let value = module.args(id)[0];
+        let value = module.inst(id).operand();
         if let Some(&[mode]) = module.decoration(id, Decoration::FPRoundingMode)
             && let Some(shape) = module.numeric(module.ty(id)).filter(|shape| shape.width == 16)
             && module.numeric(module.ty(value)).is_some()

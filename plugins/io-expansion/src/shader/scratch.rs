@@ -33,7 +33,7 @@ impl Scratch {
             ..Memory::of_words(module, family, &family.global, class)
         };
         let is_compute =
-            walk::entry_points(module).all(|entry| entry.literals[0] == ExecutionModel::GLCompute.0);
+            walk::entry_points(module).all(|entry| entry.execution_model() == ExecutionModel::GLCompute);
         let (mut share, mut functions) = (0, IdMap::default());
         for variable in walk::global_variables(module) {
             if class_of(module, variable) != Some(StorageClass::Workgroup) {
@@ -48,7 +48,7 @@ impl Scratch {
                 () if facts.holds & holds::UNSIZED != 0 => {
                     Some("specialization decides its size; freeze the constants first")
                 }
-                () if !module.args(variable).is_empty() => Some("it has an initializer"),
+                () if module.inst(variable).initializer().is_some() => Some("it has an initializer"),
                 () if share > family.global.max_bytes.unwrap_or(u64::MAX).min(u32::MAX.into()) => {
                     Some("it is too large for one")
                 }

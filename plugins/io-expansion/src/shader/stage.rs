@@ -54,13 +54,13 @@ fn widen_variable(
     for Use { user, index } in Tree::of(module, variable).ends {
         let inst = module.inst(user);
         let is_narrow = types.target(module, inst.args[index as usize]).holds & holds::NARROW != 0;
-        match (inst.op, index) {
+        match inst.op {
             _ if !is_narrow => {}
-            (Op::Load | Op::Store, 0) => {
+            Op::Load | Op::Store if inst.has_at(index, Operand::Pointer) => {
                 by_parts::split(module, types, user).map_err(|cause| family.refusal(user, "io16", cause))?
             }
             // An interpolation.
-            (Op::ExtInst, 1) => {}
+            Op::ExtInst if inst.ext_operands().first() == inst.args.get(index as usize) => {}
             _ => {
                 return Err(family.refusal(
                     user,
@@ -89,7 +89,7 @@ fn widen_variable(
     }
     for Use { user, .. } in tree.ends {
         let inst = module.inst(user).to_owned();
-        let narrow = if inst.op == Op::Store { module.ty(inst.args[1]) } else { inst.ty };
+        let narrow = if inst.op == Op::Store { module.ty(inst.object()) } else { inst.ty };
         let Some(shape) = module.numeric(narrow).filter(|shape| shape.kind != Kind::Bool && shape.width < 32)
         else {
             continue;
@@ -102,8 +102,8 @@ fn widen_variable(
         };
         let mut b = module.before(user).with_decorations(0);
         if inst.op == Op::Store {
-            let value = b.emit(conversion, wide, &inst.args[1..2], &[]);
-            module.set_arg(user, 1, value);
+            let value = b.emit(conversion, wide, &[inst.object()], &[]);
+            module.set(user, Operand::Object, value);
         } else {
             let value = b.emit(inst.op, wide, &inst.args, &inst.literals);
             let value = b.emit(conversion, narrow, &[value], &[]);

@@ -26,19 +26,14 @@ pub fn synchronise_also(module: &mut Module, other: MemorySemantics) {
     let is_implicit = module.is_shader() && !module.has_capability(Capability::VulkanMemoryModel);
     for id in walk::chosen(module, |inst| is_barrier(inst.op) || inst.op.class() == OpClass::Atomic) {
         let inst = module.inst(id).to_owned();
-        let positions = match inst.op {
-            Op::MemoryBarrier => 1..2,
-            Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => 2..4,
-            _ => 2..3,
-        };
-        for position in positions {
-            let stated = inst.args[position as usize];
+        for name in [Operand::Semantics, Operand::Equal, Operand::Unequal] {
+            let Some(stated) = inst.get(name) else { continue };
             let widened = match module.index(stated) {
                 Some(bits) if bits & MemorySemantics::WorkgroupMemory.0 != 0 => bits | other.0,
                 // Old front ends relied on `barrier()` to order shared memory without saying so.
                 Some(bits) if is_implicit && inst.op == Op::ControlBarrier && bits & ORDERINGS == 0 => {
-                    if module.index(inst.args[1]) == Some(Scope::Invocation.0) {
-                        module.set_arg(id, 1, inst.args[0]);
+                    if module.index(inst.memory()) == Some(Scope::Invocation.0) {
+                        module.set(id, Operand::Memory, inst.execution());
                     }
                     bits | other.0 | MemorySemantics::AcquireRelease.0
                 }
@@ -47,13 +42,13 @@ pub fn synchronise_also(module: &mut Module, other: MemorySemantics) {
                 None if !module.is_shader() => {
                     let bit = module.constant(module.ty(stated), &[other.0.into()]);
                     let widened = module.before(id).binary(Op::BitwiseOr, stated, bit);
-                    module.set_arg(id, position, widened);
+                    module.set(id, name, widened);
                     continue;
                 }
                 None => continue,
             };
             let widened = module.constant(module.ty(stated), &[widened.into()]);
-            module.set_arg(id, position, widened);
+            module.set(id, name, widened);
         }
     }
 }

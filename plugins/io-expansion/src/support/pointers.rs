@@ -8,13 +8,18 @@ pub fn is_chain(op: Op) -> bool {
     matches!(op, Op::AccessChain | Op::InBoundsAccessChain)
 }
 
-/// Whether it makes a pointer into the object that its first operand points into.
+/// Whether it makes a pointer into the object that its source points into.
 pub fn derives_pointer(module: &Module, inst: &Inst<'_>) -> bool {
     let is_pointer = |ty| module.op(ty) == Op::TypePointer;
     match inst.op {
-        Op::Bitcast | Op::CopyObject => is_pointer(inst.ty) && is_pointer(module.ty(inst.args[0])),
+        Op::Bitcast | Op::CopyObject => is_pointer(inst.ty) && is_pointer(module.ty(inst.operand())),
         op => op.is_access_chain() || op == Op::PtrCastToGeneric,
     }
+}
+
+/// The indexes of a step that derives a pointer, without any element. A copy or a cast has none.
+pub fn indexes_of<'m>(step: impl Operands<'m, Id = Id>) -> &'m [Id] {
+    if step.parts().0.is_access_chain() { step.indexes() } else { &[] }
 }
 
 pub fn class_of(module: &Module, pointer: Id) -> Option<StorageClass> {
@@ -38,7 +43,8 @@ impl Tree {
         let mut next = 0;
         while let Some(&pointer) = tree.pointers.get(next) {
             for found in module.uses(pointer) {
-                if found.index == 0 && derives_pointer(module, &module.inst(found.user)) {
+                let user = module.inst(found.user);
+                if derives_pointer(module, &user) && user.pointer_source() == Some(pointer) {
                     tree.pointers.push(found.user);
                 } else {
                     tree.ends.push(found);
@@ -53,8 +59,10 @@ impl Tree {
 /// Whether a local variable is only ever read and written whole, so that it needs no address.
 pub fn is_register(module: &Module, variable: Id) -> bool {
     module.uses(variable).into_iter().all(|found| match module.op(found.user) {
-        Op::Load | Op::Store | Op::LifetimeStart | Op::LifetimeStop => found.index == 0,
-        Op::ExtInst => module.literals(found.user)[0] != OpenCl::printf.0,
+        Op::Load | Op::Store | Op::LifetimeStart | Op::LifetimeStop => {
+            module.inst(found.user).has_at(found.index, Operand::Pointer)
+        }
+        Op::ExtInst => module.inst(found.user).instruction() != OpenCl::printf.0,
         _ => false,
     })
 }
@@ -67,7 +75,7 @@ pub fn first_user(module: &Module, variable: Id) -> Id {
 
 /// The memory operands of one access.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Operands {
+pub struct MemoryOperands {
     /// Without `Aligned`, and without the alias scopes, which new accesses need not have.
     mask: u32,
     pub alignment: Option<u32>,
@@ -80,7 +88,7 @@ const VISIBLE: u32 = MemoryAccess::MakePointerVisible.0;
 const PLAIN_BITS: u32 =
     MemoryAccess::Volatile.0 | MemoryAccess::Nontemporal.0 | MemoryAccess::NonPrivatePointer.0;
 
-impl Operands {
+impl MemoryOperands {
     /// Of an `OpLoad` or `OpStore`.
     pub fn of(access: &OwnedInst) -> Self {
         match access.op {
@@ -168,9 +176,9 @@ impl Operands {
 /// Makes an `OpCopyMemory` a load and a store.
 pub fn expand_copy(module: &mut Module, copy: Id) {
     let inst = module.inst(copy).to_owned();
-    let [write, read] = Operands::of_copy(&inst);
+    let [write, read] = MemoryOperands::of_copy(&inst);
     let mut b = module.before(copy);
-    let value = read.load(&mut b, inst.args[1]);
-    write.store(&mut b, inst.args[0], value);
+    let value = read.load(&mut b, inst.source());
+    write.store(&mut b, inst.target(), value);
     module.remove(copy);
 }

@@ -22,7 +22,7 @@ fn default_of(module: &Module, inst: &Inst<'_>, known: &IdMap<Scalar>) -> Option
         (Op::SpecConstantFalse, _) => 0,
         (Op::SpecConstant, words) => words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word)),
         (Op::SpecConstantOp, &[op, index]) if Op(op as u16) == Op::CompositeExtract => {
-            let whole = module.inst(inst.args[0]);
+            let whole = module.inst(inst.only_operand());
             let is_spelled_out = matches!(whole.op, Op::SpecConstantComposite | Op::ConstantComposite);
             return whole.args.get(index as usize).filter(|_| is_spelled_out).and_then(value);
         }

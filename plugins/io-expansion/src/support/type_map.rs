@@ -47,7 +47,7 @@ impl TypeMap {
     fn parts<'m>(&self, ty: &Inst<'m>) -> &'m [Id] {
         match ty.op {
             Op::TypeFunction => ty.args,
-            Op::TypePointer if (self.follows)(StorageClass(ty.literals[0])) => ty.args,
+            Op::TypePointer if (self.follows)(ty.storage_class()) => ty.args,
             _ => part_types(ty),
         }
     }
@@ -68,8 +68,8 @@ impl TypeMap {
         match old.op {
             _ if args == old.args => ty,
             Op::TypeMatrix if self.form == Form::Bits => {
-                let columns = module.uint(old.literals[0]);
-                module.intern(Op::TypeArray, Id::NONE, &[args[0], columns], &[])
+                let columns = module.uint(old.column_count());
+                module.intern(Op::TypeArray, Id::NONE, &[&args[..], &[columns]].concat(), &[])
             }
             Op::TypeStruct => self.make_struct(module, ty, &args),
             _ => module.intern(old.op, Id::NONE, &args, &old.literals),

@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use spvforge_plugin_api::Layout;
-use spvforge_plugin_api::grammar::AddressingModel;
+use spvforge_plugin_api::grammar::{AddressingModel, Place};
 use spvforge_plugin_api::prelude::*;
 
 use super::demands::Demands;
@@ -122,7 +122,7 @@ impl Types {
 
     pub fn once_widened(module: &Module, widened: u8) -> Self {
         let mut models = module.insts(section::MEMORY_MODEL).filter(|inst| inst.op == Op::MemoryModel);
-        let is_32_bit = models.any(|model| model.literals[0] == AddressingModel::Physical32.0);
+        let is_32_bit = models.any(|model| model.addressing_model() == AddressingModel::Physical32);
         Self {
             is_kernel: module.has_physical_addressing(),
             pointer_bytes: if is_32_bit { 4 } else { 8 },
@@ -168,12 +168,12 @@ impl Types {
     /// The facts of its parts are known.
     fn measure(&self, module: &Module, ty: &Inst<'_>) -> Facts {
         let scalar = |kind| {
-            let held = holds::of_scalar(kind, ty.literals[0]);
+            let held = holds::of_scalar(kind, ty.width());
             let is_exotic = module.numeric(ty.id).is_none();
-            let bytes = if held & self.widened != 0 { 4 } else { ty.literals[0] / 8 };
+            let bytes = if held & self.widened != 0 { 4 } else { ty.width() / 8 };
             Facts::leaf(if is_exotic { held | holds::EXOTIC } else { held }, bytes.into())
         };
-        let element = || self.facts(module, ty.args[0]);
+        let element = || self.facts(module, part_types(ty)[0]);
         match ty.op {
             Op::TypeInt => scalar(Kind::Int),
             Op::TypeFloat => scalar(Kind::Float),
@@ -181,7 +181,7 @@ impl Types {
             Op::TypeBool => Facts::leaf(0, 4),
             Op::TypePointer => Facts::leaf(0, self.pointer_bytes.into()),
             Op::TypeVector => {
-                let (lane, lanes) = (element(), ty.literals[0]);
+                let (lane, lanes) = (element(), ty.component_count());
                 let held =
                     if module.numeric(ty.id).is_some() { lane.holds } else { lane.holds | holds::EXOTIC };
                 let padded = Facts::leaf(held, Layout::vector(lane.size, lanes).size);
@@ -270,10 +270,10 @@ impl Types {
                 let default = || {
                     self.defaults
                         .get_or_init(|| spec_defaults::evaluate(module, None))
-                        .get(inst.args[1])
+                        .get(inst.length())
                         .copied()
                 };
-                module.scalar(inst.args[1]).or_else(default).map_or(1, |length| length.bits)
+                module.scalar(inst.length()).or_else(default).map_or(1, |length| length.bits)
             }
             _ => module.part_count(ty).unwrap_or(0).into(),
         }
@@ -295,11 +295,11 @@ impl Types {
     /// The stride and the element of an array, matrix or vector.
     pub fn element(&self, module: &Module, laid: Laid) -> (u64, Laid) {
         let inst = module.inst(laid.ty);
-        let (part, matrix) = (inst.args[0], laid.matrix);
+        let (part, matrix) = (part_types(&inst)[0], laid.matrix);
         let stated = match inst.op {
             Op::TypeVector => matrix.stride.filter(|_| matrix.is_row_major),
             Op::TypeMatrix if matrix.is_row_major => {
-                Some(self.facts(module, module.args(part)[0]).size as u32)
+                Some(self.facts(module, part_types(&module.inst(part))[0]).size as u32)
             }
             Op::TypeMatrix => matrix.stride,
             _ => module.decoration(laid.ty, Decoration::ArrayStride).map(|stride| stride[0]),
@@ -362,23 +362,17 @@ pub fn peel_arrays(module: &Module, mut ty: Id) -> (Vec<Id>, Id) {
     let mut arrays = Vec::new();
     while is_array(module, ty) {
         arrays.push(ty);
-        ty = module.args(ty)[0];
+        ty = module.inst(ty).element_type();
     }
     (arrays, ty)
 }
 
 /// The types of what a value of this type is made of.
 pub fn part_types<'m>(ty: &Inst<'m>) -> &'m [Id] {
-    match ty.op {
-        Op::TypeStruct => ty.args,
-        Op::TypeVector
-        | Op::TypeMatrix
-        | Op::TypeArray
-        | Op::TypeRuntimeArray
-        | Op::TypeVectorIdEXT
-        | Op::TypeCooperativeMatrixKHR
-        | Op::TypeCooperativeMatrixNV
-        | Op::TypeTensorARM => &ty.args[..1],
-        _ => &[],
+    let names = [Operand::ComponentType, Operand::ColumnType, Operand::ElementType];
+    match names.into_iter().find_map(|name| name.index(ty.op, ty.literals)) {
+        Some(repeated) => &ty.args[repeated..=repeated],
+        None if ty.op == Op::TypeStruct => ty.member_types(),
+        None => &[],
     }
 }

@@ -10,8 +10,8 @@ use crate::support::packing;
 
 impl Widener<'_> {
     pub(super) fn bitcast(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
-        let (from, to) = (self.narrow_shape(code, inst.args[0]), self.narrow_shape(code, inst.id));
-        let source = self.bits_of(code, inst.args[0]);
+        let (from, to) = (self.narrow_shape(code, inst.operand()), self.narrow_shape(code, inst.id));
+        let source = self.bits_of(code, inst.operand());
         let words = match (from, to) {
             (Some(from), Some(to)) if from.width == to.width => return source,
             (Some(from), _) => self.words_of(code, source, from.width),
@@ -66,8 +66,8 @@ impl Widener<'_> {
     /// An `OpCompositeExtract` from a vector that [`has_words`](Self::has_words).
     pub(super) fn lane_of_words(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
         let width = self.narrow_shape(code, inst.id).map_or(32, |shape| shape.width);
-        let bits = self.bits_of(code, inst.args[0]);
+        let bits = self.bits_of(code, inst.composite());
         let words = self.words_of(code, bits, width);
-        packing::field(code, &words, inst.literals[0] * width, width)
+        packing::field(code, &words, inst.literal_indexes()[0] * width, width)
     }
 }

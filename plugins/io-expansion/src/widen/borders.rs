@@ -9,8 +9,8 @@ use crate::support::code::Code;
 impl Widener<'_> {
     pub(super) fn widen_signature(&mut self, module: &mut Module, function: Id) -> Result<()> {
         let inst = module.inst(function).to_owned();
-        let signature = self.bits.map(module, inst.args[0]);
-        if signature == inst.args[0] {
+        let signature = self.bits.map(module, inst.function_type());
+        if signature == inst.function_type() {
             return Ok(());
         }
         let mut parameters = module.parameters(function);
@@ -44,10 +44,10 @@ impl Widener<'_> {
 
     pub(super) fn is_border(&self, module: &Module, inst: &OwnedInst) -> bool {
         match inst.op {
-            Op::Load | Op::Store => !self.narrow_types.contains(inst.args[0]),
+            Op::Load | Op::Store => !self.narrow_types.contains(inst.pointer()),
             _ if !self.types.is_kernel => false,
             Op::ExtInst => {
-                module.import_set(inst.args[0]) == ExtSet::OpenCl && inst.literals[0] == OpenCl::printf.0
+                module.import_set(inst.set()) == ExtSet::OpenCl && inst.instruction() == OpenCl::printf.0
             }
             op => matches!(op, Op::FunctionCall | Op::ReturnValue) || op.class() == OpClass::Image,
         }
@@ -154,6 +154,6 @@ fn unfolded(code: &mut Code<'_>, op: Op, ty: Id, value: Id) -> Id {
     let wide_type = code.ty(value);
     let operand = code.undef(wide_type);
     let conversion = code.convert(op, ty, operand);
-    code.set_arg(conversion, 0, value);
+    code.set(conversion, Operand::Operand, value);
     conversion
 }

@@ -27,7 +27,7 @@ impl Widener<'_> {
                     saturates || matches!(inst.op, Op::SatConvertSToU | Op::SatConvertUToS),
                 ),
             (Op::FConvert, _) => {
-                let value = self.number(code, inst.args[0], Extension::Zero);
+                let value = self.number(code, inst.operand(), Extension::Zero);
                 match result {
                     Some(_) => self.round(code, value, mode),
                     None if code.ty(value) == inst.ty => value,
@@ -51,11 +51,11 @@ impl Widener<'_> {
 
     fn between_integers(&mut self, code: &mut Code<'_>, inst: &OwnedInst, saturates: bool) -> Id {
         let is_signed = matches!(inst.op, Op::SConvert | Op::SatConvertSToU);
-        let [from, to] = [self.type_of(code, inst.args[0]), inst.ty]
+        let [from, to] = [self.type_of(code, inst.operand()), inst.ty]
             .map(|ty| code.numeric(ty).map_or(32, |shape| shape.width));
         let extension = Extension::of(is_signed && (from < to || saturates));
-        let mut value = self.number(code, inst.args[0], extension);
-        if !is_signed && from < to && self.narrow_types.contains(inst.args[0]) {
+        let mut value = self.number(code, inst.operand(), extension);
+        if !is_signed && from < to && self.narrow_types.contains(inst.operand()) {
             value = confine(code, value, from);
         }
         if saturates {

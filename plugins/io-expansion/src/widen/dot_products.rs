@@ -17,13 +17,13 @@ impl Widener<'_> {
         let signs = [is_signed, matches!(inst.op, Op::SDot | Op::SDotAccSat)];
         let width = code.numeric(inst.ty).map_or(32, |shape| shape.width);
         let sum_type = code.unsigned_type(width.max(32), 1);
-        let [a, b] = [0, 1].map(|side| {
-            let vector = self.number(code, inst.args[side], Extension::of(signs[side]));
-            let lanes = match inst.literals[..] {
-                [] => code.scatter(vector),
-                _ => unpack_bytes(code, vector, signs[side]),
+        let [a, b] = [(inst.vector1(), signs[0]), (inst.vector2(), signs[1])].map(|(vector, is_signed)| {
+            let vector = self.number(code, vector, Extension::of(is_signed));
+            let lanes = match inst.packed_vector_format() {
+                None => code.scatter(vector),
+                _ => unpack_bytes(code, vector, is_signed),
             };
-            lanes.into_iter().map(|lane| code.resize(lane, sum_type, signs[side])).collect::<Args>()
+            lanes.into_iter().map(|lane| code.resize(lane, sum_type, is_signed)).collect::<Args>()
         });
         let mut sum = None;
         for (a, b) in a.into_iter().zip(b) {
@@ -31,7 +31,7 @@ impl Widener<'_> {
             sum = Some(code.join(Op::IAdd, sum, product));
         }
         let mut sum = sum.expect("a vector has lanes");
-        if let Some(&accumulator) = inst.args.get(2) {
+        if let Some(accumulator) = inst.get(Operand::Accumulator) {
             let accumulator = self.number(code, accumulator, Extension::of(is_signed));
             let accumulator = code.resize(accumulator, sum_type, is_signed);
             sum = saturating_add(code, sum, accumulator, is_signed, width);

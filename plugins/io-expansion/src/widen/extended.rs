@@ -10,10 +10,18 @@ use crate::support::code::Code;
 use crate::support::half::MAGNITUDE;
 use crate::support::pointers::pointee_of;
 
+/// The first operands of an extended instruction, for the caller to name.
+fn operands<const N: usize>(inst: &OwnedInst) -> [Id; N] {
+    *inst.ext_operands().first_chunk().expect("the function has so many operands")
+}
+
 impl Widener<'_> {
     pub(super) fn extended(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Result<Id> {
-        let (set, number) = (code.import_set(inst.args[0]), inst.literals[0]);
-        let takes_pointer = code.op(self.type_of(code, inst.args[inst.args.len() - 1])) == Op::TypePointer;
+        let (set, number) = (code.import_set(inst.set()), inst.instruction());
+        let takes_pointer = inst
+            .ext_operands()
+            .last()
+            .is_some_and(|&last| code.op(self.type_of(code, last)) == Op::TypePointer);
         let value = match set {
             ExtSet::Glsl | ExtSet::OpenCl if takes_pointer => Some(self.with_second_result(code, inst)),
             ExtSet::Glsl => Some(self.glsl(code, inst, Glsl(number))),
@@ -40,7 +48,7 @@ impl Widener<'_> {
             Glsl::FAbs => self.absolute(code, inst),
             // Vulkan defines its precision as that of a product and then a sum.
             Glsl::Fma => {
-                let [a, b, c] = [1, 2, 3].map(|index| self.number(code, inst.args[index], Extension::Zero));
+                let [a, b, c] = operands(inst).map(|operand| self.number(code, operand, Extension::Zero));
                 let product = self.multiply(code, inst, a, b);
                 self.add(code, inst, Op::FAdd, product, c)
             }
@@ -52,7 +60,8 @@ impl Widener<'_> {
     }
 
     fn absolute(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
-        let bits = self.bits_of(code, inst.args[1]);
+        let [value] = operands(inst);
+        let bits = self.bits_of(code, value);
         code.and(bits, MAGNITUDE)
     }
 
@@ -71,7 +80,7 @@ impl Widener<'_> {
             second = self.narrow_value(code, second, narrow);
         }
         code.store(target, second);
-        if self.types.is_kernel && inst.literals[0] == OpenCl::fract.0 {
+        if self.types.is_kernel && inst.instruction() == OpenCl::fract.0 {
             // It must stay below 1.
             return self.round(code, result, Some(FPRoundingMode::RTZ));
         }
@@ -80,18 +89,19 @@ impl Widener<'_> {
 
     fn opencl(&mut self, code: &mut Code<'_>, inst: &OwnedInst, function: OpenCl) -> Option<Id> {
         use OpenCl as F;
-        let Some(shape) = self.narrow_shape(code, inst.args[1]) else {
+        let [first] = operands(inst);
+        let Some(shape) = self.narrow_shape(code, first) else {
             // The family computes with the first operand's type, and not with another's.
             return matches!(function, F::s_upsample | F::u_upsample).then(|| self.upsample(code, inst));
         };
         let is_signed = function.name().is_some_and(|name| name.starts_with("s_"));
         let (extension, width) = (Extension::of(is_signed), shape.width);
-        let mut operand = |code: &mut Code<'_>, index: usize| self.number(code, inst.args[index], extension);
+        let mut number = |code: &mut Code<'_>, operand: Id| self.number(code, operand, extension);
         let result = match function {
             F::nan | F::nextafter => return None,
             F::fabs => return Some(self.absolute(code, inst)),
             F::fma => {
-                return Some(self.fused_multiply_add(code, inst, [1, 2, 3].map(|index| inst.args[index])));
+                return Some(self.fused_multiply_add(code, inst, operands(inst)));
             }
             F::s_upsample | F::u_upsample => return Some(self.upsample(code, inst)),
             F::shuffle | F::shuffle2 | F::bitselect | F::select => {
@@ -99,14 +109,15 @@ impl Widener<'_> {
             }
             F::s_add_sat | F::u_add_sat | F::s_sub_sat | F::u_sub_sat => {
                 let subtracts = matches!(function, F::s_sub_sat | F::u_sub_sat);
-                let (a, b) = (operand(code, 1), operand(code, 2));
+                let [a, b] = operands(inst).map(|operand| number(code, operand));
                 let exact = code.binary(if subtracts { Op::ISub } else { Op::IAdd }, a, b);
                 saturate(code, exact, true, width, is_signed)
             }
             F::s_mul_hi | F::u_mul_hi | F::s_mad_hi | F::u_mad_hi | F::s_mad_sat | F::u_mad_sat => {
-                let (a, b) = (operand(code, 1), operand(code, 2));
+                let [a, b] = operands(inst).map(|operand| number(code, operand));
+                let addend = if let [_, _, addend] = *inst.ext_operands() { Some(addend) } else { None };
                 let (product, addend) =
-                    (code.binary(Op::IMul, a, b), (inst.args.len() > 3).then(|| operand(code, 3)));
+                    (code.binary(Op::IMul, a, b), addend.map(|addend| number(code, addend)));
                 if matches!(function, F::s_mad_sat | F::u_mad_sat) {
                     let exact = code.join(Op::IAdd, addend, product);
                     saturate(code, exact, is_signed, width, is_signed)
@@ -116,7 +127,7 @@ impl Widener<'_> {
                 }
             }
             F::rotate => {
-                let (value, count) = (operand(code, 1), operand(code, 2));
+                let [value, count] = operands(inst).map(|operand| number(code, operand));
                 let (count, raised) = (code.and(count, width - 1), code.shl(value, width));
                 let twice = code.or(raised, value);
                 let turned = code.binary(Op::ShiftLeftLogical, twice, count);
@@ -138,8 +149,8 @@ impl Widener<'_> {
 
     fn upsample(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
         let width = code.numeric(inst.ty).map_or(32, |shape| shape.width) / 2;
-        let [high, low] = [1, 2].map(|index| {
-            let bits = self.bits_of(code, inst.args[index]);
+        let [high, low] = operands(inst).map(|operand| {
+            let bits = self.bits_of(code, operand);
             code.as_word(bits, false)
         });
         let (high, ty) = (code.shl(high, width), self.bits.map(code, inst.ty));

@@ -24,18 +24,19 @@ impl HalfControls {
             .filter(|_| has_halves)
             .map(|inst| inst.to_owned())
             .collect();
-        if modes.iter().any(|mode| mode.literals[0] == M::FPFastMathDefault.0) {
+        if modes.iter().any(|mode| mode.execution_mode() == M::FPFastMathDefault) {
             forbid_fast_math(module);
         }
         let mut stated = Vec::new();
         for inst in &modes {
-            let mode = ExecutionMode(inst.literals[0]);
+            let mode = inst.execution_mode();
             let opposite = match mode {
-                M::FPFastMathDefault if module.literals(inst.args[1]) == [16] => {
+                M::FPFastMathDefault if matches!(inst.args[..], [_, target_type, ..] if module.literals(target_type) == [16]) =>
+                {
                     module.remove(inst.id);
                     continue;
                 }
-                _ if inst.literals.get(1) != Some(&16) => continue,
+                _ if inst.literals[..] != [mode.0, 16] => continue,
                 M::RoundingModeRTE => M::RoundingModeRTZ,
                 M::RoundingModeRTZ => M::RoundingModeRTE,
                 M::DenormPreserve => M::DenormFlushToZero,
@@ -72,7 +73,7 @@ impl HalfControls {
 /// What the entry point allows for floats must not come to hold for the halves that they stand for.
 fn forbid_fast_math(module: &mut Module) {
     let is_half = |ty| {
-        let column = if module.op(ty) == Op::TypeMatrix { module.args(ty)[0] } else { ty };
+        let column = if module.op(ty) == Op::TypeMatrix { module.inst(ty).column_type() } else { ty };
         module.numeric(column).is_some_and(|shape| (shape.kind, shape.width) == (Kind::Float, 16))
     };
     let computes = |inst: &Inst<'_>| {

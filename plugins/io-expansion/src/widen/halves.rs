@@ -82,7 +82,7 @@ impl Widener<'_> {
     pub(super) fn half_operation(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Option<Id> {
         let is_half = |&value: &Id| {
             let ty = self.narrow_types.get(value).copied().unwrap_or_default();
-            let column = if code.op(ty) == Op::TypeMatrix { code.args(ty)[0] } else { ty };
+            let column = if code.op(ty) == Op::TypeMatrix { code.inst(ty).column_type() } else { ty };
             code.numeric(column).is_some_and(|shape| shape.kind == Kind::Float)
         };
         let is_arithmetic = match inst.op.class() {
@@ -113,11 +113,11 @@ impl Widener<'_> {
         }
         Some(match inst.op {
             Op::FNegate => {
-                let bits = self.bits_of(code, inst.args[0]);
+                let bits = self.bits_of(code, inst.only_operand());
                 code.with(Op::BitwiseXor, bits, SIGN)
             }
             Op::IsNormal => {
-                let bits = self.bits_of(code, inst.args[0]);
+                let bits = self.bits_of(code, inst.only_operand());
                 let exponent = code.and(bits, INFINITY);
                 let below = code.with(Op::ISub, exponent, 1_u32);
                 code.test(Op::ULessThan, below, INFINITY - 1)

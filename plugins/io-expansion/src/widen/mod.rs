@@ -176,18 +176,18 @@ impl Widener<'_> {
         }
         let is_exotic = |ty| self.types.holds(code, ty) & holds::EXOTIC != 0;
         let replacement = match inst.op {
-            Op::Bitcast if is_exotic(inst.ty) || is_exotic(self.type_of(code, inst.args[0])) => {
+            Op::Bitcast if is_exotic(inst.ty) || is_exotic(self.type_of(code, inst.operand())) => {
                 return Err(self.refusal(code, inst, "its other side cannot be taken apart"));
             }
             Op::Bitcast
                 if code.numeric(inst.ty).is_some()
-                    || code.numeric(self.type_of(code, inst.args[0])).is_some() =>
+                    || code.numeric(self.type_of(code, inst.operand())).is_some() =>
             {
                 self.bitcast(code, inst)
             }
-            Op::CompositeExtract if self.has_words(code, inst.args[0]) => self.lane_of_words(code, inst),
+            Op::CompositeExtract if self.has_words(code, inst.composite()) => self.lane_of_words(code, inst),
             Op::Switch => {
-                let width = self.narrow_shape(code, inst.args[0]).map_or(32, |shape| shape.width);
+                let width = self.narrow_shape(code, inst.selector()).map_or(32, |shape| shape.width);
                 let mut switch = inst.clone();
                 switch.literals.iter_mut().for_each(|literal| *literal &= low_mask(width));
                 self.retype(code, &switch);
@@ -228,7 +228,11 @@ impl Widener<'_> {
             _ => self.bits.map(code, inst.ty),
         };
         // Types that differed only in their layout have become one.
-        let op = if inst.op == Op::CopyLogical && code.ty(args[0]) == ty { Op::CopyObject } else { inst.op };
+        let op = if inst.op == Op::CopyLogical && args.iter().all(|&arg| code.ty(arg) == ty) {
+            Op::CopyObject
+        } else {
+            inst.op
+        };
         code.update(inst.id, op, ty, &args, &inst.literals);
         if self.narrow_types.contains(inst.id) {
             self.wide.insert(inst.id, inst.id);

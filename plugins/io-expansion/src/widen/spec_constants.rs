@@ -27,7 +27,9 @@ pub fn demote(module: &mut Module, family: &Family, types: &Types) -> Result<()>
         let inst = module.inst(constant).to_owned();
         let refusal = |at, cause| family.refusal(at, family.arithmetic_key(held), cause);
         let (op, literals) = match inst.op {
-            Op::SpecConstantOp => (Op(inst.literals[0] as u16), &inst.literals[1..]),
+            Op::SpecConstantOp => {
+                (Op(inst.opcode() as u16), inst.literals.split_first().map_or(&[][..], |(_opcode, own)| own))
+            }
             Op::SpecConstant if module.use_count(constant) > 0 => {
                 let user = pointers::first_user(module, constant);
                 return Err(refusal(

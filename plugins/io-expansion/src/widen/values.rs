@@ -89,7 +89,7 @@ impl Widener<'_> {
             Some(shape) if shape.kind == Kind::Float => self.float_of(code, bits),
             Some(shape) if extension == Extension::Sign => code.extend_sign(bits, shape.width),
             None if code.op(ty) == Op::TypeMatrix => {
-                let count = code.literals(ty)[0];
+                let count = code.inst(ty).column_count();
                 let column = |index| {
                     let column = code.extract(bits, &[index]);
                     self.float_of(code, column)
