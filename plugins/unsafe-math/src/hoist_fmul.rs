@@ -154,7 +154,7 @@ impl Accumulator {
                         continue;
                     }
                     Op::Phi => {
-                        let from = user.args[found.index as usize + 1];
+                        let (_, from) = user.incoming().nth(found.index as usize / 2)?;
                         (from, module.before_exit(from))
                     }
                     _ if user.has(flag::TERMINATOR) => (user.parent, module.before_exit(user.parent)),

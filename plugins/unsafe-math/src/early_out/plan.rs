@@ -51,7 +51,7 @@ fn can_pass_stores(module: &Module, inst: &Inst<'_>) -> bool {
     use StorageClass as S;
     let reads_constant = || {
         matches!(
-            module.storage_class(module.ty(inst.args[0])),
+            module.storage_class(module.ty(inst.pointer())),
             Some(S::Input | S::PushConstant | S::UniformConstant)
         )
     };

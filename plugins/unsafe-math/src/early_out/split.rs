@@ -33,7 +33,7 @@ fn test(b: &mut Builder<'_>, trigger: &Trigger) -> Id {
 
 /// Returns the costly arm.
 pub fn apply(editor: &mut Editor<'_>, plan: &Plan) -> Id {
-    let shortcuts: Vec<(Id, usize)> = plan
+    let shortcuts: Vec<(Id, Operand)> = plan
         .copied
         .iter()
         .filter_map(|&id| Some((id, zeros::passed_through(editor, &plan.zeros, &editor.module.inst(id))?)))
@@ -82,7 +82,7 @@ pub fn apply(editor: &mut Editor<'_>, plan: &Plan) -> Id {
     }
     for (sum, kept) in shortcuts {
         let copy = on_zero_path[&sum];
-        module.replace(copy, module.args(copy)[kept]);
+        module.replace(copy, module.inst(copy).get(kept).expect("the copy is a sum too"));
     }
     costly_arm
 }

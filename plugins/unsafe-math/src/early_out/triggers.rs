@@ -112,11 +112,14 @@ pub fn at(editor: &Editor<'_>, inst: &Inst<'_>, alpha: Option<Id>) -> Option<Tri
         op if is_sample(op) => used_channels(module, id)?,
         Op::FAdd if is_sum_of_samples(module, id) => Trigger::whole(&SAMPLE_SUM, id, 5, 10),
         Op::ExtInst => match module.math(inst)? {
-            Math::FMax | Math::NMax if inst.args[1..].iter().any(|&operand| is_dot3(module, operand)) => {
+            Math::FMax | Math::NMax
+                if inst.ext_operands().iter().any(|&operand| is_dot3(module, operand)) =>
+            {
                 Trigger::whole(&MAX_DOT, id, 9, 3)
             }
             Math::FClamp | Math::NClamp
-                if is_dot3(module, inst.args[1]) && saturated(module, id).is_some() =>
+                if matches!(*inst.ext_operands(), [clamped, ..] if is_dot3(module, clamped))
+                    && saturated(module, id).is_some() =>
             {
                 Trigger::whole(&SATURATE_DOT, id, 5, 10)
             }
@@ -127,13 +130,13 @@ pub fn at(editor: &Editor<'_>, inst: &Inst<'_>, alpha: Option<Id>) -> Option<Tri
         {
             Trigger { min_maxima: 3, ..Trigger::whole(&DOT_MASK, id, 5, 10) }
         }
-        Op::FMul if inst.args[0] == inst.args[1] && only_scales_maxima(module, id) => {
+        Op::FMul if inst.operand1() == inst.operand2() && only_scales_maxima(module, id) => {
             Trigger::whole(&SQUARE, id, 5, 10)
         }
         Op::Select => {
-            let condition = module.unsplat(inst.args[0]);
+            let condition = module.unsplat(inst.condition());
             tested_for_positive(module, condition)
-                .filter(|_| module.is_used_once_in(inst.args[0], inst.parent))?;
+                .filter(|_| module.is_used_once_in(inst.condition(), inst.parent))?;
             Trigger::whole(&SELECT, id, 5, 10)
         }
         _ => return None,
@@ -171,7 +174,9 @@ fn used_channels(module: &Module, sample: Id) -> Option<Trigger> {
 fn channel_of(module: &Module, value: Id) -> Option<(Id, u32)> {
     let inst = module.inst(value);
     match inst.op {
-        Op::CompositeExtract if is_sample(module.op(inst.args[0])) => Some((inst.args[0], inst.literals[0])),
+        Op::CompositeExtract if is_sample(module.op(inst.composite())) => {
+            Some((inst.composite(), inst.literal_indexes()[0]))
+        }
         op => (is_sample(op) && lane_count(module, value) == 1).then_some((value, 0)),
     }
 }
@@ -199,7 +204,7 @@ fn is_sum_of_samples(module: &Module, sum: Id) -> bool {
 fn is_dot3(module: &Module, value: Id) -> bool {
     let inst = module.inst(module.unsplat(value));
     match inst.op {
-        Op::Dot => lane_count(module, inst.args[0]) == 3,
+        Op::Dot => lane_count(module, inst.vector1()) == 3,
         Op::FAdd => leaves(module, inst.id, Op::FAdd)
             .is_some_and(|terms| terms.len() == 3 && terms.iter().all(|&term| is_product(module, term))),
         _ => false,
@@ -245,10 +250,10 @@ impl Finder {
         let module = Some(&*editor.module).filter(|_| self.looks_for_alpha)?;
         let is_output = |inst: &Inst<'_>| {
             inst.op == Op::Store
-                && module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::Output)
+                && module.storage_class(module.ty(inst.pointer())) == Some(StorageClass::Output)
         };
         let mut outputs = module.insts(block).filter(is_output);
-        let colour = module.inst(outputs.next().filter(|_| outputs.next().is_none())?.args[1]);
+        let colour = module.inst(outputs.next().filter(|_| outputs.next().is_none())?.object());
         let (alpha, rest) = match (colour.op, colour.literals) {
             (Op::CompositeConstruct, _) => colour.args.split_last()?,
             (Op::CompositeInsert, [3]) => colour.args.split_first()?,
@@ -286,13 +291,14 @@ fn is_shallow(module: &Module, value: Id) -> bool {
 }
 
 fn samples_at_inputs(module: &Module, sample: Id) -> bool {
-    let mut pending = module.args(sample)[1..].to_vec();
+    let [_sampled_image, position @ ..] = module.args(sample) else { return false };
+    let mut pending = position.to_vec();
     for _ in 0..MAX_NODES {
         let Some(value) = pending.pop() else { return true };
         let inst = module.inst(value);
         match inst.op {
             _ if module.is_global(value) => {}
-            Op::Load if module.storage_class(module.ty(inst.args[0])) == Some(StorageClass::Input) => {}
+            Op::Load if module.storage_class(module.ty(inst.pointer())) == Some(StorageClass::Input) => {}
             op if is_assembly(op) => pending.extend(inst.args),
             _ => return false,
         }

@@ -78,10 +78,10 @@ pub fn infer(editor: &Editor<'_>, zeros: &Zeros, inst: &Inst<'_>) -> Option<Zero
 }
 
 /// The operand that a sum comes to on the zero path.
-pub fn passed_through(editor: &Editor<'_>, zeros: &Zeros, inst: &Inst<'_>) -> Option<usize> {
+pub fn passed_through(editor: &Editor<'_>, zeros: &Zeros, inst: &Inst<'_>) -> Option<Operand> {
     let kept = match (inst.op, inst.args) {
-        (Op::FAdd | Op::FSub, [_, zero]) if zeros.contains_key(zero) => 0,
-        (Op::FAdd, [zero, _]) if zeros.contains_key(zero) => 1,
+        (Op::FAdd | Op::FSub, [_, zero]) if zeros.contains_key(zero) => Operand::Operand1,
+        (Op::FAdd, [zero, _]) if zeros.contains_key(zero) => Operand::Operand2,
         _ => return None,
     };
     let evidence = editor.policy.permit(editor.module, &[inst.id], Permissions::FINITE_AND_UNSIGNED)?;

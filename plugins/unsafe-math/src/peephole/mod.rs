@@ -88,7 +88,7 @@ fn may_match(module: &Module, inst: &Inst<'_>) -> bool {
         Op::Phi | Op::Select | Op::Bitcast | Op::ExtInst => is_float(inst.ty),
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::Dot => true,
         Op::ConvertFToS | Op::ConvertFToU => true,
-        Op::CompositeExtract => matches!(module.op(inst.args[0]), Op::FAdd | Op::FSub),
+        Op::CompositeExtract => matches!(module.op(inst.composite()), Op::FAdd | Op::FSub),
         op => {
             op.class() == OpClass::RelationalAndLogical
                 && inst.args.first().is_some_and(|&first| is_float(module.ty(first)))

@@ -72,24 +72,25 @@ fn only_blends(module: &Module, complement: Id, weight: Id) -> bool {
 fn is_uniform(module: &Module, mut value: Id) -> bool {
     for _ in 0..MAX_STEPS {
         let inst = module.inst(value);
-        match inst.op {
+        value = match inst.op {
             _ if inst.has(flag::CONSTANT) => return true,
-            Op::Load | Op::CompositeExtract => {}
-            Op::VectorShuffle if inst.args[0] == inst.args[1] => {}
+            Op::Load => inst.pointer(),
+            Op::CompositeExtract => inst.composite(),
+            Op::VectorShuffle if inst.vector1() == inst.vector2() => inst.vector1(),
             Op::AccessChain | Op::InBoundsAccessChain
-                if inst.args[1..].iter().all(|&index| module.is_constant(index)) => {}
+                if inst.indexes().iter().all(|&index| module.is_constant(index)) =>
+            {
+                inst.base()
+            }
             Op::Variable => {
                 let is_buffer = module
                     .pointee(inst.ty)
                     .is_some_and(|block| module.has_decoration(block, Decoration::BufferBlock));
-                return matches!(
-                    StorageClass(inst.literals[0]),
-                    StorageClass::Uniform | StorageClass::PushConstant
-                ) && !is_buffer;
+                return matches!(inst.storage_class(), StorageClass::Uniform | StorageClass::PushConstant)
+                    && !is_buffer;
             }
             _ => return false,
-        }
-        value = inst.args[0];
+        };
     }
     false
 }

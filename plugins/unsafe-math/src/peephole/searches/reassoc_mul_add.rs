@@ -24,7 +24,7 @@ type Term = (Id, bool);
 fn terms_of(module: &Module, (sum, is_negative): Term) -> Option<[Term; 2]> {
     let inst = module.inst(sum);
     matches!(inst.op, Op::FAdd | Op::FSub)
-        .then(|| [(inst.args[0], is_negative), (inst.args[1], is_negative != (inst.op == Op::FSub))])
+        .then(|| [(inst.operand1(), is_negative), (inst.operand2(), is_negative != (inst.op == Op::FSub))])
 }
 
 /// The two or three products that make up `sum`, innermost first, and its instructions.
@@ -44,8 +44,11 @@ fn products_of(module: &Module, sum: Term, block: Id) -> Option<(Vec<Term>, Args
 /// The load that the value is, or is a part of.
 fn load_behind(module: &Module, value: Id) -> Option<Id> {
     let inst = module.inst(module.unsplat(value));
-    let whole =
-        if matches!(inst.op, Op::CompositeExtract | Op::VectorShuffle) { inst.args[0] } else { inst.id };
+    let whole = match inst.op {
+        Op::CompositeExtract => inst.composite(),
+        Op::VectorShuffle => inst.vector1(),
+        _ => inst.id,
+    };
     (module.op(whole) == Op::Load).then_some(whole)
 }
 

@@ -44,7 +44,7 @@ fn is_count(module: &Module, sum: Id) -> bool {
 
 pub fn rewrite(editor: &mut Editor<'_>, conversion: Id) -> Option<()> {
     let module = &*editor.module;
-    let floor = module.unsplat(module.args(conversion)[0]);
+    let floor = module.unsplat(module.inst(conversion).operand());
     let biased = module.unsplat(call_of(module, floor, &[Math::Floor])?[0]);
     let count = match operands_of(module, biased, Op::FAdd)? {
         [count, half] | [half, count] if is_number(module, half, 0.5) => count,

@@ -16,7 +16,8 @@ pub const RULE: Search = Search {
 
 pub fn rewrite(editor: &mut Editor<'_>, extract: Id) -> Option<()> {
     let module = &*editor.module;
-    let (sum, lane) = (module.inst(module.args(extract)[0]), *module.literals(extract).first()?);
+    let (sum, lane) =
+        (module.inst(module.inst(extract).composite()), *module.inst(extract).literal_indexes().first()?);
     let is_zero = |offset: Id| {
         module
             .lanes(offset)
