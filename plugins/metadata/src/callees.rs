@@ -83,7 +83,7 @@ fn reached_from(module: &Module, kernels: &[Kernel]) -> IdSet {
     while let Some(function) = pending.pop() {
         if found.insert(function) {
             let insts = module.blocks(function).into_iter().flat_map(|block| module.insts(block));
-            pending.extend(insts.filter(|inst| inst.op == Op::FunctionCall).map(|call| call.args[0]));
+            pending.extend(insts.filter(|inst| inst.op == Op::FunctionCall).map(|call| call.function()));
         }
     }
     found

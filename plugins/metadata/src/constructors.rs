@@ -92,12 +92,12 @@ fn free_body(module: &mut Module, kernel: &mut Kernel, functions: &FxHashMap<Str
     }
     kernel.function = add_caller(module, &kernel.name, &[body]);
     module.set_name(body, &format!("{}.body", kernel.name));
-    module.set_arg(kernel.entry_point, 0, kernel.function);
+    module.set(kernel.entry_point, Operand::EntryPoint, kernel.function);
 }
 
 fn add_kernel(module: &mut Module, name: String, callees: &[Id], mode: ExecutionMode) -> Result<Kernel> {
     let function = add_caller(module, &name, callees);
-    let is_input = |inst: &Inst<'_>| inst.op == Op::Variable && inst.literals[0] == StorageClass::Input.0;
+    let is_input = |inst: &Inst<'_>| inst.op == Op::Variable && inst.storage_class() == StorageClass::Input;
     let inputs = module.insts(section::GLOBALS).filter(is_input).map(|inst| inst.id);
     let args: Vec<Id> = [function].into_iter().chain(inputs).collect();
     let literals = [vec![ExecutionModel::Kernel.0], encode_string(&name)].concat();

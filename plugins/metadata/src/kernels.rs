@@ -38,12 +38,18 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn all(module: &Module) -> Vec<Kernel> {
-        let entries =
-            module.insts(section::ENTRY_POINTS).filter(|entry| entry.literals[0] == ExecutionModel::Kernel.0);
+        let entries = module
+            .insts(section::ENTRY_POINTS)
+            .filter(|entry| entry.op == Op::EntryPoint && entry.execution_model() == ExecutionModel::Kernel);
         let kernel = |entry: Inst<'_>| {
-            let name = decode_string(&entry.literals[1..]).unwrap_or_default().0;
+            let name = entry
+                .literals
+                .split_first()
+                .and_then(|(_model, name)| decode_string(name))
+                .unwrap_or_default()
+                .0;
             Kernel {
-                function: entry.args[0],
+                function: entry.entry_point(),
                 entry_point: entry.id,
                 name: String::from_utf8_lossy(&name).into(),
                 modes: Modes::default(),
