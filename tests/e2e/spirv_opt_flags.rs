@@ -255,7 +255,8 @@ fn canonical_ids_survive_renumbering_and_an_edit_elsewhere() {
 fn print_all_and_time_report_show_the_passes() {
     let sandbox = Sandbox::new();
     let logs = |flag: &str| sandbox.run(&format!("--eliminate-dead-const {flag} in.spv -o out.spv")).logs();
-    assert_eq!(logs("--print-all").matches("OpEntryPoint").count(), 2);
+    // Before and after the pass, and the host's own edits.
+    assert_eq!(logs("--print-all").matches("OpEntryPoint").count(), 4);
     assert!(logs("--time-report").contains("opt-levels/dead-globals"));
 }
 
