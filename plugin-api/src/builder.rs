@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 
-use spvforge_grammar::{ExtSet, Op};
+use spvforge_grammar::{ExtSet, Op, Operands};
 
 use crate::module::Heritage;
 use crate::{Args, At, Id, Kind, Math, Module, OwnedInst, Result, flag};
@@ -190,7 +190,7 @@ impl Builder<'_> {
             && self.op(self.ty(condition)) == Op::TypeBool
         {
             let heritage = std::mem::take(&mut self.heritage);
-            condition = self.broadcast(condition, self.literals(ty)[0]);
+            condition = self.broadcast(condition, self.inst(ty).component_count());
             self.heritage = heritage;
         }
         self.emit(Op::Select, ty, &[condition, if_true, if_false], &[])

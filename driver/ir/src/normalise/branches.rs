@@ -1,7 +1,7 @@
 //! From SPIR-V 1.6 on, and under maximal reconvergence, the two targets of a conditional branch must differ.
 
 use spvforge_abi::{Id, Position, place, section};
-use spvforge_grammar::{ExecutionMode, Op};
+use spvforge_grammar::{ExecutionMode, Op, Operands};
 
 use crate::module::{Edit, Inst, Module};
 
@@ -9,14 +9,17 @@ const FIRST_VERSION: u32 = 0x0001_0600;
 
 impl Module {
     pub(super) fn separate_branch_targets(&mut self) -> Edit<()> {
-        let reconverges =
-            |mode: Id| self.literals(mode).first() == Some(&ExecutionMode::MaximallyReconvergesKHR.0);
+        let reconverges = |mode: Id| {
+            self.op(mode) == Op::ExecutionMode
+                && self.inst(mode).execution_mode() == ExecutionMode::MaximallyReconvergesKHR
+        };
         if self.version() < FIRST_VERSION && !self.children(section::EXECUTION_MODES).any(reconverges) {
             return Ok(());
         }
         let blocks = self.children(section::FUNCTIONS).flat_map(|function| self.blocks(function));
         let has_one_target = |&branch: &Id| {
-            self.op(branch) == Op::BranchConditional && self.args(branch)[1] == self.args(branch)[2]
+            self.op(branch) == Op::BranchConditional
+                && self.inst(branch).true_label() == self.inst(branch).false_label()
         };
         let branches: Vec<Id> = blocks
             .map(|block| self.last_child(block))
@@ -24,11 +27,11 @@ impl Module {
             .filter(has_one_target)
             .collect();
         for branch in branches {
-            let (block, target) = (self.parent(branch), self.args(branch)[1]);
+            let (block, target) = (self.parent(branch), self.inst(branch).true_label());
             if let Some(merge) = self.merge_inst(block).filter(|&merge| self.op(merge) == Op::SelectionMerge)
             {
                 // The arm may break to the merge block, and then needs its construct.
-                if self.args(merge)[0] != target {
+                if self.inst(merge).merge_block() != target {
                     self.close_second_edge(branch)?;
                     continue;
                 }
@@ -41,13 +44,14 @@ impl Module {
 
     /// Makes the branch always take its first edge, and sends the second to a block that is never reached.
     fn close_second_edge(&mut self, branch: Id) -> Edit<()> {
-        let (block, ty) = (self.parent(branch), self.ty(self.args(branch)[0]));
+        let (block, ty) = (self.parent(branch), self.ty(self.inst(branch).condition()));
         let label = Inst { op: Op::Label, ty: Id::NONE, args: &[], literals: &[] };
         let always = self.intern(Inst { op: Op::ConstantTrue, ty, ..label })?;
         let dead_end = self.insert(label, Position { place: place::AFTER, anchor: block }, Id::NONE)?;
         let end = Position { place: place::END_OF, anchor: dead_end };
         self.insert(Inst { op: Op::Unreachable, ..label }, end, branch)?;
-        self.set_arg(branch, 0, always)?;
-        self.set_arg(branch, 2, dead_end)
+        let args = [always, self.inst(branch).true_label(), dead_end];
+        let weights = self.inst(branch).branch_weights().to_vec();
+        self.update(branch, Inst { op: Op::BranchConditional, args: &args, literals: &weights, ..label })
     }
 }

@@ -3,7 +3,7 @@
 
 use spvforge_abi::{Id, Position, flag, place, section};
 use spvforge_grammar::{
-    Capability, ExecutionMode, MemorySemantics as Semantics, Op, OpClass, OperandKind, Scope,
+    Capability, ExecutionMode, MemorySemantics as Semantics, Op, OpClass, Operand, OperandKind, Place, Scope,
 };
 
 use crate::module::{Edit, Module};
@@ -58,11 +58,11 @@ impl Module {
 
 /// Whether the argument is a scope or memory semantics that a kernel may not give the instruction.
 fn is_bad_ordering(op: Op, index: usize, value: u32) -> bool {
-    let ruled_out = match (op, index) {
-        (Op::AtomicLoad, _) | (Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak, 3) => {
+    let ruled_out = match op {
+        _ if op == Op::AtomicLoad || Operand::Unequal.index(op, &[]) == Some(index) => {
             Semantics::Release.0 | Semantics::AcquireRelease.0
         }
-        (Op::AtomicStore | Op::AtomicFlagClear, _) => Semantics::Acquire.0 | Semantics::AcquireRelease.0,
+        Op::AtomicStore | Op::AtomicFlagClear => Semantics::Acquire.0 | Semantics::AcquireRelease.0,
         _ => 0,
     };
     match op.operands().get(index).map(|operand| operand.kind) {

@@ -1,7 +1,7 @@
 //! Keeps a module valid when a pass finds that a copy has no bytes.
 
 use spvforge_abi::{Id, Use, section};
-use spvforge_grammar::{Capability, Op};
+use spvforge_grammar::{Capability, Op, Operand, Operands};
 
 use crate::module::{Edit, Module};
 
@@ -19,7 +19,7 @@ impl Module {
         let zeros: Vec<Id> = self.children(section::GLOBALS).filter(is_zero).collect();
         for zero in zeros {
             for Use { user, index } in self.uses(zero, false).collect::<Vec<_>>() {
-                if index == 2 && self.op(user) == Op::CopyMemorySized && !self.is_frozen(user) {
+                if self.inst(user).has_at(index, Operand::Size) && !self.is_frozen(user) {
                     self.remove(user)?;
                 }
             }

@@ -1,7 +1,7 @@
 //! An image or a sampler must be loaded, and combined, in the block that consumes it.
 
 use spvforge_abi::{Id, Position, Use, flag, place, section};
-use spvforge_grammar::{Op, StorageClass};
+use spvforge_grammar::{Op, Operands, StorageClass, Types};
 
 use crate::module::{Edit, Module};
 
@@ -55,10 +55,8 @@ impl Module {
     fn is_repeatable_handle(&self, id: Id) -> bool {
         let is_repeatable = match self.op(id) {
             Op::SampledImage | Op::Image | Op::CopyObject => true,
-            Op::Load => self
-                .literals(self.ty(self.args(id)[0]))
-                .first()
-                .is_some_and(|&class| StorageClass(class).holds_handles()),
+            Op::Load => Types::storage_class(self, self.ty(self.inst(id).pointer()))
+                .is_some_and(StorageClass::holds_handles),
             _ => false,
         };
         is_repeatable && is_handle(self.op(self.ty(id)))

@@ -1,7 +1,7 @@
 //! Keeps access chains valid when a pass finds that an index is negative, as one on a path not taken may be.
 
 use spvforge_abi::{Id, Use, section};
-use spvforge_grammar::{Capability, Op};
+use spvforge_grammar::{Capability, Op, Operands};
 
 use crate::module::{Edit, Inst, Module};
 
@@ -28,12 +28,12 @@ impl Module {
     fn is_negative(&self, id: Id) -> bool {
         self.op(id) == Op::Constant
             && self.op(self.ty(id)) == Op::TypeInt
-            && self.literals(self.ty(id)).get(1) == Some(&1)
+            && self.inst(self.ty(id)).signedness() == 1
             && self.literals(id).last().is_some_and(|&top| top.cast_signed() < 0)
     }
 
     fn unsigned_twin(&mut self, constant: Id) -> Edit<Id> {
-        let (width, mut words) = (self.literals(self.ty(constant))[0], self.literals(constant).to_vec());
+        let (width, mut words) = (self.inst(self.ty(constant)).width(), self.literals(constant).to_vec());
         words[0] &= u32::MAX >> 32u32.saturating_sub(width);
         let ty = self.intern(Inst { op: Op::TypeInt, ty: Id::NONE, args: &[], literals: &[width, 0] })?;
         self.intern(Inst { op: Op::Constant, ty, args: &[], literals: &words })

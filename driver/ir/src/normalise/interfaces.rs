@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Op, StorageClass};
+use spvforge_grammar::{Op, Operands, StorageClass};
 
 use crate::module::{Edit, Inst, Module};
 
@@ -23,7 +23,7 @@ impl Module {
             if listable.iter().all(|variable| seen.contains(variable)) {
                 continue;
             }
-            let mut pending = vec![args[0]];
+            let mut pending = vec![self.inst(entry).entry_point()];
             while let Some(global) = pending.pop() {
                 for &next in &*references.entry(global).or_insert_with(|| self.referred_to(global)) {
                     if seen.insert(next) {
@@ -41,7 +41,7 @@ impl Module {
     fn is_listable(&self, id: Id) -> bool {
         matches!(self.op(id), Op::Variable | Op::UntypedVariableKHR)
             && (self.version() >= VERSION_1_4
-                || matches!(StorageClass(self.literals(id)[0]), StorageClass::Input | StorageClass::Output))
+                || matches!(self.inst(id).storage_class(), StorageClass::Input | StorageClass::Output))
     }
 
     /// The functions, variables and constants that one of those names, short of what can lead to no variable.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use spvforge_abi::{Id, flag, section};
-use spvforge_grammar::{Capability, Op};
+use spvforge_grammar::{Capability, Op, Operands};
 
 use crate::module::{Edit, Module};
 
@@ -21,8 +21,9 @@ impl Module {
         let mut narrow = FxHashSet::default();
         for ty in self.children(section::GLOBALS) {
             let is_narrow = match self.op(ty) {
-                Op::TypeVector | Op::TypeMatrix => narrow.contains(&self.args(ty)[0]),
-                op => lacking.iter().any(|row| row.0 == op && self.literals(ty).first() == Some(&row.1)),
+                Op::TypeVector => narrow.contains(&self.inst(ty).component_type()),
+                Op::TypeMatrix => narrow.contains(&self.inst(ty).column_type()),
+                op => lacking.iter().any(|row| row.0 == op && self.inst(ty).width() == row.1),
             };
             narrow.extend(is_narrow.then_some(ty));
         }

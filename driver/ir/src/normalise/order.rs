@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, Position, flag, place, section};
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operand, Operands};
 
 use crate::module::{Edit, Module};
 
@@ -20,7 +20,7 @@ impl Module {
         let globals: Vec<Id> = self.children(section::GLOBALS).collect();
         let forward = globals.iter().filter(|&&id| self.op(id) == Op::TypeForwardPointer);
         let forward: FxHashMap<Id, Id> =
-            forward.filter_map(|&id| Some((*self.args(id).first()?, id))).collect();
+            forward.filter_map(|&id| Some((self.inst(id).get(Operand::PointerType)?, id))).collect();
         let (mut is_seen, mut pending) = (vec![false; self.id_bound() as usize], Vec::new());
         for user in globals {
             pending.push((user, false));

@@ -98,7 +98,7 @@ impl<'a> Walker<'a> {
         let is_atomic = inst.op.class() == OpClass::Atomic;
         let is_step = inst.op.is_access_chain() || inst.op == Op::CopyObject;
         let takes_pointer = is_step || is_atomic || matches!(inst.op, Op::Load | Op::Store | Op::ArrayLength);
-        let pointer = inst.pointer_source().or(inst.get(Operand::Pointer)).or(inst.get(Operand::Structure));
+        let pointer = inst.pointer_source().or(inst.get(Address));
         let Some(place) =
             pointer.filter(|_| takes_pointer).and_then(|pointer| self.place_of(module, pointer))
         else {

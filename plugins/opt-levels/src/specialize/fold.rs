@@ -54,16 +54,14 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
             None
         }
         Op::SpecConstantOp => {
-            let op = Op(inst.literals[0] as u16);
+            let (op, (_opcode, literals)) = (Op(inst.opcode() as u16), inst.literals.split_first()?);
             // A decoration may round or saturate.
             if inst.has(flag::OTHER_DECORATION) && op.class() == OpClass::Conversion
-                || !is_well_formed(module, op, &inst)
+                || !is_well_formed(module, inst.ty, (op, &inst.args, literals))
             {
                 return None;
             }
-            module
-                .fold(op, inst.ty, &inst.args, &inst.literals[1..])
-                .filter(|&value| module.ty(value) == inst.ty)
+            module.fold(op, inst.ty, &inst.args, literals).filter(|&value| module.ty(value) == inst.ty)
         }
         // Equal constants are shared now, while their order is known: one that the host moves breaks that of the handles.
         _ if inst.has(flag::CONSTANT) && !inst.has(DECORATED) => {
@@ -74,20 +72,24 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
 }
 
 /// The verifier does not check the operation inside an `OpSpecConstantOp`, and folding trusts its operands.
-fn is_well_formed(module: &Module, op: Op, inst: &OwnedInst) -> bool {
+fn is_well_formed(module: &Module, ty: Id, operation: (Op, &[Id], &[u32])) -> bool {
+    let (op, args, _) = operation;
     let shape =
         |id| module.numeric(module.ty(id)).map(|numeric| (numeric.kind, numeric.width, numeric.lanes));
     match op {
         Op::CompositeExtract => true,
         Op::CompositeInsert => {
-            module.ty(inst.args[1]) == inst.ty
-                && module.type_at(inst.ty, &inst.literals[1..]) == Some(module.ty(inst.args[0]))
+            module.ty(operation.composite()) == ty
+                && module.type_at(ty, operation.literal_indexes()) == Some(module.ty(operation.object()))
         }
-        Op::Select => inst.args[1..].iter().all(|&arg| module.ty(arg) == inst.ty),
+        Op::Select => [operation.object1(), operation.object2()].into_iter().all(|arg| module.ty(arg) == ty),
         Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic | Op::VectorShuffle => {
-            inst.args.iter().all(|&arg| shape(arg).is_some())
+            args.iter().all(|&arg| shape(arg).is_some())
         }
-        _ => inst.args.iter().all(|&arg| shape(arg).is_some() && shape(arg) == shape(inst.args[0])),
+        _ => {
+            args.iter().all(|&arg| shape(arg).is_some())
+                && args.windows(2).all(|pair| shape(pair[0]) == shape(pair[1]))
+        }
     }
 }
 

@@ -33,7 +33,7 @@ fn nested(module: &Module, ty: Id, depth: u32, steps_left: &mut u32) -> Option<(
     match inst.op {
         _ if inst.has(flag::OTHER_DECORATION) => None,
         Op::TypeArray => {
-            let (element, is_dense) = nested(module, inst.args[0], depth, steps_left)?;
+            let (element, is_dense) = nested(module, inst.element_type(), depth, steps_left)?;
             let whole = element.array(module.part_count(ty)?.into());
             (whole.size < 1 << 32).then_some((whole, is_dense))
         }
@@ -52,10 +52,10 @@ fn nested(module: &Module, ty: Id, depth: u32, steps_left: &mut u32) -> Option<(
 /// The initializer of a kernel's constant that no linker can replace.
 pub fn fixed_initializer(module: &Module, variable: &Inst<'_>) -> Option<Id> {
     let is_constant = variable.op == Op::Variable
-        && variable.literals[0] == StorageClass::UniformConstant.0
+        && variable.storage_class() == StorageClass::UniformConstant
         && !module.is_shader();
     let is_fixed = super::linkage::is_final(module, variable.id) && !module.is_volatile(variable.id);
-    variable.args.first().copied().filter(|&value| is_constant && is_fixed && module.is_constant(value))
+    variable.get(Operand::Initializer).filter(|&value| is_constant && is_fixed && module.is_constant(value))
 }
 
 /// What a constant variable holds, read as `ty`. Zeros are zeros as any type.

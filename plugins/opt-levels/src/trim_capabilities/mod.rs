@@ -90,8 +90,7 @@ const EXTENSIONS: &[(&str, &[Capability])] = &[
 /// Removes the capabilities that the module provably does not need, and the extensions that only they needed.
 #[pass(preserves = ControlFlow)]
 pub fn trim_capabilities(module: &mut Module) -> Result<()> {
-    let is_known =
-        |inst: Inst<'_>| inst.op == Op::Capability && Capability(inst.literals[0]).name().is_some();
+    let is_known = |inst: Inst<'_>| inst.op == Op::Capability && inst.capability().name().is_some();
     if opaque::is_present(module) || !module.insts(section::CAPABILITIES).all(is_known) {
         return Ok(());
     }
@@ -102,7 +101,7 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
     let is_checked =
         |capability: &C| LISTED_BY_GRAMMAR.contains(capability) || requirements::covers(capability);
     let mut declared: Vec<(Id, Capability)> =
-        module.insts(section::CAPABILITIES).map(|inst| (inst.id, Capability(inst.literals[0]))).collect();
+        module.insts(section::CAPABILITIES).map(|inst| (inst.id, inst.capability())).collect();
     // One that is wanted stays even if another implies it: programs look for it by name.
     let candidates: Vec<(Id, Capability)> =
         declared.iter().copied().filter(|found| is_checked(&found.1) && !wanted.contains(&found.1)).collect();
@@ -131,9 +130,10 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
 
 fn make_addressing_logical(module: &mut Module) {
     let is_physical = |inst: &Inst<'_>| {
-        inst.op == Op::MemoryModel && inst.literals[0] == AddressingModel::PhysicalStorageBuffer64.0
+        inst.op == Op::MemoryModel && inst.addressing_model() == AddressingModel::PhysicalStorageBuffer64
     };
-    let model = module.insts(section::MEMORY_MODEL).find(is_physical).map(|inst| (inst.id, inst.literals[1]));
+    let model =
+        module.insts(section::MEMORY_MODEL).find(is_physical).map(|inst| (inst.id, inst.memory_model().0));
     if let Some((id, memory)) = model {
         module.update(id, Op::MemoryModel, Id::NONE, &[], &[AddressingModel::Logical.0, memory]);
     }

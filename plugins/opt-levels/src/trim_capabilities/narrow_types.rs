@@ -34,14 +34,16 @@ impl NarrowTypes {
         let types =
             || module.insts(section::GLOBALS).filter(|inst| inst.op.is_type() && inst.op.has_result());
         for ty in types().filter(|ty| ty.op != Op::TypePointer) {
-            let own = SCALARS.iter().position(|row| row.0 == ty.op && ty.literals.first() == Some(&row.1));
+            let own = SCALARS.iter().position(|row| row.0 == ty.op && ty.width() == row.1);
             let held = ty.args.iter().fold(own.map_or(0, |at| 1 << at), |held, &part| held | found.of(part));
             found.held.insert(ty.id, held);
             found.declared |= held;
         }
         // Last, because a struct does not hold what its pointers point to.
-        let pointers: Vec<_> =
-            types().filter(|ty| ty.op == Op::TypePointer).map(|ty| (ty.id, found.of(ty.args[0]))).collect();
+        let pointers: Vec<_> = types()
+            .filter(|ty| ty.op == Op::TypePointer)
+            .map(|ty| (ty.id, found.of(ty.pointee_type())))
+            .collect();
         pointers.into_iter().for_each(|(pointer, held)| _ = found.held.insert(pointer, held));
         found
     }
@@ -57,7 +59,7 @@ impl NarrowTypes {
             // An untyped pointer can lead anywhere, and a copy through one may be of single bytes.
             Op::TypeUntypedPointerKHR | Op::CopyMemorySized => {
                 let copies_bytes = inst.op == Op::CopyMemorySized
-                    && module.index(inst.args[2]).is_none_or(|size| !size.is_multiple_of(4));
+                    && module.index(inst.size()).is_none_or(|size| !size.is_multiple_of(4));
                 let rows =
                     SCALARS.iter().zip(0..).filter(|(_, at)| copies_bytes || self.declared & 1 << at != 0);
                 self.storage.extend(rows.flat_map(|(row, _)| row.3));
@@ -66,17 +68,15 @@ impl NarrowTypes {
             }
             // Only its variable says whether a pointer into `Uniform` is one into a storage buffer.
             Op::TypePointer => {
-                inst.literals[0] == StorageClass::Uniform.0
-                    || self.store(module, inst.id, StorageClass(inst.literals[0]))
+                inst.storage_class() == StorageClass::Uniform
+                    || self.store(module, inst.id, inst.storage_class())
             }
-            Op::Variable => {
-                inst.args.is_empty() && self.store(module, inst.ty, StorageClass(inst.literals[0]))
-            }
+            Op::Variable => inst.initializer().is_none() && self.store(module, inst.ty, inst.storage_class()),
             Op::Load => !is_aggregate(inst.ty),
-            Op::Store => !is_aggregate(module.ty(inst.args[1])),
+            Op::Store => !is_aggregate(module.ty(inst.object())),
             Op::AccessChain | Op::InBoundsAccessChain => {
                 self.computed |=
-                    inst.args[1..].iter().fold(0, |held, &index| held | self.of(module.ty(index)));
+                    inst.indexes().iter().fold(0, |held, &index| held | self.of(module.ty(index)));
                 true
             }
             Op::TypeInt
@@ -129,7 +129,7 @@ impl NarrowTypes {
 
 fn is_buffer_block(module: &Module, pointer: Id) -> bool {
     let levels = std::iter::successors(module.pointee(pointer), |&ty| {
-        matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray).then(|| module.args(ty)[0])
+        matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray).then(|| module.inst(ty).element_type())
     });
     levels.last().is_some_and(|block| module.has_decoration(block, Decoration::BufferBlock))
 }

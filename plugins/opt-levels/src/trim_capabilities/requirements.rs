@@ -132,7 +132,7 @@ impl Finder<'_> {
                     continue;
                 }
                 OperandKind::LiteralExtInstInteger => {
-                    let set = self.module.import_set(inst.args[0]);
+                    let set = self.module.import_set(inst.set());
                     if !set.is_non_semantic() {
                         self.wanted.extend(set.instruction(word)?.capabilities());
                     }
@@ -202,7 +202,8 @@ impl Finder<'_> {
                 want_if(sampled != 1 && format == ImageFormat::Unknown.0, WITHOUT_FORMAT);
             }
             (Op::TypeArray | Op::TypeRuntimeArray, _)
-                if self.elements.insert(inst.args[0]) && may_be_descriptor(self.module, inst.args[0]) =>
+                if self.elements.insert(inst.element_type())
+                    && may_be_descriptor(self.module, inst.element_type()) =>
             {
                 want_if(true, DESCRIPTOR_INDEXING);
                 want_if(true, DYNAMIC_INDEXING);
