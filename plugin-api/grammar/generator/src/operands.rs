@@ -32,7 +32,8 @@ enum Form {
 
 #[derive(Default)]
 struct Row<'s> {
-    is_required: bool,
+    is_ever_required: bool,
+    is_ever_optional: bool,
     /// The enum of a word.
     kind: Option<&'s Kind>,
     ops_by_place: BTreeMap<usize, Vec<&'s str>>,
@@ -101,7 +102,9 @@ pub fn render(sources: &Sources) -> String {
             }
             let row = rows.entry((form, name)).or_default();
             if !row.ops_by_place.values().flatten().any(|&op| op == instruction.name) {
-                (row.kind, row.is_required) = (kind, row.is_required || operand.quantifier.is_none());
+                row.kind = kind;
+                row.is_ever_required |= operand.quantifier.is_none();
+                row.is_ever_optional |= operand.quantifier.is_some();
                 row.ops_by_place.entry(place).or_default().push(&instruction.name);
             }
         }
@@ -113,10 +116,10 @@ pub fn render(sources: &Sources) -> String {
                 (Form::Ids, _) => "ids".to_owned(),
                 (Form::Words, _) => "words".to_owned(),
                 (_, Some(kind)) if kind.category == "BitEnum" => format!("mask<{}>", kind.kind),
-                (_, Some(kind)) if row.is_required => format!("choice<{}>", kind.kind),
+                (_, Some(kind)) if !row.is_ever_optional => format!("choice<{}>", kind.kind),
                 (_, Some(kind)) => format!("optional_choice<{}>", kind.kind),
-                (Form::Id, _) => (if row.is_required { "id" } else { "optional_id" }).to_owned(),
-                _ => (if row.is_required { "word" } else { "optional_word" }).to_owned(),
+                (Form::Id, _) => (if row.is_ever_required { "id" } else { "optional_id" }).to_owned(),
+                _ => (if row.is_ever_required { "word" } else { "optional_word" }).to_owned(),
             };
             let places = row.ops_by_place.iter().map(|(place, ops)| format!("{place}: {}", ops.join("|")));
             format!("{name} {} {reader} [{}]", snake_case(name), Vec::from_iter(places).join(", "))
