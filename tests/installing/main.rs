@@ -106,7 +106,7 @@ fn cargo_installs_from_git() {
 #[test]
 fn cargo_installs_from_the_packaged_crates() {
     let install = r#"
-        cargo package --quiet --workspace --no-verify --manifest-path "$SPVFORGE/Cargo.toml" --target-dir packed
+        cargo package --quiet --workspace --no-verify --exclude spvforge-old-rust --exclude spvforge-abi-version-1 --manifest-path "$SPVFORGE/Cargo.toml" --target-dir packed
         mkdir crates && echo '[patch.crates-io]' >patches.toml
         for crate in packed/package/*.crate; do
             name=$(basename "${crate%-*}")
