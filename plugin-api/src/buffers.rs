@@ -2,7 +2,7 @@
 
 use spvforge_grammar::{Decoration, Op, StorageClass};
 
-use crate::{At, Id, Module, section};
+use crate::{Id, Module};
 
 impl Module {
     /// Declares a storage buffer whose one member has the type `contents` and these decorations, and returns its
@@ -18,7 +18,7 @@ impl Module {
         let kind = if class == StorageClass::Uniform { Decoration::BufferBlock } else { Decoration::Block };
         let block = self.add_block_type(kind, &[(contents, 0)], decorations);
         let ty = self.pointer_type(class, block);
-        let variable = self.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::Variable, ty, &[], &[class.0]);
+        let variable = self.add_global(Op::Variable, ty, &[], &[class.0]);
         self.decorate(variable, Decoration::DescriptorSet, &[set]);
         self.decorate(variable, Decoration::Binding, &[binding]);
         variable
@@ -33,7 +33,7 @@ impl Module {
     pub fn add_array_type(&mut self, element: Id, length: Option<Id>, stride: u32) -> Id {
         let op = if length.is_some() { Op::TypeArray } else { Op::TypeRuntimeArray };
         let args = [&[element], length.as_slice()].concat();
-        let array = self.insert(At::EndOf(section::GLOBALS), Id::NONE, op, Id::NONE, &args, &[]);
+        let array = self.add_global(op, Id::NONE, &args, &[]);
         self.decorate(array, Decoration::ArrayStride, &[stride]);
         array
     }
@@ -41,11 +41,9 @@ impl Module {
     /// A new `Block` or `BufferBlock` of members with these types and offsets, each with all of `shared`.
     pub fn add_block_type(&mut self, kind: Decoration, members: &[(Id, u32)], shared: &[Decoration]) -> Id {
         let types: Vec<Id> = members.iter().map(|member| member.0).collect();
-        let block = self.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::TypeStruct, Id::NONE, &types, &[]);
+        let block = self.add_global(Op::TypeStruct, Id::NONE, &types, &[]);
         self.decorate(block, kind, &[]);
-        let mut decorate = |literals: &[u32]| {
-            self.insert(At::NoteOn(block), Id::NONE, Op::MemberDecorate, Id::NONE, &[], literals)
-        };
+        let mut decorate = |literals: &[u32]| self.add_note(block, Op::MemberDecorate, &[], literals);
         for (index, &(_, offset)) in (0..).zip(members) {
             decorate(&[index, Decoration::Offset.0, offset]);
             shared.iter().for_each(|decoration| _ = decorate(&[index, decoration.0]));

@@ -48,10 +48,8 @@ impl Module {
         ops: impl AsRef<[Op]>,
         mut decide: impl FnMut(&mut Builder<'_>, &OwnedInst) -> Result<Rewrite>,
     ) -> Result<()> {
-        let blocks = self.functions().into_iter().flat_map(|function| self.blocks(function));
-        let insts = blocks.flat_map(|block| self.insts(block));
         let chosen: Vec<Id> =
-            insts.filter(|inst| ops.as_ref().contains(&inst.op)).map(|inst| inst.id).collect();
+            self.code().filter(|inst| ops.as_ref().contains(&inst.op)).map(|inst| inst.id).collect();
         for id in chosen {
             let inst = self.inst(id).to_owned();
             if inst.has(flag::REMOVED) {
@@ -187,7 +185,7 @@ impl Builder<'_> {
         let ty = self.ty(if_true);
         if self.version() < (1, 4)
             && self.op(ty) == Op::TypeVector
-            && self.op(self.ty(condition)) == Op::TypeBool
+            && self.type_of(condition).op == Op::TypeBool
         {
             let heritage = std::mem::take(&mut self.heritage);
             condition = self.broadcast(condition, self.inst(ty).component_count());
@@ -237,7 +235,7 @@ impl Builder<'_> {
     }
 
     fn in_both_sets(&mut self, function: Math, a: Id, b: Id) -> Id {
-        debug_assert!(self.numeric(self.ty(a)).is_some_and(|numeric| numeric.kind == Kind::Int));
+        debug_assert!(self.type_of(a).numeric().is_some_and(|numeric| numeric.kind == Kind::Int));
         self.call_math(function, self.ty(a), &[a, b]).expect("both sets have integer minima and maxima")
     }
 

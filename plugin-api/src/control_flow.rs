@@ -47,7 +47,7 @@ impl Builder<'_> {
     ) -> Args {
         let (fork, cases) = (self.fork(), Vec::from_iter(cases));
         let blocks: Vec<Id> = cases.iter().map(|_| self.add_arm(fork.join, fork.join)).collect();
-        let words = self.numeric(self.ty(selector)).map_or(1, |integer| integer.width.div_ceil(32));
+        let words = self.type_of(selector).numeric().map_or(1, |integer| integer.width.div_ceil(32));
         let literals: Literals =
             cases[1..].iter().flat_map(|&case| [case, 0].into_iter().take(words as usize)).collect();
         self.select_among(&fork, Op::Switch, &[&[selector], &blocks[..]].concat(), &literals);
@@ -122,7 +122,7 @@ impl Builder<'_> {
             let join = self.add_block(At::After(head));
             return Fork { head, join, resume: At::EndOf(join) };
         }
-        if self.merge_inst(head).is_some_and(|merge| merge.op == Op::LoopMerge) {
+        if self.label(head).is_loop_header() {
             let is_at_exit = self.op(first) == Op::LoopMerge || self.has(first, flag::TERMINATOR);
             let header = head;
             head = self.move_out_of_loop_header(header);

@@ -91,11 +91,7 @@ impl<'m> Inst<'m> {
     /// The blocks that a terminator names, repeats included; a switch's default comes first.
     #[inline]
     pub fn targets(&self) -> &'m [Id] {
-        match self.op {
-            Op::Branch => self.args,
-            Op::BranchConditional | Op::Switch => &self.args[1..],
-            _ => &[],
-        }
+        self.branch_targets()
     }
 
     /// A copy that outlives edits.

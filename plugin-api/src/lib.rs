@@ -41,10 +41,12 @@ mod cfg;
 mod control_flow;
 mod error;
 mod fold;
+mod handles;
 mod id_map;
 mod inst;
 mod layout;
 mod math;
+mod memory_operands;
 pub mod metadata;
 mod module;
 mod options;
@@ -61,11 +63,13 @@ pub use budget::Budget;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Block, BlockMap, Cfg, Dominators, PostDominators, Structure};
 pub use error::{Error, Result};
+pub use handles::{Function, Label, Type};
 pub use id_map::{IdMap, IdSet};
 pub use inst::{Args, At, Inst, Literals, OwnedInst};
 pub use layout::Layout;
 pub use log;
 pub use math::Math;
+pub use memory_operands::MemoryOperands;
 pub use module::{Lanes, Numeric};
 pub use options::{OptionError, OptionSpec, OptionType, Value};
 pub use pass::{DescribesPass, Pass, Preserves};
@@ -108,8 +112,9 @@ pub use spvforge_plugin_macros::rules;
 pub mod prelude {
     pub use crate::grammar::{Address, Capability, Decoration, Op, Operand, Operands, StorageClass};
     pub use crate::{
-        Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error, Id,
-        IdMap, IdPair, IdSet, Inst, Kind, Literals, Loop, Loops, Math, Module, Overlap, OwnedInst, Remark,
-        Result, Rewrite, Scalar, Structure, Use, export_plugin, flag, log, pass, rules, section,
+        Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error,
+        Function, Id, IdMap, IdPair, IdSet, Inst, Kind, Label, Literals, Loop, Loops, Math, MemoryOperands,
+        Module, Overlap, OwnedInst, Remark, Result, Rewrite, Scalar, Structure, Type, Use, export_plugin,
+        flag, log, pass, rules, section,
     };
 }

@@ -4,7 +4,6 @@
 //! choose, and each run is numbered upward from a hash of the run. So an edit renumbers only the run it is in.
 
 use spvforge_abi::{Id, section};
-use spvforge_grammar::Op;
 
 use crate::Module;
 
@@ -69,8 +68,7 @@ fn hash_contents(module: &Module, id: Id, hashes: &[u64]) -> u64 {
             .map(|&used| hashes[used.index()] ^ u64::from(module.op(used).0));
         operands.chain(inst.literals.iter().map(|&word| word.into())).fold(mix(0, inst.op.0.into()), mix)
     };
-    let decorations =
-        module.notes_newest_first(id).filter(|&note| !matches!(module.op(note), Op::Name | Op::MemberName));
+    let decorations = module.notes_newest_first(id).filter(|&note| !module.op(note).is_name());
     decorations.map(bare).fold(bare(id), u64::wrapping_add)
 }
 

@@ -8,25 +8,6 @@ pub(crate) const WORST: u32 = READS | WRITES | CONVERGENT | GUARDED;
 pub(crate) const MASK: u32 = WORST | TERMINATOR | DEBUG | WEAK;
 
 #[inline]
-pub(crate) fn is_terminator(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Branch
-            | Op::BranchConditional
-            | Op::Switch
-            | Op::Return
-            | Op::ReturnValue
-            | Op::Unreachable
-            | Op::Kill
-            | Op::TerminateInvocation
-            | Op::IgnoreIntersectionKHR
-            | Op::TerminateRayKHR
-            | Op::EmitMeshTasksEXT
-            | Op::AbortKHR
-    )
-}
-
-#[inline]
 pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
     let plain_accesses = MemoryAccess::Aligned.0 | MemoryAccess::Nontemporal.0;
     let is_plain_access = || literals.first().is_none_or(|mask| mask & !plain_accesses == 0);
@@ -120,7 +101,7 @@ pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
             // The active set can shrink inside a block, at a demote.
             OpClass::NonUniform => READS | CONVERGENT | GUARDED,
             _ if op.is_access_chain() || op.is_untyped_access_chain() => GUARDED,
-            _ if is_terminator(op) => WORST | TERMINATOR,
+            _ if op.is_terminator() => WORST | TERMINATOR,
             _ => WORST,
         },
     }

@@ -55,7 +55,7 @@ fn encode_module(module: &mut Module, numbering: Numbering) -> Result<Vec<u32>> 
     module.children(section::TRAILER).try_for_each(|id| writer.located(id))?;
 
     let body_end = writer.words.len();
-    let is_name = |note: Id| matches!(module.op(note), Op::Name | Op::MemberName);
+    let is_name = |note: Id| module.op(note).is_name();
     let notes = std::mem::take(&mut writer.notes);
     notes.iter().filter(|&&note| is_name(note)).try_for_each(|&note| writer.note(note))?;
     module.children(section::PROCESSES).try_for_each(|id| writer.instruction(id))?;

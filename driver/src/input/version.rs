@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use spvforge_ir::grammar::{Capability, Decoration, ExecutionMode, Op, OperandKind, StorageClass};
+use spvforge_ir::grammar::{
+    Capability, Decoration, Dim, ExecutionMode, Op, Operand, OperandKind, Operands, StorageClass,
+};
 use spvforge_ir::{Error, Id, Module, section};
 
 const VERSION_1_3: u32 = 0x0001_0300;
@@ -28,10 +30,6 @@ pub(super) fn newest_valid(module: &Module) -> Result<u32, Error> {
     Err(module.error_at(id, format!("it needs SPIR-V {needed}, and {obstacle}")))
 }
 
-fn body(module: &Module, function: Id) -> impl Iterator<Item = Id> {
-    module.blocks(function).flat_map(|block| module.children(block))
-}
-
 /// Those that can depend on the version.
 fn all_instructions(module: &Module) -> Vec<Id> {
     let sections = [
@@ -41,7 +39,7 @@ fn all_instructions(module: &Module) -> Vec<Id> {
         section::PROCESSES,
         section::GLOBALS,
     ];
-    let code = module.children(section::FUNCTIONS).flat_map(|function| body(module, function));
+    let code = module.children(section::FUNCTIONS).flat_map(|function| module.body(function));
     let insts = sections.into_iter().flat_map(|section| module.children(section)).chain(code);
     insts.flat_map(|id| module.notes_newest_first(id).chain([id])).collect()
 }
@@ -52,9 +50,9 @@ fn last_version(module: &Module, id: Id) -> Option<u32> {
         (Op::AtomicCompareExchangeWeak, ..) => Some(VERSION_1_3),
         (Op::LessOrGreater, ..) => Some(VERSION_1_5),
         (Op::BranchConditional, &[_, if_true, if_false], _) if if_true == if_false => Some(VERSION_1_5),
-        (Op::TypeSampledImage, &[image], _) => (module.literals(image).first()
-            == Some(&spvforge_ir::grammar::Dim::Buffer.0))
-        .then_some(VERSION_1_5),
+        (Op::TypeSampledImage, &[image], _) => (module.op(image) == Op::TypeImage
+            && module.inst(image).dim() == Dim::Buffer)
+            .then_some(VERSION_1_5),
         _ => None,
     }
 }
@@ -83,10 +81,7 @@ fn first_version(module: &Module, id: Id, has_extensions: bool) -> Option<u32> {
 fn needs_no_listing_before_1_4(module: &Module, id: Id) -> bool {
     use StorageClass as S;
     module.op(id) == Op::Variable
-        && module
-            .literals(id)
-            .first()
-            .is_some_and(|&class| !matches!(S(class), S::Input | S::Output | S::Function))
+        && !matches!(module.inst(id).storage_class(), S::Input | S::Output | S::Function)
 }
 
 /// An entry point that lists its variables as only versions before 1.4 allow: not all, or one twice.
@@ -98,9 +93,9 @@ fn short_interface(module: &Module) -> Option<Id> {
         if !module.args(entry).iter().all(|&listed| seen.insert(listed)) {
             return true;
         }
-        let mut pending = Vec::from_iter(module.args(entry).first().copied());
+        let mut pending = Vec::from_iter(module.inst(entry).get(Operand::EntryPoint));
         while let Some(function) = pending.pop() {
-            let globals = || body(module, function).flat_map(|id| module.args(id)).copied().filter(is_global);
+            let globals = || module.body(function).flat_map(|id| module.args(id)).copied().filter(is_global);
             for &global in named.entry(function).or_insert_with(|| globals().collect()).iter() {
                 match seen.insert(global) {
                     true if module.op(global) == Op::Function => pending.push(global),

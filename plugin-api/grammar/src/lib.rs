@@ -8,6 +8,9 @@ mod newtype;
 
 mod cursor;
 mod extended;
+mod families;
+mod float;
+mod number;
 mod op;
 mod operand;
 mod operands;
@@ -23,11 +26,13 @@ mod generated {
 
 pub use cursor::OperandCursor;
 pub use extended::ExtInst;
+pub use float::FloatFormat;
 pub use generated::names::*;
+pub use number::{NumberError, NumberType};
 pub use op::{Op, Rest, Shape};
 pub use operand::{Category, Enumerant, OperandSpec, Quantifier};
-pub use operands::{Address, DebugOperand, Operand, Operands, Place};
-pub use string::{decode_string, encode_string, string_words};
+pub use operands::{Address, DebugOperand, Interpolant, Operand, Operands, Place};
+pub use string::{decode_string, decode_text, encode_string, string_words};
 pub use types::Types;
 
 /// The first word of a module.

@@ -114,64 +114,6 @@ impl Op {
         self.has_flag(OpFacts::IS_TYPE)
     }
 
-    /// Whether it says where a variable's life starts or stops.
-    #[inline]
-    pub fn is_lifetime_marker(self) -> bool {
-        matches!(self, Op::LifetimeStart | Op::LifetimeStop)
-    }
-
-    /// Whether its two operands may change places.
-    #[inline]
-    pub fn is_commutative(self) -> bool {
-        matches!(
-            self,
-            Op::IAdd
-                | Op::IMul
-                | Op::FAdd
-                | Op::FMul
-                | Op::Dot
-                | Op::IAddCarry
-                | Op::UMulExtended
-                | Op::SMulExtended
-                | Op::BitwiseAnd
-                | Op::BitwiseOr
-                | Op::BitwiseXor
-                | Op::LogicalAnd
-                | Op::LogicalOr
-                | Op::LogicalEqual
-                | Op::LogicalNotEqual
-                | Op::IEqual
-                | Op::INotEqual
-                | Op::FOrdEqual
-                | Op::FOrdNotEqual
-                | Op::FUnordEqual
-                | Op::FUnordNotEqual
-        )
-    }
-
-    /// Whether it is one of the four access chains on typed pointers.
-    #[inline]
-    pub fn is_access_chain(self) -> bool {
-        matches!(self, Op::AccessChain | Op::InBoundsAccessChain) || self.has_element_index()
-    }
-
-    /// Whether it is such a chain whose first index steps over whole objects.
-    #[inline]
-    pub fn has_element_index(self) -> bool {
-        matches!(self, Op::PtrAccessChain | Op::InBoundsPtrAccessChain)
-    }
-
-    #[inline]
-    pub fn is_untyped_access_chain(self) -> bool {
-        matches!(
-            self,
-            Op::UntypedAccessChainKHR
-                | Op::UntypedInBoundsAccessChainKHR
-                | Op::UntypedPtrAccessChainKHR
-                | Op::UntypedInBoundsPtrAccessChainKHR
-        )
-    }
-
     /// The operands after the result type and the result id.
     #[inline]
     pub fn operands(self) -> &'static [OperandSpec] {

@@ -146,6 +146,17 @@ impl crate::StorageClass {
 }
 
 impl Capability {
+    /// These and all that they imply, each once.
+    pub fn with_implied(declared: impl IntoIterator<Item = Self>) -> std::collections::BTreeSet<Self> {
+        let (mut all, mut pending) = (std::collections::BTreeSet::new(), Vec::from_iter(declared));
+        while let Some(capability) = pending.pop() {
+            if all.insert(capability) {
+                pending.extend(capability.implies());
+            }
+        }
+        all
+    }
+
     /// The capabilities that declaring this one directly declares too.
     pub fn implies(self) -> &'static [Capability] {
         Self::KIND.enumerant(self.0).map_or(&[], Enumerant::capabilities)

@@ -37,7 +37,17 @@ impl Place for Address {
     }
 }
 
-/// Operands that the debug instruction sets have in the same place.
+/// What one of GLSL's interpolation functions interpolates. The caller knows that the instruction is one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interpolant;
+
+impl Place for Interpolant {
+    fn index(self, op: Op, _: &[u32]) -> Option<usize> {
+        (op == Op::ExtInst).then_some(1)
+    }
+}
+
+/// Operands of the debug instruction sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DebugOperand {
@@ -45,7 +55,7 @@ pub enum DebugOperand {
     Described,
     /// The lexical scope of a `DebugScope`.
     Scope,
-    /// The `DebugInlinedAt` of a `DebugScope`.
+    /// The `DebugInlinedAt` of a `DebugScope`, or the next outer one of a `DebugInlinedAt`.
     InlinedAt,
     /// The first line of a `DebugLine`.
     LineStart,
@@ -58,6 +68,8 @@ impl Place for DebugOperand {
             literals.first().filter(|_| matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR))?;
         match (self, DebugOp(*number)) {
             (Self::Scope, DebugOp::DebugScope) => Some(1),
+            // OpenCL's set has a literal for the line, and the shaders' an id.
+            (Self::InlinedAt, DebugOp::DebugInlinedAt) => Some(if literals.len() > 1 { 2 } else { 3 }),
             (Self::Described, DebugOp::DebugDeclare | DebugOp::DebugValue)
             | (Self::InlinedAt, DebugOp::DebugScope)
             | (Self::LineStart, DebugOp::DebugLine) => Some(2),
@@ -186,6 +198,29 @@ macro_rules! named_operands {
                     Op::LoopControlINTEL => self.loop_control_parameters().first().copied().unwrap_or(0),
                     _ => self.loop_control().0,
                 }
+            }
+
+            /// The ids that an operation computes with: all but the set of an `OpExtInst`.
+            #[inline]
+            fn inputs(self) -> &'m [Self::Id] {
+                if self.parts().0 == Op::ExtInst { self.ext_operands() } else { self.parts().1 }
+            }
+
+            /// The blocks that a terminator names, repeats included; a switch's default comes first.
+            #[inline]
+            fn branch_targets(self) -> &'m [Self::Id] {
+                match self.parts() {
+                    (Op::Branch, targets, _) | (Op::BranchConditional | Op::Switch, [_, targets @ ..], _) => targets,
+                    _ => &[],
+                }
+            }
+
+            /// The words that follow a decoration, an execution mode, an entry point's model, the number of an
+            /// `OpExtInst` or the opcode of an `OpSpecConstantOp`.
+            #[inline]
+            fn parameters(self) -> &'m [u32] {
+                let (op, _, literals) = self.parts();
+                literals.get(1 + usize::from(op.is_member_decoration())..).unwrap_or_default()
             }
 
             /// The condition of a conditional branch or a select, or the selector of a switch.

@@ -22,3 +22,8 @@ pub fn string_words(words: &[u32]) -> Option<usize> {
     let has_zero_byte = |word: u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
     words.iter().position(|&word| has_zero_byte(word)).map(|last| last + 1)
 }
+
+/// The string that the words start with, where bytes that are no UTF-8 are replaced.
+pub fn decode_text(words: &[u32]) -> Option<String> {
+    decode_string(words).map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
+}

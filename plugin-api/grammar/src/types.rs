@@ -24,7 +24,7 @@ pub trait Types {
     #[inline]
     fn storage_class(&self, pointer_type: Self::Id) -> Option<StorageClass> {
         let ty = self.parts_of(pointer_type);
-        matches!(ty.0, Op::TypePointer | Op::TypeUntypedPointerKHR).then(|| ty.storage_class())
+        ty.0.is_pointer().then(|| ty.storage_class())
     }
 
     /// How many lanes, columns, elements or members it has. `None` if it is no composite, or if a specialization
@@ -51,6 +51,15 @@ pub trait Types {
             }
             _ => &[],
         }
+    }
+
+    /// What an array, or an array of arrays, holds; for any other type, itself.
+    #[inline]
+    fn without_arrays(&self, ty: Self::Id) -> Self::Id {
+        let element =
+            |&ty: &Self::Id| self.parts_of(ty).0.is_array().then(|| self.parts_of(ty).element_type());
+        // SPIR-V allows no deeper nest, and a pass may have made a cycle.
+        std::iter::successors(Some(ty), element).take(256).last().unwrap_or(ty)
     }
 
     /// The type of a composite's part. Only a struct needs the index.

@@ -1,8 +1,8 @@
 //! Adds built-in inputs.
 
-use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
+use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, Operands, StorageClass};
 
-use crate::{At, Id, Module, section};
+use crate::{Id, Module, section};
 
 impl Module {
     /// The `Input` variable of a built-in, listed in every entry point. If there is none it is made, to hold
@@ -20,17 +20,15 @@ impl Module {
 
     fn declare_built_in(&mut self, built_in: BuiltIn, ty: Id) -> Id {
         let (pointer, class) = (self.pointer_type(StorageClass::Input, ty), [StorageClass::Input.0]);
-        let variable = self.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::Variable, pointer, &[], &class);
+        let variable = self.add_global(Op::Variable, pointer, &[], &class);
         self.decorate(variable, Decoration::BuiltIn, &[built_in.0]);
         // Vulkan wants a fragment shader's integer inputs flat, built-in or not.
-        let scalar = if matches!(self.op(ty), Op::TypeVector | Op::TypeArray) {
-            self.part_type(ty, 0).unwrap_or(ty)
-        } else {
-            ty
-        };
-        let fragment = Some(&ExecutionModel::Fragment.0);
+        let scalar = self
+            .part_type(ty, 0)
+            .filter(|_| matches!(self.op(ty), Op::TypeVector | Op::TypeArray))
+            .unwrap_or(ty);
         if self.op(scalar) == Op::TypeInt
-            && self.insts(section::ENTRY_POINTS).any(|entry| entry.literals.first() == fragment)
+            && self.entry_points().any(|entry| entry.execution_model() == ExecutionModel::Fragment)
         {
             self.decorate(variable, Decoration::Flat, &[]);
         }

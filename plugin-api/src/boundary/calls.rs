@@ -173,9 +173,7 @@ impl Module {
 
     /// The names and decorations of `id`. Their operands leave the target out.
     pub fn notes(&self, id: Id) -> Vec<Id> {
-        let mut notes = Vec::new();
-        call!(into notes, self.ir.notes(id));
-        notes
+        self.notes_inline(id).into_vec()
     }
 
     pub(crate) fn notes_inline(&self, id: Id) -> SmallVec<[Id; 8]> {

@@ -55,7 +55,7 @@ fn insert(module: &mut Module, composite: Id, path: &[u32], value: Id) -> Option
 fn flatten(module: &mut Module, operands: &[Id]) -> Option<Args> {
     let mut lanes = Args::new();
     for &operand in operands {
-        match module.op(module.ty(operand)) {
+        match module.type_of(operand).op {
             Op::TypeVector => lanes.extend(parts(module, operand)?),
             Op::TypeVectorIdEXT => return None,
             _ => lanes.push(operand),

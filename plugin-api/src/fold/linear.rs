@@ -55,7 +55,7 @@ pub(super) fn fold(module: &mut Module, op: Op, ty: Id, args: &[Id]) -> Option<I
     if !module.rounds_to_nearest() {
         return None;
     }
-    let (a, b) = (columns(module, args[0])?, columns(module, *args.last()?)?);
+    let (a, b) = (columns(module, *args.first()?)?, columns(module, *args.last()?)?);
     let result = match op {
         Op::Transpose => transpose(&a),
         Op::MatrixTimesVector | Op::MatrixTimesMatrix => multiply(&a, &b)?,

@@ -45,7 +45,7 @@ impl Module {
     #[inline]
     pub fn fold_with(&mut self, inst: Id, args: &[Id]) -> Option<Id> {
         let Inst { op, ty, flags, literals, .. } = self.inst(inst);
-        if !args.iter().skip((op == Op::ExtInst).into()).all(|&arg| self.is_constant(arg)) {
+        if !(op, args, literals).inputs().iter().all(|&arg| self.is_constant(arg)) {
             return None;
         }
         // It may have a rounding mode, or saturate.
@@ -63,8 +63,7 @@ impl Module {
     /// The constant that an undecorated instruction with these contents gives.
     #[inline]
     pub fn fold(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Option<Id> {
-        let inst = (op, args, literals);
-        let operands = if op == Op::ExtInst { inst.ext_operands() } else { args };
+        let operands = (op, args, literals).inputs();
         if operands.is_empty() || !operands.iter().all(|&operand| self.is_constant(operand)) {
             return None;
         }
@@ -85,7 +84,7 @@ impl Module {
             _ if op == Op::ExtInst => {}
             _ => return None,
         }
-        if op == Op::Select && self.op(self.ty(inst.condition())) == Op::TypeBool {
+        if op == Op::Select && self.type_of(inst.condition()).op == Op::TypeBool {
             return Some(if self.scalar(inst.condition())?.bits != 0 {
                 inst.object1()
             } else {
@@ -101,7 +100,7 @@ impl Module {
         if result.kind == Kind::Float && !is_exact && !self.rounds_to_nearest() {
             return None;
         }
-        let operands = args[usize::from(op == Op::ExtInst)..].iter().map(|&arg| self.lanes(arg));
+        let operands = inst.inputs().iter().map(|&arg| self.lanes(arg));
         let operands: SmallVec<[Lanes; 3]> = operands.collect::<Option<_>>()?;
         let bits = match op {
             Op::ExtInst => extended::fold(

@@ -30,8 +30,7 @@ impl Module {
     /// The block's `OpSelectionMerge` or `OpLoopMerge`.
     #[inline]
     pub fn merge_inst(&self, block: Id) -> Option<Inst<'_>> {
-        Some(self.inst(self.terminator(block).previous))
-            .filter(|inst| matches!(inst.op, Op::SelectionMerge | Op::LoopMerge))
+        Some(self.inst(self.terminator(block).previous)).filter(|inst| inst.op.is_merge())
     }
 
     /// The last place in the block for ordinary instructions.

@@ -23,7 +23,7 @@ pub(crate) struct Heritage {
 impl Heritage {
     /// These flags in place of its own, and no permission to be inexact.
     pub fn reduced_to(self, flags: u32, module: &Module) -> Self {
-        Self { flags, fast_math: self.fast_math.filter(|_| module.has_own_modes()).map(|_| STRICT) }
+        Self { flags, fast_math: self.fast_math.filter(|_| module.needs_strict_moves()).map(|_| STRICT) }
     }
 }
 
@@ -47,14 +47,7 @@ impl Module {
                 let is_alignment = matches!(note.op, Op::Decorate | Op::DecorateId)
                     && matches!(note.decoration(), Decoration::Alignment | Decoration::AlignmentId);
                 if is_alignment {
-                    self.insert(
-                        crate::At::NoteOn(new),
-                        Id::NONE,
-                        note.op,
-                        Id::NONE,
-                        &note.args,
-                        &note.literals,
-                    );
+                    self.add_note(new, note.op, &note.args, &note.literals);
                 }
             }
         }
@@ -89,7 +82,7 @@ impl Module {
     #[inline]
     pub(crate) fn heritage(&self, id: Id) -> Heritage {
         let flags = self.inst(id).flags;
-        let mode = || self.decoration(id, Decoration::FPFastMathMode)?.first().copied();
+        let mode = || self.decoration_value(id, Decoration::FPFastMathMode);
         Heritage { flags, fast_math: if flags & flag::OTHER_DECORATION == 0 { None } else { mode() } }
     }
 
@@ -103,7 +96,7 @@ impl Module {
 
     #[inline]
     pub(crate) fn hand_on(&mut self, heritage: Heritage, new: Id) {
-        if heritage.flags & FLAGS != 0 || heritage.fast_math.is_some() || self.has_own_modes() {
+        if heritage.flags & FLAGS != 0 || heritage.fast_math.is_some() || self.needs_strict_moves() {
             self.hand_on_decorations(heritage, new);
         }
     }
@@ -113,7 +106,7 @@ impl Module {
         let flags = if is_arithmetic(inst.op) { flags } else { flags & !flag::NO_CONTRACTION };
         let only_moves = inst.op.class() == OpClass::Composite
             || matches!(inst.op, Op::Phi | Op::Select | Op::Load | Op::Bitcast);
-        let mode = if only_moves { Some(STRICT).filter(|_| self.has_own_modes()) } else { fast_math };
+        let mode = if only_moves { Some(STRICT).filter(|_| self.needs_strict_moves()) } else { fast_math };
         let mode = mode.filter(|_| flags & flag::NO_CONTRACTION == 0 && self.takes_fast_math_mode(&inst));
         self.inherit_decorations(new, flags);
         mode.into_iter().for_each(|mode| self.decorate(new, Decoration::FPFastMathMode, &[mode]));
@@ -122,7 +115,7 @@ impl Module {
     /// Whether a new instruction may not take the default mode: another has opted out of it, or it rules out the
     /// infinity that speculated code may hand to a select.
     #[inline]
-    fn has_own_modes(&self) -> bool {
+    fn needs_strict_moves(&self) -> bool {
         let assumes_finite = |mode: Inst<'_>| {
             let finite = FPFastMathMode::NotNaN.0 | FPFastMathMode::NotInf.0;
             mode.op == Op::ExecutionModeId
@@ -134,13 +127,13 @@ impl Module {
                 && (self.uses_decoration(Decoration::FPFastMathMode)
                     || self.insts(section::EXECUTION_MODES).any(assumes_finite))
         };
-        *self.memo.has_own_modes.get_or_init(ask)
+        *self.memo.needs_strict_moves.get_or_init(ask)
     }
 
     /// Whether the instruction may be decorated `FPFastMathMode`.
     pub(crate) fn takes_fast_math_mode(&self, inst: &Inst<'_>) -> bool {
         let holds_float = |ty: Id| self.contains(ty, &self.memo.float_types, |ty| ty.op == Op::TypeFloat);
-        let is_comparison = (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&inst.op);
+        let is_comparison = inst.op.is_float_comparison();
         let may = matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod)
             || self.has_capability(Capability::FloatControls2)
             || self.version() >= (1, 6) && (is_comparison || matches!(inst.op, Op::FNegate | Op::ExtInst));

@@ -14,10 +14,10 @@ use std::cell::{Cell, OnceCell, RefCell};
 pub use constants::Lanes;
 pub(crate) use inheritance::Heritage;
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, Operands, decode_string, encode_string};
+use spvforge_grammar::{AddressingModel, Capability, ExtSet, Op, Operands, decode_text, encode_string};
 pub use types::Numeric;
 
-use crate::{Id, Inst, Math, Module, Use, flag, section};
+use crate::{At, Id, Inst, Math, Module, Use, flag, section};
 
 /// Answers that cannot change while a pass runs, or that only gain entries.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub(crate) struct Memo {
     plain_data: RefCell<FxHashMap<Id, bool>>,
     volatile_types: RefCell<FxHashMap<Id, bool>>,
     float_types: RefCell<FxHashMap<Id, bool>>,
-    has_own_modes: OnceCell<bool>,
+    needs_strict_moves: OnceCell<bool>,
     /// For a block with a long head: a phi or variable that was its last. It is only a place to start from.
     heads: RefCell<FxHashMap<Id, Id>>,
     rounds_to_nearest: OnceCell<bool>,
@@ -107,15 +107,51 @@ impl Module {
         uses
     }
 
+    /// The instruction of each of those uses.
+    pub fn users(&self, id: Id) -> impl Iterator<Item = Inst<'_>> {
+        self.uses(id).into_iter().map(|found| self.inst(found.user))
+    }
+
+    /// The types, constants or variables that have this opcode.
+    pub fn globals(&self, op: Op) -> Vec<Id> {
+        self.insts(section::GLOBALS).filter(|inst| inst.op == op).map(|inst| inst.id).collect()
+    }
+
+    /// Each `OpEntryPoint`. Its name is in its [`parameters`](Operands::parameters).
+    pub fn entry_points(&self) -> impl Iterator<Item = Inst<'_>> {
+        self.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint)
+    }
+
+    /// The instructions of every function that may be edited.
+    pub fn code(&self) -> impl Iterator<Item = Inst<'_>> {
+        self.open_functions().flat_map(|function| self.function(function).body())
+    }
+
+    /// Whether the instruction is in a function that may be edited.
+    pub fn is_editable_code(&self, id: Id) -> bool {
+        self.function_of(id).is_some_and(|function| !self.has(function, flag::FROZEN))
+    }
+
+    /// Makes a new global, where [`intern`](Self::intern) would find an equal one.
+    pub fn add_global(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
+        self.insert(At::EndOf(section::GLOBALS), Id::NONE, op, ty, args, literals)
+    }
+
+    /// Changes its result's type, and keeps the rest.
+    pub fn set_type(&mut self, id: Id, ty: Id) {
+        let inst = self.inst(id).to_owned();
+        self.update(id, inst.op, ty, &inst.args, &inst.literals);
+    }
+
     /// The functions that have a body and may be edited.
     pub fn functions(&self) -> Vec<Id> {
         self.open_functions().collect()
     }
 
     fn open_functions(&self) -> impl Iterator<Item = Id> {
-        let is_open =
-            |function: &Inst<'_>| !function.has(flag::FROZEN) && self.op(function.last_child) == Op::Label;
-        self.insts(section::FUNCTIONS).filter(is_open).map(|function| function.id)
+        self.insts(section::FUNCTIONS)
+            .map(|inst| inst.id)
+            .filter(|&id| !self.has(id, flag::FROZEN) && self.function(id).has_body())
     }
 
     /// Those of [`functions`](Self::functions) that were edited since this pass last finished.
@@ -199,7 +235,7 @@ impl Module {
 
     /// The string that the instruction's literals start with, as in `OpString` or `OpName`.
     pub fn text(&self, id: Id) -> Option<String> {
-        decode_string(self.literals(id)).map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned())
+        decode_text(self.literals(id))
     }
 
     /// Finds or makes the `OpExtInstImport`.

@@ -72,10 +72,8 @@ impl Module {
             return chain.indexes().iter().any(|&index| !self.is_global(index));
         }
         // An array of data in a buffer has a stride.
-        let is_array = |ty: &Id| {
-            matches!(self.op(*ty), Op::TypeArray | Op::TypeRuntimeArray)
-                && !self.has_decoration(*ty, Decoration::ArrayStride)
-        };
+        let is_array =
+            |ty: &Id| self.op(*ty).is_array() && !self.has_decoration(*ty, Decoration::ArrayStride);
         let levels = std::iter::successors(self.pointee(self.ty(chain.base())), |&ty| self.part_type(ty, 0));
         levels.take_while(is_array).zip(chain.indexes()).any(|(_, &index)| !self.is_global(index))
     }

@@ -1,6 +1,6 @@
 //! Names and decorations.
 
-use spvforge_grammar::{Decoration, Op, Operands, encode_string};
+use spvforge_grammar::{Decoration, FunctionParameterAttribute, LinkageType, Op, Operands, encode_string};
 
 use crate::{At, Id, Inst, Module, flag};
 
@@ -15,20 +15,15 @@ impl Module {
 
     /// Each decoration of `id` itself, with its literals.
     pub fn decorations(&self, id: Id) -> impl Iterator<Item = (Decoration, &[u32])> {
-        let own = self
-            .decoration_notes(id)
-            .filter(|note| matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString));
-        own.map(|note| (note.decoration(), &note.literals[1..]))
+        let own = self.decoration_notes(id).filter(|note| note.op.is_decoration());
+        own.map(|note| (note.decoration(), note.parameters()))
     }
 
     /// Each decoration of a struct's members: the member, the decoration and its literals.
     pub fn member_decorations(&self, ty: Id) -> impl Iterator<Item = (u32, Decoration, &[u32])> {
-        let of_members = |note: &Inst<'_>| {
-            matches!(note.op, Op::MemberDecorate | Op::MemberDecorateString | Op::MemberDecorateIdEXT)
-        };
         self.decoration_notes(ty)
-            .filter(of_members)
-            .map(|note| (note.member(), note.decoration(), &note.literals[2..]))
+            .filter(|note| note.op.is_member_decoration())
+            .map(|note| (note.member(), note.decoration(), note.parameters()))
     }
 
     /// The ids that the decorations of `id` and of its members name.
@@ -39,6 +34,21 @@ impl Module {
     /// The decoration's literals, if `id` has it.
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<&[u32]> {
         self.decorations(id).find(|&(found, _)| found == decoration).map(|(_, literals)| literals)
+    }
+
+    /// The one literal of a decoration such as `Binding`, if `id` has it.
+    pub fn decoration_value(&self, id: Id, decoration: Decoration) -> Option<u32> {
+        self.decoration(id, decoration)?.first().copied()
+    }
+
+    /// What other modules may do with a function or a variable.
+    pub fn linkage(&self, id: Id) -> Option<LinkageType> {
+        self.decoration(id, Decoration::LinkageAttributes)?.last().copied().map(LinkageType)
+    }
+
+    /// Whether a kernel's parameter has this `FuncParamAttr`.
+    pub fn has_parameter_attribute(&self, parameter: Id, attribute: FunctionParameterAttribute) -> bool {
+        self.decorations(parameter).any(|found| found == (Decoration::FuncParamAttr, &[attribute.0]))
     }
 
     /// Whether the instruction itself has it, as opposed to one of its members.
@@ -62,22 +72,12 @@ impl Module {
         {
             self.undecorate(id, decoration);
         }
-        self.insert(
-            At::NoteOn(id),
-            Id::NONE,
-            Op::Decorate,
-            Id::NONE,
-            &[],
-            &[&[decoration.0], literals].concat(),
-        );
+        self.add_note(id, Op::Decorate, &[], &[&[decoration.0], literals].concat());
     }
 
     /// Removes each such decoration of the instruction itself.
     pub fn undecorate(&mut self, id: Id, decoration: Decoration) {
-        let is_it = |note: &Inst<'_>| {
-            matches!(note.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
-                && note.decoration() == decoration
-        };
+        let is_it = |note: &Inst<'_>| note.op.is_decoration() && note.decoration() == decoration;
         let notes: Vec<Id> = self.decoration_notes(id).filter(is_it).map(|note| note.id).collect();
         notes.into_iter().for_each(|note| self.remove(note));
     }
@@ -85,8 +85,7 @@ impl Module {
     /// Whether both have the same decorations, in the same order.
     pub fn have_same_decorations(&self, a: Id, b: Id) -> bool {
         let contents = |id| {
-            let decorations =
-                self.decoration_notes(id).filter(|note| !matches!(note.op, Op::Name | Op::MemberName));
+            let decorations = self.decoration_notes(id).filter(|note| !note.op.is_name());
             decorations.map(|note| (note.op, note.args, note.literals))
         };
         contents(a).eq(contents(b))
@@ -105,6 +104,11 @@ impl Module {
                 self.remove(note);
             }
         }
-        self.insert(At::NoteOn(id), Id::NONE, Op::Name, Id::NONE, &[], &encode_string(name));
+        self.add_note(id, Op::Name, &[], &encode_string(name));
+    }
+
+    /// Hangs a name or a decoration of any form from `target`, which its operands leave out.
+    pub fn add_note(&mut self, target: Id, op: Op, args: &[Id], literals: &[u32]) {
+        self.insert(At::NoteOn(target), Id::NONE, op, Id::NONE, args, literals);
     }
 }

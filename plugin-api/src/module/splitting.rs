@@ -34,7 +34,7 @@ impl Module {
 
     /// An `OpSampledImage` may be used only in its own block, so each user in another gets a copy.
     pub fn localise_sampled_images(&mut self, function: Id) {
-        let insts = self.blocks(function).into_iter().flat_map(|block| self.insts(block));
+        let insts = self.function(function).body();
         let combined: Vec<(Id, Id)> =
             insts.filter(|inst| inst.op == Op::SampledImage).map(|inst| (inst.id, inst.parent)).collect();
         for (sampled, home) in combined {

@@ -30,7 +30,7 @@ impl Module {
         }
         // The decoration of an image's variable is about its texels.
         self.op(inst.ty) != Op::TypeImage
-            && inst.args.iter().any(|&arg| match self.op(self.ty(arg)) {
+            && inst.args.iter().any(|&arg| match self.type_of(arg).op {
                 Op::TypePointer | Op::TypeUntypedPointerKHR => self.is_volatile(arg),
                 Op::TypeImage => self.is_volatile_image(arg),
                 _ => false,
@@ -41,7 +41,7 @@ impl Module {
     fn is_volatile_image(&self, image: Id) -> bool {
         let source = self.inst(image);
         source.op != Op::Load
-            || self.storage_class(self.ty(source.pointer())) != Some(StorageClass::UniformConstant)
+            || self.type_of(source.pointer()).class() != Some(StorageClass::UniformConstant)
             || self.is_volatile(source.pointer())
     }
 
@@ -50,7 +50,7 @@ impl Module {
         if !self.has_volatile_memory() {
             return false;
         }
-        let class = self.storage_class(self.ty(pointer));
+        let class = self.type_of(pointer).class();
         // A shader's own copy of a buffer's struct keeps the type, whose decorations mean nothing there.
         let is_own =
             matches!(class, Some(StorageClass::Function | StorageClass::Private)) && self.is_shader();
@@ -77,7 +77,7 @@ impl Module {
     /// Vulkan memory model, what a shader's work-group or patch shares always is. Such a loop must stay, and load
     /// again in each iteration.
     pub fn may_be_awaited(&self, pointer: Id) -> bool {
-        let is_shared = match self.storage_class(self.ty(pointer)) {
+        let is_shared = match self.type_of(pointer).class() {
             Some(StorageClass::Workgroup | StorageClass::TaskPayloadWorkgroupEXT) => true,
             Some(StorageClass::Output) => {
                 self.has_capability(Capability::Tessellation)

@@ -1,6 +1,6 @@
 //! What a group of instructions allows together, and what their replacement inherits from them.
 
-use spvforge_grammar::{Capability, Decoration, Op, OpClass};
+use spvforge_grammar::{Capability, Decoration, Op, OpClass, Operands};
 
 use super::{Controls, FunctionPolicy, Permissions, Rounding};
 use crate::math::Precision;
@@ -58,8 +58,7 @@ impl FunctionPolicy<'_> {
             if mode.is_none() && self.precise.contains(id) {
                 any_flags |= flag::NO_CONTRACTION;
             }
-            let operand =
-                inst.args.get(usize::from(inst.op == Op::ExtInst)).map_or(Id::NONE, |&arg| module.ty(arg));
+            let operand = inst.inputs().first().map_or(Id::NONE, |&arg| module.ty(arg));
             for ty in [inst.ty].into_iter().chain(Some(operand).filter(|&operand| operand != inst.ty)) {
                 let Some(own) = module.numeric(ty).filter(|own| own.kind == Kind::Float) else { continue };
                 if float.get_or_insert(Numeric { lanes: 1, ..own }).width != own.width {
@@ -115,7 +114,7 @@ impl Evidence {
             if is_arithmetic { self.flags } else { self.flags & !flag::NO_CONTRACTION },
         );
         let Some(spelled) = self.spelled.filter(|_| self.flags & flag::NO_CONTRACTION == 0) else { return };
-        let is_comparison = (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op);
+        let is_comparison = op.is_float_comparison();
         let takes_mode = match op {
             Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FMod => true,
             _ if module.has_capability(Capability::FloatControls2) => is_arithmetic || is_comparison,

@@ -3,7 +3,7 @@
 //! It errs on the large side: any write that may reach a read counts, and so does any branch that leads to a block.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Decoration, Op, Operand, Operands, StorageClass};
+use spvforge_grammar::{Decoration, Op, Operands, StorageClass};
 
 use crate::{Id, IdSet, Inst, Module, flag, section};
 
@@ -25,12 +25,10 @@ fn trace(module: &Module, mut pointer: Id) -> (Memory, Vec<Id>) {
     for _ in 0..MAX_CHAINS {
         let inst = module.inst(pointer);
         match inst.op {
-            Op::AccessChain | Op::InBoundsAccessChain | Op::CopyObject => {
-                indices.splice(
-                    ..0,
-                    inst.op.is_access_chain().then(|| inst.indexes()).into_iter().flatten().copied(),
-                );
-                pointer = inst.get(Operand::Base).unwrap_or_else(|| inst.operand());
+            Op::CopyObject => pointer = inst.operand(),
+            Op::AccessChain | Op::InBoundsAccessChain => {
+                indices.splice(..0, inst.indexes().iter().copied());
+                pointer = inst.base();
             }
             Op::Variable => {
                 use StorageClass as S;
@@ -48,21 +46,20 @@ fn trace(module: &Module, mut pointer: Id) -> (Memory, Vec<Id>) {
 
 /// Whether the part of the variable that the indices select may overlap an invariant one.
 fn touches_invariant(module: &Module, variable: Id, indices: &[Id]) -> bool {
-    if module.storage_class(module.ty(variable)) != Some(StorageClass::Output) {
+    if module.type_of(variable).class() != Some(StorageClass::Output) {
         return false;
     }
     if module.has_decoration(variable, Decoration::Invariant) {
         return true;
     }
-    let (mut ty, mut indices) = (module.pointee(module.ty(variable)).unwrap_or(Id::NONE), indices.iter());
+    let (mut ty, mut indices) = (module.type_of(variable).pointee().id, indices.iter());
     for _ in 0..MAX_CHAINS {
-        if !matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+        if !module.op(ty).is_array() {
             let chosen = indices.next().and_then(|&index| module.index(index));
             let mut members =
                 module.member_decorations(ty).filter(|(_, found, _)| *found == Decoration::Invariant);
             // The decoration may also stand on a member of a nested struct.
-            let is_nested =
-                |&member: &Id| matches!(module.op(innermost_element(module, member)), Op::TypeStruct);
+            let is_nested = |&member: &Id| module.as_type(member).without_arrays().op == Op::TypeStruct;
             return members.any(|(member, ..)| chosen.is_none_or(|chosen| chosen == member))
                 || module.op(ty) == Op::TypeStruct && module.args(ty).iter().any(is_nested);
         }
@@ -70,17 +67,6 @@ fn touches_invariant(module: &Module, variable: Id, indices: &[Id]) -> bool {
         indices.next();
     }
     true
-}
-
-fn innermost_element(module: &Module, mut ty: Id) -> Id {
-    while module.op(ty) == Op::TypeArray {
-        ty = module.inst(ty).element_type();
-    }
-    ty
-}
-
-fn has_body(module: &Module, function: Id) -> bool {
-    module.op(module.inst(function).last_child) == Op::Label
 }
 
 struct Slice<'m> {
@@ -103,9 +89,7 @@ pub(super) fn slice(module: &Module) -> IdSet {
     let (writers, returns) = Default::default();
     let mut slice = Slice { module, members: IdSet::default(), pending: Vec::new(), writers, returns };
     for function in module.children(section::FUNCTIONS) {
-        for block in module.blocks(function) {
-            module.insts(block).for_each(|inst| slice.index(function, &inst));
-        }
+        module.function(function).body().for_each(|inst| slice.index(function, &inst));
     }
     slice.add_writers(Memory::Anywhere);
     while let Some(id) = slice.pending.pop() {
@@ -124,14 +108,14 @@ impl Slice<'_> {
             Op::Store => &[inst.pointer()],
             Op::CopyMemory | Op::CopyMemorySized => &[inst.target()],
             Op::SelectionMerge | Op::LoopMerge => return,
-            Op::FunctionCall if has_body(module, inst.function()) => return,
+            Op::FunctionCall if module.function(inst.function()).has_body() => return,
             _ if inst.has(flag::TERMINATOR) || !inst.has(flag::WRITES) => return,
             _ => {
                 self.writers.entry(Memory::Shared).or_default().push(inst.id);
                 inst.args
             }
         };
-        for &pointer in written.iter().filter(|&&arg| module.storage_class(module.ty(arg)).is_some()) {
+        for &pointer in written.iter().filter(|&&arg| module.type_of(arg).class().is_some()) {
             match trace(module, pointer) {
                 (Memory::Variable(variable), indices) if touches_invariant(module, variable, &indices) => {
                     self.pending.push(inst.id);
@@ -147,7 +131,7 @@ impl Slice<'_> {
 
     fn follow(&mut self, inst: &Inst<'_>) {
         let module = self.module;
-        let users = || module.uses(inst.id).into_iter().map(|found| module.inst(found.user));
+        let users = || module.users(inst.id);
         match inst.op {
             Op::Function => {
                 self.pending.extend(users().filter(|user| user.op == Op::FunctionCall).map(|call| call.id))
@@ -164,7 +148,7 @@ impl Slice<'_> {
             Op::BranchConditional | Op::Switch => {
                 self.pending.extend([inst.parent].into_iter().chain(inst.decider()))
             }
-            Op::FunctionCall if has_body(module, inst.function()) => {
+            Op::FunctionCall if module.function(inst.function()).has_body() => {
                 self.pending.extend(self.returns.remove(&inst.function()).unwrap_or_default());
                 self.pending.extend(inst.arguments().iter().chain([&inst.parent]));
             }
@@ -186,7 +170,7 @@ impl Slice<'_> {
         if reader.op != Op::Load {
             self.add_writers(Memory::Shared);
         }
-        for &pointer in reader.args.iter().filter(|&&arg| module.storage_class(module.ty(arg)).is_some()) {
+        for &pointer in reader.args.iter().filter(|&&arg| module.type_of(arg).class().is_some()) {
             match trace(module, pointer).0 {
                 Memory::Anywhere => {
                     self.pending.extend(std::mem::take(&mut self.writers).into_values().flatten())

@@ -127,7 +127,7 @@ impl Modes {
                         controls.stated = controls.default;
                     }
                     (ExecutionMode::ContractionOff, _) => withheld = withheld | Permissions::Contract,
-                    _ if inst.literals.get(1) != Some(&width) => {}
+                    _ if inst.parameters().first() != Some(&width) => {}
                     (ExecutionMode::SignedZeroInfNanPreserve, _) => {
                         withheld =
                             withheld | Permissions::NoNaNs | Permissions::NoInfs | Permissions::NoSignedZeros;
@@ -166,13 +166,13 @@ pub(super) fn of_functions(module: &Module, default: Permissions) -> FxHashMap<I
         }
     }
     let (mut pending, mut kernels) = (Vec::new(), FxHashMap::default());
-    for entry in module.insts(section::ENTRY_POINTS).filter(|entry| entry.op == Op::EntryPoint) {
+    for entry in module.entry_points() {
         let (function, stage) = (entry.entry_point(), entry.execution_model());
         let declared = declared.entry(function).or_default();
         let modes = Modes::of_entry_point(module, stage, declared, default);
         pending.push((function, modes));
         if stage == ExecutionModel::Kernel {
-            kernels.insert(&entry.literals[1..], modes);
+            kernels.insert(entry.parameters(), modes);
         }
     }
     let calls = module.call_graph();

@@ -47,7 +47,7 @@ impl Flow {
     fn of(module: &Module) -> (Self, Vec<Id>) {
         let (mut flow, mut marked) = (Self::default(), Vec::new());
         for function in module.children(section::FUNCTIONS) {
-            for inst in module.blocks(function).into_iter().flat_map(|block| module.insts(block)) {
+            for inst in module.function(function).body() {
                 marked.extend(inst.has(flag::NO_CONTRACTION).then_some(inst.id));
                 flow.add_inst(module, function, &inst);
             }
@@ -67,7 +67,7 @@ impl Flow {
                 for (&argument, parameter) in inst.arguments().iter().zip(module.parameters(inst.function()))
                 {
                     self.add(holder(argument), holder(parameter));
-                    if module.storage_class(module.ty(argument)).is_some() {
+                    if module.type_of(argument).class().is_some() {
                         self.add(holder(parameter), holder(argument));
                     }
                 }
@@ -92,7 +92,7 @@ fn holder(module: &Module, id: Id) -> Option<Id> {
     let base = |&pointer: &Id| {
         Some(module.inst(pointer)).filter(|inst| inst.op.is_access_chain()).map(|inst| inst.base())
     };
-    match module.storage_class(module.ty(id)) {
+    match module.type_of(id).class() {
         None => Some(id),
         Some(StorageClass::Function | StorageClass::Private | StorageClass::Output) => {
             std::iter::successors(Some(id), base).take(MAX_CHAINS).last()

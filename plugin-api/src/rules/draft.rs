@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use spvforge_grammar::{ExtSet, Op, OpClass};
 
-use super::{Head, is_float_comparison};
+use super::Head;
 use crate::permissions::{Evidence, Rounding};
 use crate::{Args, At, Builder, Id, Kind, Lanes, Math, Module, Scalar, flag};
 
@@ -88,7 +88,7 @@ impl Draft {
     /// A float or bool that the module has.
     pub fn value(&mut self, module: &Module, value: Id) -> Option<Part> {
         let value = module.unsplat(value);
-        let numeric = module.numeric(module.ty(value))?;
+        let numeric = module.type_of(value).numeric()?;
         if numeric.kind != Kind::Bool && numeric.scalar != self.evidence.float.scalar {
             return None;
         }
@@ -172,7 +172,7 @@ impl Draft {
             ) => (head, Float, Float),
             Head::Core(Op::LogicalNot | Op::LogicalAnd | Op::LogicalOr) => (head, Bool, Bool),
             Head::Core(Op::ConvertFToS | Op::ConvertFToU) => (head, Int, Float),
-            Head::Core(op) if is_float_comparison(op) || matches!(op, Op::IsNan | Op::IsInf) => {
+            Head::Core(op) if op.is_float_comparison() || matches!(op, Op::IsNan | Op::IsInf) => {
                 (head, Bool, Float)
             }
             _ => return None,

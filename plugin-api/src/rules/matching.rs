@@ -1,7 +1,7 @@
 //! Finds the first rule whose pattern, guard and types fit an instruction.
 
 use smallvec::SmallVec;
-use spvforge_grammar::{Capability, Op};
+use spvforge_grammar::{Capability, Op, Operands};
 
 use super::glance::Glance;
 use super::{Head, MAX_VARIABLES, Rule, Term, apply, subtrees};
@@ -82,7 +82,8 @@ impl Match {
         let read = |&value: &Id| {
             let blank = || {
                 module
-                    .numeric(module.ty(value))
+                    .type_of(value)
+                    .numeric()
                     .map_or(Scalar::new(Kind::Bool, 1, 0), |numeric| numeric.lane(0))
             };
             module.lanes(value).unwrap_or_else(|| Lanes::from_elem(blank(), 1))
@@ -106,17 +107,12 @@ pub(super) fn head_of(module: &Module, inst: &Inst<'_>) -> Option<Head> {
 }
 
 #[inline]
-fn operands<'m>(inst: &Inst<'m>) -> &'m [Id] {
-    &inst.args[usize::from(inst.op == Op::ExtInst)..]
-}
-
-#[inline]
 pub(super) fn first_match(
     module: &Module,
     inst: &Inst<'_>,
     candidates: &[Candidate],
 ) -> Option<(&'static Rule, Match)> {
-    let operands = operands(inst);
+    let operands = inst.inputs();
     let mut looks = if matches!(operands, [a, b, ..] if a == b) { TWINS } else { 0 };
     for (at, &operand) in operands.iter().take(3).enumerate() {
         looks |= look_of(module, operand) << (at * BITS_FOR_EACH_OPERAND);
@@ -141,9 +137,8 @@ fn full_match(
 
 /// Under float controls even `x * 1` flushes or rounds, so no float rule is exact there.
 fn is_allowed(module: &Module, inst: &Inst<'_>, rule: &Rule, found: &Match) -> bool {
-    let is_float = |ty: Id| module.numeric(ty).is_some_and(|numeric| numeric.kind == Kind::Float);
-    let has_floats =
-        is_float(inst.ty) || found.values[..rule.variables].iter().any(|&value| is_float(module.ty(value)));
+    let mut values = found.values[..rule.variables].iter().chain([&inst.id]);
+    let has_floats = values.any(|&value| module.type_of(value).is_float());
     let has_controls = || module.has_capability(Capability::DenormFlushToZero) || !module.rounds_to_nearest();
     !(has_floats && (inst.op != Op::Select && has_controls() || dissolves_precise(module, inst, rule, found)))
         && apply::is_buildable(module, inst.ty, rule, found)
@@ -164,9 +159,7 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
     };
     match term {
         Term::Any => true,
-        Term::Constant(_) if !module.is_constant(value) || module.numeric(module.ty(value)).is_none() => {
-            false
-        }
+        Term::Constant(_) if !module.is_constant(value) || module.type_of(value).numeric().is_none() => false,
         Term::Variable(slot) | Term::Constant(slot) => {
             let bound = &mut found.values[usize::from(slot)];
             if bound.is_none() {
@@ -181,7 +174,7 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
         Term::Apply { head, arity, is_once, name } => {
             let inst = module.inst(value);
             if head_of(module, &inst) != Some(head)
-                || operands(&inst).len() != arity.into()
+                || inst.inputs().len() != arity.into()
                 || is_once && module.use_count(value) != 1
                 || name
                     .is_some_and(|slot| !match_tree(module, &mut &[Term::Variable(slot)][..], value, found))
@@ -190,7 +183,7 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
             }
             found.common_flags &= inst.flags;
             found.any_flags |= inst.flags;
-            operands(&inst).iter().all(|&operand| match_tree(module, terms, operand, found))
+            inst.inputs().iter().all(|&operand| match_tree(module, terms, operand, found))
         }
     }
 }

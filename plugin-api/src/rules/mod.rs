@@ -109,10 +109,6 @@ pub fn float_comparisons() -> impl Iterator<Item = Op> {
     (Op::FOrdEqual.0..=Op::FUnordGreaterThanEqual.0).map(Op)
 }
 
-fn is_float_comparison(op: Op) -> bool {
-    (Op::FOrdEqual..=Op::FUnordGreaterThanEqual).contains(&op)
-}
-
 /// The float comparison that gives the same answer with its operands swapped.
 pub fn mirrored(comparison: Op) -> Op {
     const PAIRS: [(Op, Op); 4] = [

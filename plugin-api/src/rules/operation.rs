@@ -57,12 +57,11 @@ fn repeated(module: &Module, vector: &Inst<'_>) -> Option<(Id, u32)> {
             (module.numeric(vector.ty)?.lanes == count).then_some((first, count))
         }
         // The way of kernels.
-        (Op::VectorShuffle, &[first, _])
-            if vector.literals.iter().all(|&lane| lane == vector.literals[0]) =>
-        {
-            let insert = module.inst(first);
-            (insert.op == Op::CompositeInsert && insert.literals == &vector.literals[..1])
-                .then(|| (insert.object(), 1))
+        (Op::VectorShuffle, _) => {
+            let (insert, lanes) = (module.inst(vector.vector1()), vector.components());
+            let is_spread = insert.op == Op::CompositeInsert
+                && lanes.iter().all(|&lane| insert.literal_indexes() == [lane]);
+            is_spread.then(|| (insert.object(), 1))
         }
         _ => None,
     }
@@ -78,7 +77,7 @@ impl Module {
     /// Whether all its lanes are surely equal.
     pub fn is_same_in_all_lanes(&self, value: Id) -> bool {
         let value = self.unsplat(value);
-        self.numeric(self.ty(value)).is_some_and(|numeric| numeric.lanes == 1)
+        self.type_of(value).numeric().is_some_and(|numeric| numeric.lanes == 1)
             || self.uniform_lane(value).is_some()
     }
 

@@ -5,7 +5,7 @@ use spvforge_grammar::Op;
 
 use super::glance::Glance;
 use super::matching::{Candidate, Match};
-use super::{Cost, Draft, Head, MAX_VARIABLES, Operation, Part, Rule, Term, is_float_comparison, mirrored};
+use super::{Cost, Draft, Head, MAX_VARIABLES, Operation, Part, Rule, Term, mirrored};
 use crate::permissions::FunctionPolicy;
 use crate::{Id, Kind, Lanes, Math, Module, Scalar};
 
@@ -98,7 +98,7 @@ impl Search<'_> {
                     let Some(place) = self.insts.get_mut(self.count) else { return false };
                     (*place, self.count) = (operation.id, self.count + 1);
                 }
-                let lanes_of = |value| module.numeric(module.ty(value)).map(|numeric| numeric.lanes);
+                let lanes_of = |value| module.type_of(value).numeric().map(|numeric| numeric.lanes);
                 let inner = match head {
                     _ if head.mixes_lanes() => lanes_of(operation.operands()[0]),
                     Head::Core(Op::Bitcast)
@@ -117,7 +117,7 @@ impl Search<'_> {
 
     fn has_head(&mut self, operation: &Operation, wanted: Head) -> bool {
         match (wanted, operation.head) {
-            (Head::Compare { is_mirrored }, Head::Core(op)) if is_float_comparison(op) => {
+            (Head::Compare { is_mirrored }, Head::Core(op)) if op.is_float_comparison() => {
                 let op = if is_mirrored { mirrored(op) } else { op };
                 [Op::Nop, op].contains(&std::mem::replace(&mut self.comparison, op))
             }

@@ -39,7 +39,7 @@ impl Module {
     pub(super) fn recompute(&mut self, value: Id, uses: &[Use]) -> bool {
         let inst = self.inst(value);
         let can_repeat = match inst.op {
-            Op::Load => self.storage_class(self.ty(inst.pointer())).is_some_and(StorageClass::holds_handles),
+            Op::Load => self.type_of(inst.pointer()).class().is_some_and(StorageClass::holds_handles),
             Op::CopyObject | Op::Image | Op::FConvert | Op::SConvert | Op::UConvert => true,
             op => op.is_access_chain(),
         };

@@ -5,20 +5,19 @@ use rustc_hash::FxHashMap;
 use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::pointers::{MemoryOperands, Tree, class_of, pointee_of};
-use crate::support::walk;
+use crate::support::pointers::Tree;
 
 pub fn gather(module: &mut Module) {
     let is_shader = module.is_shader();
-    let mut variables = walk::global_variables(module);
+    let mut variables = module.globals(Op::Variable);
     if is_shader {
         variables.extend(
-            module.functions().into_iter().flat_map(|function| walk::local_variables(module, function)),
+            module.functions().into_iter().flat_map(|function| module.function(function).variables()),
         );
     }
     let mut pool = FxHashMap::default();
     for variable in variables {
-        if module.op(pointee_of(module, variable)) != Op::TypeArray {
+        if module.type_of(variable).pointee().op != Op::TypeArray {
             continue;
         }
         let table = if is_shader { shader_table(module, variable) } else { kernel_table(module, variable) };
@@ -52,7 +51,8 @@ pub fn gather(module: &mut Module) {
 
 /// The one constant that the variable ever holds.
 fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
-    let is_private = matches!(class_of(module, variable)?, StorageClass::Private | StorageClass::Function);
+    let is_private =
+        matches!(module.type_of(variable).class()?, StorageClass::Private | StorageClass::Function);
     let is_watched = [Decoration::LinkageAttributes, Decoration::Volatile]
         .into_iter()
         .any(|decoration| module.has_decoration(variable, decoration));
@@ -63,7 +63,7 @@ fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
         let keeps_contents = match inst.op {
             _ if !inst.has_at(found.index, Operand::Pointer) => false,
             Op::Load => true,
-            Op::Store if !MemoryOperands::of(&inst.to_owned()).is_volatile() => {
+            Op::Store if !MemoryOperands::of(&inst).is_volatile() => {
                 inst.pointer() == variable && *contents.get_or_insert(inst.object()) == inst.object()
             }
             _ => false,
@@ -74,9 +74,8 @@ fn shader_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
 }
 
 fn kernel_table(module: &Module, variable: Id) -> Option<(Id, Tree)> {
-    let linkage = module.decoration(variable, Decoration::LinkageAttributes).and_then(<[u32]>::last);
-    let is_fixed = class_of(module, variable)? == StorageClass::UniformConstant
-        && linkage.is_none_or(|&kind| kind == LinkageType::Export.0);
+    let is_fixed = module.type_of(variable).class()? == StorageClass::UniformConstant
+        && module.linkage(variable).is_none_or(|kind| kind == LinkageType::Export);
     let contents = module.inst(variable).initializer()?;
     (is_fixed && module.is_constant(contents)).then(|| (contents, Tree::of(module, variable)))
 }
@@ -103,22 +102,17 @@ fn fold_known_entries(module: &mut Module, contents: Id, tree: &Tree) {
 }
 
 fn entry_at(module: &mut Module, whole: Id, chain: &OwnedInst) -> Option<Id> {
-    let stays = |element| module.index(element) == Some(0);
-    (chain.op.is_access_chain() && chain.get(Operand::Element).is_none_or(stays)).then_some(())?;
-    let path: Literals = chain.indexes().iter().map(|&index| module.index(index)).collect::<Option<_>>()?;
+    let path: Literals = module
+        .inner_indexes(&module.inst(chain.id))?
+        .iter()
+        .map(|&index| module.index(index))
+        .collect::<Option<_>>()?;
     module.fold(Op::CompositeExtract, module.pointee(chain.ty)?, &[whole], &path)
 }
 
 fn add_private(module: &mut Module, contents: Id) -> Id {
     let ty = module.pointer_type(StorageClass::Private, module.ty(contents));
-    module.insert(
-        At::EndOf(section::GLOBALS),
-        Id::NONE,
-        Op::Variable,
-        ty,
-        &[contents],
-        &[StorageClass::Private.0],
-    )
+    module.add_global(Op::Variable, ty, &[contents], &[StorageClass::Private.0])
 }
 
 fn redirect(module: &mut Module, tree: &Tree, pooled: Id) {
@@ -126,10 +120,9 @@ fn redirect(module: &mut Module, tree: &Tree, pooled: Id) {
         module.set_arg(found.user, found.index, pooled);
     }
     for &pointer in &tree.pointers[1..] {
-        let inst = module.inst(pointer).to_owned();
-        if let Some(pointee) = module.pointee(inst.ty) {
+        if let Some(pointee) = module.pointee(module.ty(pointer)) {
             let ty = module.pointer_type(StorageClass::Private, pointee);
-            module.update(pointer, inst.op, ty, &inst.args, &inst.literals);
+            module.set_type(pointer, ty);
         }
     }
 }

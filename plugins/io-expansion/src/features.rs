@@ -5,7 +5,6 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
 use crate::support::types::{Types, holds};
-use crate::support::walk;
 
 pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
     let mut declared = 0;
@@ -39,7 +38,7 @@ pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
     if !checks_types && family.has_atomics && family.images.are_supported {
         return Ok(());
     }
-    for inst in walk::code(module) {
+    for inst in module.code() {
         match inst.op.class() {
             OpClass::Atomic if !family.has_atomics => {
                 return Err(family.refusal(inst.id, "atomics", "the device has no atomics"));

@@ -5,7 +5,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::family::{Family, Mode, Space};
 use crate::shader::buffers;
-use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Types, peel_arrays, round_up};
 use crate::support::walk;
 
@@ -38,7 +38,7 @@ impl Usage {
         }
         let mut registers = IdSet::default();
         for function in module.functions() {
-            let locals = walk::local_variables(module, function).into_iter();
+            let locals = module.function(function).variables().into_iter();
             let (whole, addressed): (Vec<Id>, Vec<Id>) =
                 locals.partition(|&variable| pointers::is_register(module, variable));
             registers.extend(whole);
@@ -54,7 +54,7 @@ impl Usage {
             used.dedup();
             used
         };
-        Self { by_entry: walk::entry_points(module).map(of_entry).collect(), registers }
+        Self { by_entry: module.entry_points().map(of_entry).collect(), registers }
     }
 
     /// The first entry point's total that is over `limit`, and the item that takes it there.
@@ -80,7 +80,7 @@ impl Usage {
     ) -> Result<()> {
         let size = |item| {
             let counts = module.op(item) == Op::Variable
-                && class_of(module, item).is_some_and(|class| classes.contains(&class));
+                && module.type_of(item).class().is_some_and(|class| classes.contains(&class));
             if counts { round_up(types.target(module, item).size, space.unit.into()) } else { 0 }
         };
         match space.max_bytes.and_then(|limit| self.excess(limit, size)) {
@@ -92,7 +92,8 @@ impl Usage {
     /// The first variable or parameter that points into one of these storage classes.
     pub fn first_in(&self, module: &Module, classes: &[StorageClass]) -> Option<Id> {
         let is_inside = |&item: &Id| {
-            class_of(module, item).is_some_and(|class| classes.contains(&class)) && module.use_count(item) > 0
+            module.type_of(item).class().is_some_and(|class| classes.contains(&class))
+                && module.use_count(item) > 0
         };
         self.items().find(is_inside)
     }
@@ -140,9 +141,11 @@ impl Usage {
             .filter(|(space, classes)| self.check_total(module, family, types, space, classes).is_err())
             .map(|(space, _)| space);
         let too_small_for = |variable| {
-            let (space, ty) = match class_of(module, variable)? {
-                S::CrossWorkgroup => (&family.global, pointee_of(module, variable)),
-                S::UniformConstant if types.is_kernel => (&family.constant, pointee_of(module, variable)),
+            let (space, ty) = match module.type_of(variable).class()? {
+                S::CrossWorkgroup => (&family.global, module.type_of(variable).pointee().id),
+                S::UniformConstant if types.is_kernel => {
+                    (&family.constant, module.type_of(variable).pointee().id)
+                }
                 _ => (buffers::space_of(module, family, variable)?, buffers::block_of(module, variable)),
             };
             (types.facts(module, ty).size > space.max_bytes?).then_some(space)
@@ -157,21 +160,22 @@ impl Usage {
 
 /// How many images to read, images to write and samplers it stands for.
 fn handle_counts(module: &Module, types: &Types, item: Id) -> [u64; 3] {
-    let ty = match class_of(module, item) {
-        Some(StorageClass::UniformConstant) => pointee_of(module, item),
+    let ty = match module.type_of(item).class() {
+        Some(StorageClass::UniformConstant) => module.type_of(item).pointee().id,
         _ => module.ty(item),
     };
     let (arrays, handle) = peel_arrays(module, ty);
     let count = arrays.iter().fold(1_u64, |count, &array| count.saturating_mul(types.count(module, array)));
     let handle = module.inst(handle);
-    match (handle.op, handle.literals) {
-        (Op::TypeSampler, _) => [0, 0, count],
-        (Op::TypeSampledImage, _) => [count, 0, count],
-        (Op::TypeImage, &[_, _, _, _, _, _, access]) if access != AccessQualifier::ReadOnly.0 => {
-            [0, count, 0]
-        }
-        (Op::TypeImage, _) if handle.sampled() == 2 && handle.dim() != Dim::SubpassData => [0, count, 0],
-        (Op::TypeImage, _) => [count, 0, 0],
+    let is_written = || {
+        handle.access_qualifier().is_some_and(|access| access != AccessQualifier::ReadOnly)
+            || handle.sampled() == 2 && handle.dim() != Dim::SubpassData
+    };
+    match handle.op {
+        Op::TypeSampler => [0, 0, count],
+        Op::TypeSampledImage => [count, 0, count],
+        Op::TypeImage if is_written() => [0, count, 0],
+        Op::TypeImage => [count, 0, 0],
         _ => [0; 3],
     }
 }

@@ -5,7 +5,7 @@ use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};
-use crate::support::pointers::{MemoryOperands, Tree, class_of, pointee_of};
+use crate::support::pointers::Tree;
 use crate::support::types::{Types, peel_arrays};
 
 pub fn mark_buffers(module: &mut Module, types: &Types, variables: &[Id]) {
@@ -28,11 +28,8 @@ pub fn mark_buffers(module: &mut Module, types: &Types, variables: &[Id]) {
 
 /// Only a block or a plain array of blocks can.
 fn can_be_marked(module: &Module, buffer: Id) -> bool {
-    let (arrays, block) = peel_arrays(module, pointee_of(module, buffer));
-    arrays.len() <= 1
-        && [Decoration::Block, Decoration::BufferBlock]
-            .into_iter()
-            .any(|kind| module.has_decoration(block, kind))
+    let (arrays, block) = peel_arrays(module, module.type_of(buffer).pointee().id);
+    arrays.len() <= 1 && module.as_type(block).is_block()
 }
 
 /// Whether the shader wants to see what is written in another way: by another stage, queue or binding.
@@ -51,19 +48,17 @@ fn expects_writes(module: &Module, types: &Types, buffer: Id) -> bool {
 }
 
 pub fn mark_arguments(module: &mut Module, registers: &IdSet) {
-    let no_write = [FunctionParameterAttribute::NoWrite.0];
+    use FunctionParameterAttribute as A;
     for parameter in
         module.functions().into_iter().flat_map(|function| module.parameters(function)).collect::<Vec<_>>()
     {
-        let is_stated = |(decoration, literals): (Decoration, &[u32])| {
-            decoration == Decoration::FuncParamAttr
-                && (literals == no_write || literals == [FunctionParameterAttribute::NoReadWrite.0])
-        };
-        if class_of(module, parameter) == Some(StorageClass::CrossWorkgroup)
-            && !module.decorations(parameter).any(is_stated)
+        if module.type_of(parameter).class() == Some(StorageClass::CrossWorkgroup)
+            && ![A::NoWrite, A::NoReadWrite]
+                .into_iter()
+                .any(|stated| module.has_parameter_attribute(parameter, stated))
             && !may_be_written(module, parameter, registers)
         {
-            module.decorate(parameter, Decoration::FuncParamAttr, &no_write);
+            module.decorate(parameter, Decoration::FuncParamAttr, &[A::NoWrite.0]);
         }
     }
 }

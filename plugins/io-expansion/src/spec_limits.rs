@@ -36,7 +36,7 @@ pub fn report(module: &Module, family: &Family) {
                 &Types::specialized(module, constant, default.with_bits(value)),
             )
         };
-        let is_signed = module.numeric(module.ty(constant)).is_some_and(|shape| shape.is_signed);
+        let is_signed = module.type_of(constant).numeric().is_some_and(|shape| shape.is_signed);
         let greatest = (default.all_ones() >> u32::from(is_signed)).min(i64::MAX as u64);
         let least = default.bits.min(u64::from(default.kind != Kind::Bool));
         for (field, words, end) in [("min", "at least", least), ("max", "at most", greatest)] {
@@ -57,7 +57,7 @@ fn deciding_constants(module: &Module, usage: &Usage) -> Vec<(u32, Id)> {
     let (mut seen, mut constants) = (IdSet::default(), Vec::new());
     while let Some(id) = pending.pop() {
         if seen.insert(id) {
-            constants.extend(module.decoration(id, Decoration::SpecId).map(|spec_id| (spec_id[0], id)));
+            constants.extend(module.decoration_value(id, Decoration::SpecId).map(|spec_id| (spec_id, id)));
             pending.extend_from_slice(module.args(id));
         }
     }

@@ -12,15 +12,16 @@ pub fn describe(module: &mut Module, kernel: Id) -> Result<()> {
         }
     }
     for (parameter, qualifiers) in each_argument(module, kernel, "kernel_arg_type_qual")? {
-        let is_pointer = module.op(module.ty(parameter)) == Op::TypePointer;
+        let is_pointer = module.type_of(parameter).op == Op::TypePointer;
         for qualifier in qualifiers.split(' ').filter(|_| is_pointer) {
-            let wanted: (_, &[u32]) = match qualifier {
-                "volatile" => (Decoration::Volatile, &[]),
-                "restrict" => (Decoration::FuncParamAttr, &[FunctionParameterAttribute::NoAlias.0]),
-                _ => continue,
-            };
-            if module.decorations(parameter).all(|found| found != wanted) {
-                module.decorate(parameter, wanted.0, wanted.1);
+            match qualifier {
+                "volatile" => module.decorate(parameter, Decoration::Volatile, &[]),
+                "restrict" => module.decorate(
+                    parameter,
+                    Decoration::FuncParamAttr,
+                    &[FunctionParameterAttribute::NoAlias.0],
+                ),
+                _ => {}
             }
         }
     }

@@ -82,7 +82,7 @@ fn reached_from(module: &Module, kernels: &[Kernel]) -> IdSet {
         (IdSet::default(), Vec::from_iter(kernels.iter().map(|kernel| kernel.function)));
     while let Some(function) = pending.pop() {
         if found.insert(function) {
-            let insts = module.blocks(function).into_iter().flat_map(|block| module.insts(block));
+            let insts = module.function(function).body();
             pending.extend(insts.filter(|inst| inst.op == Op::FunctionCall).map(|call| call.function()));
         }
     }

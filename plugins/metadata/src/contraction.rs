@@ -28,8 +28,7 @@ pub fn decide(
         }
     }
     let strict = with_callers(module, strict);
-    let is_float = |inst: &Inst<'_>| inst.op == Op::TypeFloat;
-    let floats: Vec<Id> = module.insts(section::GLOBALS).filter(is_float).map(|inst| inst.id).collect();
+    let floats = module.globals(Op::TypeFloat);
     for kernel in kernels {
         let is_stated = !kernel.modes.take(ExecutionMode::ContractionOff).is_empty();
         if !(is_stated || option == "off" || strict.contains(kernel.function)) {
@@ -60,5 +59,5 @@ pub fn decide(
 
 /// Whether it has a sum without the `contract` flag, or its body is unknown.
 fn may_have_uncontracted_sum(module: &Module, function: Id) -> Result<bool> {
-    Ok(module.entry_block(function).is_none() || module.attribute(function, UNCONTRACTED_SUM)?.is_some())
+    Ok(!module.function(function).has_body() || module.attribute(function, UNCONTRACTED_SUM)?.is_some())
 }

@@ -1,7 +1,7 @@
 //! Which execution modes each kernel's metadata asks for.
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{ExecutionMode, ExecutionModel, decode_string};
+use spvforge_plugin_api::grammar::{ExecutionMode, ExecutionModel, decode_text};
 use spvforge_plugin_api::metadata::{Metadata, Owner};
 use spvforge_plugin_api::prelude::*;
 
@@ -38,24 +38,17 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn all(module: &Module) -> Vec<Kernel> {
-        let entries = module
-            .insts(section::ENTRY_POINTS)
-            .filter(|entry| entry.op == Op::EntryPoint && entry.execution_model() == ExecutionModel::Kernel);
-        let kernel = |entry: Inst<'_>| {
-            let name = entry
-                .literals
-                .split_first()
-                .and_then(|(_model, name)| decode_string(name))
-                .unwrap_or_default()
-                .0;
-            Kernel {
-                function: entry.entry_point(),
-                entry_point: entry.id,
-                name: String::from_utf8_lossy(&name).into(),
-                modes: Modes::default(),
-            }
+        let kernel = |entry: Inst<'_>| Kernel {
+            function: entry.entry_point(),
+            entry_point: entry.id,
+            name: decode_text(entry.parameters()).unwrap_or_default(),
+            modes: Modes::default(),
         };
-        entries.map(kernel).collect()
+        module
+            .entry_points()
+            .filter(|entry| entry.execution_model() == ExecutionModel::Kernel)
+            .map(kernel)
+            .collect()
     }
 
     pub fn blame(&self, error: Error) -> Error {

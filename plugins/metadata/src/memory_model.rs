@@ -31,11 +31,10 @@ pub fn set(module: &mut Module) -> Result<()> {
 
 /// Shaders need structured control flow, and have rules of their own for atomics, images and rounding.
 fn forbidden_in_shaders(module: &Module) -> Option<Id> {
-    let blocks = module.children(section::FUNCTIONS).into_iter().flat_map(|function| module.blocks(function));
     let is_forbidden = |inst: &Inst<'_>| {
         matches!(inst.op, Op::Branch | Op::BranchConditional | Op::Switch)
             || matches!(inst.op.class(), OpClass::Atomic | OpClass::Image)
             || module.has_decoration(inst.id, Decoration::FPRoundingMode)
     };
-    blocks.flat_map(|block| module.insts(block)).find(is_forbidden).map(|inst| inst.id)
+    module.code().find(is_forbidden).map(|inst| inst.id)
 }

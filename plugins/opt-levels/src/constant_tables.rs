@@ -13,7 +13,7 @@ pub fn constant_tables(module: &mut Module) -> Result<()> {
     }
     for function in module.changed_functions() {
         let mut tables = FxHashMap::default();
-        for variable in pointers::local_variables(module, function) {
+        for variable in module.function(function).variables() {
             let Some((constant, stores)) = only_contents(module, variable) else { continue };
             // A read before the first store was undefined, and may as well see the constant.
             stores.into_iter().for_each(|store| module.remove(store));

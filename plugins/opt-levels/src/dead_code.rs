@@ -15,8 +15,7 @@ pub fn dead_code(module: &mut Module) -> Result<()> {
     for function in module.changed_functions() {
         // A loop that seemed to wait may have lost its load, and then goes too.
         if clean(module, function, is_shader, &mut marker) {
-            let insts = module.insts(function).flat_map(|block| module.insts(block.id));
-            insts.for_each(|inst| marker.states[inst.id.index()] = State::Unseen);
+            module.function(function).body().for_each(|inst| marker.states[inst.id.index()] = State::Unseen);
             clean(module, function, is_shader, &mut marker);
         }
     }
@@ -197,8 +196,7 @@ impl Marker {
 
     /// Sets a write aside if all that it does is change a local variable.
     fn defer(&mut self, module: &Module, inst: &Inst<'_>) -> bool {
-        let is_plain_copy =
-            matches!(inst.op, Op::CopyMemory | Op::CopyMemorySized) && pointers::is_plain_copy(module, inst);
+        let is_plain_copy = inst.op.is_memory_copy() && pointers::is_plain_copy(module, inst);
         if !(inst.op == Op::Store && inst.is_plain_access() || is_plain_copy || inst.op.is_lifetime_marker())
         {
             return false;
@@ -245,9 +243,7 @@ impl Marker {
 fn sweep(module: &mut Module, cfg: &Cfg, marker: &Marker, control: Option<&Control>) {
     for &id in marker.doubtful.iter().filter(|&&id| marker.is_dead(id)) {
         let inst = module.inst(id);
-        if !inst.has(flag::TERMINATOR | flag::REMOVED)
-            && !matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
-        {
+        if !inst.has(flag::TERMINATOR | flag::REMOVED) && !inst.op.is_merge() {
             module.remove(id);
         }
     }

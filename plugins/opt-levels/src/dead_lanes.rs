@@ -29,9 +29,8 @@ pub fn dead_lanes(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-fn lane_count(module: &Module, ty: Id) -> Option<u32> {
-    let inst = module.inst(ty);
-    (inst.op == Op::TypeVector).then(|| inst.component_count())
+fn lane_count(ty: Type<'_>) -> Option<u32> {
+    (ty.op == Op::TypeVector).then(|| ty.component_count())
 }
 
 #[derive(Default)]
@@ -58,17 +57,15 @@ impl Demand {
     fn survey(&mut self, module: &Module, function: Id) {
         self.roots.clear();
         self.assemblies.clear();
-        for block in module.insts(function) {
-            for inst in module.insts(block.id) {
-                // Dead code is still run until it is removed, so what may trap keeps all its operands.
-                if !inst.has(flag::DEBUG) && inst.op != Op::Phi && !inst.is_speculatable() {
-                    self.roots.push(inst.id);
-                }
-                if matches!(inst.op, Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
-                    && lane_count(module, inst.ty).is_some()
-                {
-                    self.assemblies.push(inst.id);
-                }
+        for inst in module.function(function).body() {
+            // Dead code is still run until it is removed, so what may trap keeps all its operands.
+            if !inst.has(flag::DEBUG) && inst.op != Op::Phi && !inst.is_speculatable() {
+                self.roots.push(inst.id);
+            }
+            if matches!(inst.op, Op::CompositeInsert | Op::CompositeConstruct | Op::VectorShuffle)
+                && lane_count(module.as_type(inst.ty)).is_some()
+            {
+                self.assemblies.push(inst.id);
             }
         }
     }
@@ -87,13 +84,13 @@ impl Demand {
 
     #[inline]
     fn pass_on(&mut self, module: &Module, inst: &Inst<'_>, wanted: Mask) {
-        let lanes_of = |value: Id| lane_count(module, module.ty(value));
+        let lanes_of = |value: Id| lane_count(module.type_of(value));
         match (inst.op, inst.args, inst.literals) {
             (Op::CompositeExtract, &[vector], &[lane]) if lanes_of(vector).is_some() => {
                 self.want(vector, 1 << lane)
             }
             _ if wanted == ALL && inst.op != Op::VectorShuffle && inst.op != Op::CompositeInsert
-                || lane_count(module, inst.ty).is_none() =>
+                || lane_count(module.as_type(inst.ty)).is_none() =>
             {
                 inst.args.iter().for_each(|&arg| self.want(arg, ALL));
             }
@@ -142,38 +139,39 @@ fn trim(module: &mut Module, id: Id, wanted: Mask) {
     if !module.is_plain_data(inst.ty) {
         return;
     }
-    let lanes_of = |module: &Module, value: Id| lane_count(module, module.ty(value)).unwrap_or(1);
-    let forget = |module: &mut Module, index: usize| {
-        if !module.is_global(inst.args[index]) {
-            let undef = module.undef(module.ty(inst.args[index]));
-            module.set_arg(id, index as u32, undef);
-        }
+    let lanes_of = |module: &Module, value: Id| lane_count(module.type_of(value)).unwrap_or(1);
+    let undefined = |module: &mut Module, value: Id| {
+        if module.is_global(value) { value } else { module.undef(module.ty(value)) }
+    };
+    let forget = |module: &mut Module, name: Operand| {
+        let value = undefined(module, inst.get(name).unwrap_or_default());
+        module.set(id, name, value);
     };
     match inst.op {
-        Op::CompositeInsert if wanted & 1 << inst.literal_indexes()[0] == 0 && inst.composite() != id => {
-            module.replace(id, inst.composite())
-        }
-        Op::CompositeInsert if wanted & low(lanes_of(module, id)) == 1 << inst.literal_indexes()[0] => {
-            forget(module, 1)
-        }
-        Op::VectorShuffle => {
+        Op::CompositeInsert => match *inst.literal_indexes() {
+            [lane] if wanted & 1 << lane == 0 && inst.composite() != id => {
+                module.replace(id, inst.composite())
+            }
+            [lane] if wanted & low(lanes_of(module, id)) == 1 << lane => forget(module, Operand::Composite),
+            _ => {}
+        },
+        Op::VectorShuffle if inst.vector1() != inst.vector2() => {
             let (of_first, of_second) =
                 shuffle_sources(&inst.literals, lanes_of(module, inst.vector1()), wanted);
-            [of_first, of_second].into_iter().enumerate().filter(|&(_, mask)| mask == 0).for_each(
-                |(index, _)| {
-                    if inst.vector1() != inst.vector2() {
-                        forget(module, index);
-                    }
-                },
-            );
+            for (name, _) in [(Operand::Vector1, of_first), (Operand::Vector2, of_second)]
+                .into_iter()
+                .filter(|found| found.1 == 0)
+            {
+                forget(module, name);
+            }
         }
         Op::CompositeConstruct => {
             let mut rest = wanted;
-            for index in 0..inst.args.len() {
-                let count = lanes_of(module, inst.args[index]);
-                let is_repeat = inst.args.iter().filter(|&&other| other == inst.args[index]).count() > 1;
-                if rest & low(count) == 0 && !is_repeat {
-                    forget(module, index);
+            for (&part, index) in inst.constituents().iter().zip(0..) {
+                let count = lanes_of(module, part);
+                if rest & low(count) == 0 && inst.args.iter().filter(|&&other| other == part).count() == 1 {
+                    let value = undefined(module, part);
+                    module.set_arg(id, index, value);
                 }
                 rest >>= count;
             }

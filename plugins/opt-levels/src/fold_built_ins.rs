@@ -17,13 +17,11 @@ pub fn fold_built_ins(module: &mut Module) -> Result<()> {
         let pointer = module.inst(load).pointer();
         let lanes: Vec<(Id, u32)> = match pointers::constant_path(module, pointer, variable).as_deref() {
             Some(&[lane]) => vec![(load, lane)],
-            Some([]) => {
-                let users = module.uses(load).into_iter().map(|found| module.inst(found.user));
-                users
-                    .filter(|user| user.op == Op::CompositeExtract)
-                    .filter_map(|user| Some((user.id, *user.literal_indexes().first()?)))
-                    .collect()
-            }
+            Some([]) => module
+                .users(load)
+                .filter(|user| user.op == Op::CompositeExtract)
+                .filter_map(|user| Some((user.id, *user.literal_indexes().first()?)))
+                .collect(),
             _ => continue,
         };
         for (value, _) in lanes.into_iter().filter(|&(_, lane)| is_flat.get(lane as usize) == Some(&true)) {
@@ -51,8 +49,8 @@ fn flat_dimensions(module: &Module) -> Option<[bool; 3]> {
     let (mut is_flat, mut sized) = ([true; 3], IdSet::default());
     for mode in module.insts(section::EXECUTION_MODES).filter(|mode| mode.get(Operand::EntryPoint).is_some())
     {
-        let size = match (mode.execution_mode(), mode.args, mode.literals) {
-            (ExecutionMode::LocalSize, _, &[_, x, y, z]) => [x, y, z].map(Some),
+        let size = match (mode.execution_mode(), mode.args, mode.parameters()) {
+            (ExecutionMode::LocalSize, _, &[x, y, z]) => [x, y, z].map(Some),
             (ExecutionMode::LocalSizeId, &[_, x, y, z], _) => [x, y, z].map(|id| module.index(id)),
             _ => continue,
         };

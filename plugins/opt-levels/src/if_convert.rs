@@ -4,7 +4,7 @@ use spvforge_plugin_api::grammar::SelectionControl;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::cost;
-use crate::support::edges::{Mentions, code, loop_hint};
+use crate::support::edges::Mentions;
 
 /// How much more a selection marked `Flatten` may cost.
 const FLATTEN_FACTOR: u32 = 16;
@@ -55,7 +55,7 @@ impl Arm {
             };
             if terminator.op != Op::Branch
                 || cfg.predecessors(cfg.block(arm.end)).len() > MAX_JOIN_EDGES
-                || !code(module, arm.end).all(&mut pays)
+                || !module.label(arm.end).code().all(&mut pays)
             {
                 return arm;
             }
@@ -78,7 +78,7 @@ impl Diamond {
     fn find(module: &Module, cfg: &Cfg, header: Id, max_cost: u32, is_shader: bool) -> Option<Self> {
         let (terminator, merge) = (module.terminator(header), module.merge_inst(header));
         let control = SelectionControl(merge.map_or(0, |merge| merge.control_bits()));
-        let is_selection = (merge.is_some() || !is_shader) && loop_hint(module, header).is_none();
+        let is_selection = (merge.is_some() || !is_shader) && module.label(header).loop_hint().is_none();
         if terminator.op != Op::BranchConditional
             || !is_selection
             || control.contains(SelectionControl::DontFlatten)
@@ -99,8 +99,9 @@ impl Diamond {
         {
             return None;
         }
-        let can_select =
-            |&phi: &Id| is_selectable(module, module.ty(phi)) && module.args(phi).len() <= MAX_ARM_LENGTH;
+        let can_select = |&phi: &Id| {
+            is_selectable(module, module.type_of(phi)) && module.args(phi).len() <= MAX_ARM_LENGTH
+        };
         module.phis(join).iter().all(can_select).then_some(Self { header, arms })
     }
 
@@ -110,8 +111,12 @@ impl Diamond {
         module.merge_inst(header).map(|merge| merge.id).into_iter().for_each(|merge| module.remove(merge));
         let blocks = || self.arms.iter().flat_map(|arm| arm.blocks.iter().copied());
         for block in blocks() {
-            let hoisted: Args =
-                code(module, block).filter(|inst| !inst.has(flag::TERMINATOR)).map(|inst| inst.id).collect();
+            let hoisted: Args = module
+                .label(block)
+                .code()
+                .filter(|inst| !inst.has(flag::TERMINATOR))
+                .map(|inst| inst.id)
+                .collect();
             hoisted.into_iter().for_each(|id| module.move_to(id, At::Before(branch)));
         }
 
@@ -146,10 +151,10 @@ fn select_for(module: &mut Module, phi: Id, branch: Id, [condition, if_true, if_
     select
 }
 
-fn is_selectable(module: &Module, ty: Id) -> bool {
-    match module.op(ty) {
+fn is_selectable(module: &Module, ty: Type<'_>) -> bool {
+    match ty.op {
         Op::TypePointer => module.has_physical_addressing(),
         Op::TypeMatrix => module.version() >= (1, 4),
-        _ => module.numeric(ty).is_some(),
+        _ => ty.numeric().is_some(),
     }
 }

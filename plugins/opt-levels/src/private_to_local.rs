@@ -24,11 +24,7 @@ pub fn private_to_local(
         return Ok(());
     }
     let mut entry_points = IdSet::default();
-    for function in module
-        .insts(section::ENTRY_POINTS)
-        .filter(|inst| inst.op == Op::EntryPoint)
-        .map(|inst| inst.entry_point())
-    {
+    for function in module.entry_points().map(|inst| inst.entry_point()) {
         let is_called = || module.uses(function).iter().any(|found| !module.is_global(found.user));
         if !module.has(function, flag::FROZEN) && !is_exported(module, function) && !is_called() {
             entry_points.insert(function);
@@ -36,8 +32,7 @@ pub fn private_to_local(
     }
     let (debug, mut heads) = (module.debug_info(), Heads::new());
     for variable in variables {
-        let is_chosen =
-            !only_handles || !module.is_plain_data(module.pointee(module.ty(variable)).unwrap_or_default());
+        let is_chosen = !only_handles || !module.type_of(variable).pointee().is_plain_data();
         if is_chosen
             && !module.has(variable, flag::OTHER_DECORATION)
             && let Some(chains) = derived_chains(module, variable, &entry_points)
@@ -89,11 +84,8 @@ fn localise(module: &mut Module, debug: &DebugInfo, heads: &mut Heads, variable:
         declare_for_debugger(module, debug, heads, variable, function, local);
     }
     for chain in chains {
-        let inst = module.inst(chain).to_owned();
-        debug_assert!(inst.op.is_access_chain());
-        let pointer =
-            module.pointer_type(StorageClass::Function, module.pointee(inst.ty).unwrap_or_default());
-        module.update(chain, inst.op, pointer, &inst.args, &inst.literals);
+        let pointer = module.pointer_type(StorageClass::Function, module.type_of(chain).pointee().id);
+        module.set_type(chain, pointer);
     }
     module.remove(variable);
 }
@@ -117,14 +109,7 @@ fn declare_for_debugger(
     let [set, name, ty, source, line, column, _, _, _, flags, ..] = record.args[..] else { return };
 
     let described = [set, name, ty, source, line, column, scope, flags];
-    let described = module.insert(
-        At::EndOf(section::GLOBALS),
-        Id::NONE,
-        Op::ExtInst,
-        record.ty,
-        &described,
-        &[DebugOp::DebugLocalVariable.0],
-    );
+    let described = module.add_global(Op::ExtInst, record.ty, &described, &[DebugOp::DebugLocalVariable.0]);
     let expression = module.intern(Op::ExtInst, record.ty, &[set], &[DebugOp::DebugExpression.0]);
     let args = [set, described, local, expression];
     let at = *heads.entry(function).or_insert_with(|| module.after_head(module.parent(local)));

@@ -204,10 +204,9 @@ impl Solver<'_> {
             && let Fact::Constant(condition) = self.fact(inst.condition())
             && let Some(lane) = self.module.uniform_lane(condition)
         {
-            return self.fact(inst.args[if lane.bits != 0 { 1 } else { 2 }]);
+            return self.fact(if lane.bits != 0 { inst.object1() } else { inst.object2() });
         }
-        let set = usize::from(inst.op == Op::ExtInst);
-        if !inst.args.iter().skip(set).all(|&arg| matches!(self.fact(arg), Fact::Constant(_))) {
+        if !inst.inputs().iter().all(|&arg| matches!(self.fact(arg), Fact::Constant(_))) {
             return Fact::Varying;
         }
         let known = |&arg: &Id| if let Fact::Constant(constant) = self.fact(arg) { constant } else { arg };

@@ -7,7 +7,7 @@ use spvforge_plugin_api::ssa::MAX_PHI_EDGES;
 
 use crate::number_values::are_equal;
 use crate::support::digest::digest;
-use crate::support::edges::{code, may_end_invocation};
+use crate::support::edges::may_end_invocation;
 use crate::support::pointers;
 
 /// Hoists what both arms of a branch compute, sinks a store that both end with, and shares constant access chains.
@@ -54,11 +54,10 @@ pub fn share_across_branches(module: &mut Module) -> Result<()> {
 
 /// The part of the arm that surely runs once it is entered.
 fn surely_run(module: &Module, arm: Id) -> impl Iterator<Item = Inst<'_>> {
-    let is_handle = |inst: &Inst<'_>| {
-        matches!(module.op(inst.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
-    };
-    let run = code(module, arm).take_while(|inst| !may_end_invocation(inst.op));
-    run.filter(move |inst| !inst.ty.is_none() && (inst.is_pure() || inst.op == Op::Load) && !is_handle(inst))
+    let run = module.label(arm).code().take_while(|inst| !may_end_invocation(inst.op));
+    run.filter(move |inst| {
+        !inst.ty.is_none() && (inst.is_pure() || inst.op == Op::Load) && !module.op(inst.ty).is_handle()
+    })
 }
 
 /// Whether the arms may do the same with values from before the branch. Anything else that they share follows
@@ -66,7 +65,7 @@ fn surely_run(module: &Module, arm: Id) -> impl Iterator<Item = Inst<'_>> {
 fn may_have_twins(module: &Module, [left, right]: [Id; 2], digests: &mut Vec<u64>) -> bool {
     use StorageClass as C;
     let may_be_constant = |pointer: Id| {
-        let class = module.storage_class(module.ty(pointer));
+        let class = module.type_of(pointer).class();
         matches!(class, Some(C::Input | C::UniformConstant | C::PushConstant | C::Uniform))
     };
     let leaders = |arm: Id| {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet, MemoryAccess};
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::{layout, pointers};
@@ -30,7 +30,7 @@ pub fn split_aggregates(
     let (is_physical, mut relaxed) = (module.has_physical_addressing(), FxHashMap::default());
     for function in module.changed_functions() {
         let mut pending: Vec<(Id, u32)> =
-            pointers::local_variables(module, function).into_iter().map(|variable| (variable, 0)).collect();
+            module.function(function).variables().into_iter().map(|variable| (variable, 0)).collect();
         while let Some((variable, depth)) = pending.pop() {
             let Some(ty) = module.pointee(module.ty(variable)) else { continue };
             if only_handles && module.is_plain_data(ty) {
@@ -202,15 +202,7 @@ fn claim_less_alignment(module: &mut Module, id: Id) {
         .and_then(|pointer| module.pointee(module.ty(pointer)))
         .filter(|_| !module.uses_decoration(Decoration::CPacked));
     let natural = accessed.and_then(|ty| layout::of(module, ty)).map_or(1, |layout| layout.alignment as u32);
-    // A copy may have two masks, each followed by its alignment if it has one.
-    let mut at = 0;
-    while let Some(&mask) = inst.literals.get(at) {
-        at += 1;
-        if mask & MemoryAccess::Aligned.0 != 0 {
-            inst.literals[at] = inst.literals[at].min(natural);
-            at += 1;
-        }
-    }
+    MemoryOperands::change_alignments(&mut inst, |stated| stated.min(natural));
     module.update(id, inst.op, inst.ty, &inst.args, &inst.literals);
 }
 
@@ -234,11 +226,7 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]
     module.inherit(id, variable);
 
     // A variable that holds a buffer's address must say whether that may alias.
-    let innermost = std::iter::successors(Some(part_type), |&ty| {
-        (module.op(ty) == Op::TypeArray).then(|| module.inst(ty).element_type())
-    })
-    .last();
-    if innermost.and_then(|ty| module.storage_class(ty)) == Some(StorageClass::PhysicalStorageBuffer) {
+    if module.as_type(part_type).without_arrays().class() == Some(StorageClass::PhysicalStorageBuffer) {
         module.decorate(id, Decoration::AliasedPointer, &[]);
     }
     for &record in records {

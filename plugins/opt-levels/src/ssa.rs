@@ -3,8 +3,6 @@
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::Promoter;
 
-use crate::support::pointers;
-
 /// Turns local variables that are only loaded and stored, whole or at constant indices, into values.
 #[pass(preserves = ControlFlow)]
 pub fn ssa(
@@ -16,24 +14,18 @@ pub fn ssa(
     for function in module.changed_functions() {
         // Promoting a variable that holds a pointer can uncover the variable that it points to.
         for _ in 0..MAX_POINTER_DEPTH {
-            let mut variables = pointers::local_variables(module, function);
+            let mut variables = module.function(function).variables();
             variables.retain(|&variable| !module.is_volatile(variable));
             if variables.is_empty() {
                 break;
             }
-            let holds =
-                |module: &Module, variable: Id| module.pointee(module.ty(variable)).unwrap_or_default();
+            let holds_pointer =
+                |module: &Module, variable: Id| module.type_of(variable).pointee().op == Op::TypePointer;
             if only_handles {
-                variables.retain(|&variable| {
-                    !module.is_plain_data(holds(module, variable))
-                        || module.op(holds(module, variable)) == Op::TypePointer
-                });
+                variables
+                    .retain(|&id| !module.type_of(id).pointee().is_plain_data() || holds_pointer(module, id));
             }
-            let holders: Args = variables
-                .iter()
-                .copied()
-                .filter(|&variable| module.op(holds(module, variable)) == Op::TypePointer)
-                .collect();
+            let holders: Args = variables.iter().copied().filter(|&id| holds_pointer(module, id)).collect();
             promoter.promote(module, function, &variables);
             if !holders.iter().any(|&holder| module.is_removed(holder)) {
                 break;

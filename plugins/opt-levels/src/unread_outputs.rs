@@ -29,9 +29,8 @@ pub fn remove_unread_outputs(
         return Ok(());
     }
 
-    let entry_points = module.insts(section::ENTRY_POINTS).filter(|inst| inst.op == Op::EntryPoint);
     let producers: Vec<Producer<'_>> =
-        entry_points.map(|inst| Producer::new(&inst, inputs.stages())).collect();
+        module.entry_points().map(|inst| Producer::new(&inst, inputs.stages())).collect();
     if producers.iter().all(|producer| producer.consumers.is_empty())
         && let Some(producer) = producers.iter().find(|producer| !followers(producer.model).is_empty())
     {
@@ -154,9 +153,7 @@ fn write_only_pointers(module: &Module, variable: Id) -> Option<Vec<Id>> {
     while let Some(&pointer) = pointers.get(next) {
         for found in module.uses(pointer) {
             let user = module.inst(found.user);
-            if user.has_at(found.index, Operand::Object)
-                || module.has(module.function_of(user.id)?, flag::FROZEN)
-            {
+            if user.has_at(found.index, Operand::Object) || !module.is_editable_code(user.id) {
                 return None;
             }
             match user.op {

@@ -35,7 +35,7 @@ pub fn lower_fma(
     // Asking the sets for their users spares most modules any walk through their code.
     let mut fused: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
     for set in module.children(section::IMPORTS) {
-        for inst in module.uses(set).into_iter().map(|found| module.inst(found.user)) {
+        for inst in module.users(set) {
             if matches!(module.math(&inst), Some(Math::Fma | Math::Mad)) {
                 fused.entry(module.parent(inst.parent)).or_default().push(inst.id);
             }

@@ -36,7 +36,7 @@ pub fn is_number(module: &Module, value: Id, number: f64) -> bool {
 }
 
 pub fn lane_count(module: &Module, value: Id) -> u32 {
-    module.numeric(module.ty(value)).map_or(1, |numeric| numeric.lanes)
+    module.type_of(value).numeric().map_or(1, |numeric| numeric.lanes)
 }
 
 pub fn sole_user(module: &Module, value: Id) -> Option<Id> {

@@ -11,28 +11,16 @@ pub(crate) struct Features {
     pub(super) capabilities: FxHashSet<Capability>,
 }
 
-impl Features {
-    fn build(module: &Module) -> Self {
-        let declared = module.children(section::CAPABILITIES).filter(|&id| module.op(id) == Op::Capability);
-        let mut pending: Vec<Capability> =
-            declared.filter_map(|id| module.literals(id).first().copied().map(Capability)).collect();
-        let mut capabilities = FxHashSet::default();
-        while let Some(capability) = pending.pop() {
-            if capabilities.insert(capability) {
-                pending.extend(capability.implies());
-            }
-        }
-        Self { capabilities }
-    }
-}
-
 impl Module {
     pub(super) fn features(&mut self) -> &Features {
         match self.features {
             Some(ref features) => features,
             None => {
-                let features = Features::build(self);
-                self.features.insert(features)
+                let declared =
+                    self.children(section::CAPABILITIES).filter(|&id| self.op(id) == Op::Capability);
+                let declared = declared.flat_map(|id| self.literals(id)).copied().map(Capability);
+                let capabilities = Capability::with_implied(declared).into_iter().collect();
+                self.features.insert(Features { capabilities })
             }
         }
     }

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{BlockPressure, Id, flag};
-use spvforge_grammar::{Op, StorageClass, Types};
+use spvforge_grammar::{Op, Operands, StorageClass, Types};
 
 use super::Cfg;
 use crate::Module;
@@ -129,15 +129,14 @@ fn extend_over_cycles(cfg: &Cfg, starts: &[u32], intervals: &mut [Interval]) {
 
 fn registers(module: &Module, ty: Id, known: &FxHashMap<Id, u32>, address_width: Option<u32>) -> u32 {
     let parts = module.part_types(ty).iter().fold(0u32, |sum, part| sum.saturating_add(known[part]));
-    match (module.op(ty), module.literals(ty).first()) {
-        (Op::TypeVoid, _) => 0,
-        (Op::TypeInt | Op::TypeFloat, Some(width)) => width.div_ceil(32),
-        (Op::TypePointer | Op::TypeUntypedPointerKHR, Some(&class)) => match StorageClass(class) {
-            StorageClass::PhysicalStorageBuffer => 2,
-            _ => address_width.unwrap_or(32) / 32,
-        },
-        (Op::TypeStruct, _) => parts,
-        (Op::TypeVector | Op::TypeMatrix | Op::TypeArray, _) => {
+    let inst = module.inst(ty);
+    match inst.op {
+        Op::TypeVoid => 0,
+        Op::TypeInt | Op::TypeFloat => inst.width().div_ceil(32),
+        op if op.is_pointer() && inst.storage_class() == StorageClass::PhysicalStorageBuffer => 2,
+        op if op.is_pointer() => address_width.unwrap_or(32) / 32,
+        Op::TypeStruct => parts,
+        Op::TypeVector | Op::TypeMatrix | Op::TypeArray => {
             parts.saturating_mul(module.length(ty).unwrap_or(1).try_into().unwrap_or(u32::MAX))
         }
         _ => 1,

@@ -24,15 +24,10 @@ impl Module {
         self.inst(id).get(name).unwrap_or_default()
     }
 
-    /// The instructions in the function's blocks.
-    pub(super) fn body(&self, function: Id) -> impl Iterator<Item = Id> + '_ {
-        self.blocks(function).flat_map(|block| self.children(block))
-    }
-
     /// The width of a scalar integer value, up to 64 bits.
     pub(super) fn integer_width(&self, value: Id) -> Option<u32> {
         let ty = self.inst(self.ty(value));
-        ty.literals.first().copied().filter(|width| ty.op == Op::TypeInt && (1..=64).contains(width))
+        (ty.op == Op::TypeInt).then(|| ty.width()).filter(|width| (1..=64).contains(width))
     }
 
     /// A scalar integer constant, read as signed. A specialization constant is none.
@@ -58,17 +53,6 @@ impl Module {
     /// How many parts a composite type has, if that is known now.
     pub(super) fn length(&self, composite: Id) -> Option<i64> {
         self.part_count(composite).and_then(|count| count.try_into().ok())
-    }
-
-    pub(super) fn without_arrays(&self, mut ty: Id) -> Id {
-        // Bounded, because a pass may have made a cycle.
-        for _ in 0..255 {
-            if !matches!(self.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-                break;
-            }
-            ty = self.operand(ty, Operand::ElementType);
-        }
-        ty
     }
 
     /// Computes something of a type from the same of its parts, which `combine` finds in the map.
@@ -98,7 +82,7 @@ impl Module {
     /// The width of an address, if every pointer is one.
     pub(super) fn address_width(&self) -> Option<u32> {
         let model = self.children(section::MEMORY_MODEL).find(|&id| self.op(id) == Op::MemoryModel)?;
-        match AddressingModel(*self.literals(model).first()?) {
+        match self.inst(model).addressing_model() {
             AddressingModel::Physical32 => Some(32),
             AddressingModel::Physical64 => Some(64),
             _ => None,

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use spvforge_abi::{Dominance, Id, NO_BLOCK, flag, section};
-use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, StorageClass};
+use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, Operands, StorageClass};
 
 use super::{Cfg, dominates};
 use crate::Module;
@@ -22,7 +22,7 @@ pub struct Uniformity {
 pub(super) fn is_only_launched(module: &mut Module, function: Id) -> bool {
     let weak: Vec<Id> = module.uses(function, true).map(|found| found.user).collect();
     let is_kernel = |&user: &Id| {
-        module.op(user) == Op::EntryPoint && module.literals(user).first() == Some(&ExecutionModel::Kernel.0)
+        module.op(user) == Op::EntryPoint && module.inst(user).execution_model() == ExecutionModel::Kernel
     };
     if !weak.iter().any(is_kernel) || module.is_decorated(function, Decoration::LinkageAttributes) {
         return false;

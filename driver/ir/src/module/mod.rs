@@ -15,7 +15,7 @@ mod view;
 mod weak;
 
 use spvforge_abi::{Id, InstView, Location, Slice, flag, section};
-use spvforge_grammar::{ExtSet, Op};
+use spvforge_grammar::{ExtSet, Op, Operands};
 
 use crate::analysis::{CfgScratch, DefUse, Features, FunctionAnalyses, ModuleAnalyses};
 use crate::effects;
@@ -96,7 +96,7 @@ pub(crate) struct Origin {
     pub word_offset: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Module {
     pub(crate) version: u32,
     pub(crate) generator: u32,
@@ -135,32 +135,7 @@ pub struct Module {
 impl Module {
     /// A module with nothing in it. `version` is as in the header: `0x0001_0300` for 1.3.
     pub fn new(version: u32) -> Self {
-        Self {
-            version,
-            generator: 0,
-            words_read: 0,
-            kept_id_bound: None,
-            set_aside: Vec::new(),
-            nodes: vec![Node::EMPTY; section::LOCATIONS.index() + 1],
-            args: Vec::new(),
-            literals: Vec::new(),
-            locations: Vec::new(),
-            origins: Vec::new(),
-            import_sets: Vec::new(),
-            decorations_used: Default::default(),
-            def_use: None,
-            interned: None,
-            features: None,
-            functions: Vec::new(),
-            analyses: ModuleAnalyses::default(),
-            clock: 0,
-            globals_clock: 0,
-            control_flow_clock: 0,
-            edited_globals: Vec::new(),
-            scratch: Vec::new(),
-            cfg_scratch: CfgScratch::default(),
-            debug_none: Id::NONE,
-        }
+        Self { version, nodes: vec![Node::EMPTY; section::LOCATIONS.index() + 1], ..Self::default() }
     }
 
     pub fn version(&self) -> u32 {
@@ -293,6 +268,18 @@ impl Module {
         self.children(function).filter(|&id| self.op(id) == Op::Label)
     }
 
+    /// The instructions in the function's blocks.
+    pub fn body(&self, function: Id) -> impl Iterator<Item = Id> + '_ {
+        self.blocks(function).flat_map(|block| self.children(block))
+    }
+
+    /// The instructions of every function that may be edited.
+    pub(crate) fn editable_code(&self) -> impl Iterator<Item = Id> + '_ {
+        self.children(section::FUNCTIONS)
+            .filter(|&id| !self.has(id, flag::FROZEN))
+            .flat_map(|id| self.body(id))
+    }
+
     /// The function that the instruction is in, or is.
     #[inline]
     pub fn function_of(&self, mut id: Id) -> Option<Id> {
@@ -310,17 +297,13 @@ impl Module {
     #[inline]
     pub fn merge_inst(&self, block: Id) -> Option<Id> {
         let candidate = self.previous(self.last_child(block));
-        matches!(self.op(candidate), Op::SelectionMerge | Op::LoopMerge).then_some(candidate)
+        self.op(candidate).is_merge().then_some(candidate)
     }
 
     /// The blocks that a terminator names, repeats included.
     #[inline]
     pub fn targets(&self, terminator: Id) -> &[Id] {
-        match self.op(terminator) {
-            Op::Branch => self.args(terminator),
-            Op::BranchConditional | Op::Switch => self.args(terminator).get(1..).unwrap_or_default(),
-            _ => &[],
-        }
+        self.inst(terminator).branch_targets()
     }
 
     #[inline]
@@ -413,13 +396,7 @@ impl Module {
 
     #[inline]
     pub(crate) fn append(&mut self, id: Id, parent: Id) {
-        let previous = std::mem::replace(&mut self.node_mut(parent).last_child, id);
-        match previous.some() {
-            Some(previous) => self.node_mut(previous).next = id,
-            None => self.node_mut(parent).first_child = id,
-        }
-        let node = self.node_mut(id);
-        (node.parent, node.previous, node.next) = (parent, previous, Id::NONE);
+        self.link(id, parent, self.last_child(parent));
     }
 
     pub(crate) fn unlink(&mut self, id: Id) {
@@ -454,6 +431,5 @@ pub(crate) fn is_section(id: Id) -> bool {
 
 /// The string that the words start with.
 pub(crate) fn literal_text(words: &[u32]) -> String {
-    let bytes = spvforge_grammar::decode_string(words).map(|(bytes, _)| bytes).unwrap_or_default();
-    String::from_utf8_lossy(&bytes).into_owned()
+    spvforge_grammar::decode_text(words).unwrap_or_default()
 }

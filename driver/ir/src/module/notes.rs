@@ -8,17 +8,7 @@ use super::{Inst, Module, Node, literal_text};
 
 #[inline]
 pub(crate) fn is_note(op: Op) -> bool {
-    matches!(
-        op,
-        Op::Name
-            | Op::MemberName
-            | Op::Decorate
-            | Op::DecorateId
-            | Op::DecorateString
-            | Op::MemberDecorate
-            | Op::MemberDecorateString
-            | Op::MemberDecorateIdEXT
-    )
+    op.is_name() || op.is_decoration() || op.is_member_decoration()
 }
 
 impl Module {
@@ -39,12 +29,8 @@ impl Module {
     }
 
     fn decoration_of(&self, note: Id) -> Option<Decoration> {
-        let at = match self.op(note) {
-            Op::Name | Op::MemberName => return None,
-            Op::Decorate | Op::DecorateId | Op::DecorateString => 0,
-            _ => 1,
-        };
-        self.literals(note).get(at).copied().map(Decoration)
+        let at = Some(self.op(note)).filter(|op| !op.is_name())?.is_member_decoration();
+        self.literals(note).get(usize::from(at)).copied().map(Decoration)
     }
 
     fn flag_for(&self, note: Id) -> u16 {
@@ -76,7 +62,7 @@ impl Module {
             return Err(EditError::BadPosition(inst.op));
         }
         // SPIR-V allows a decoration once. Those of members are too many to search.
-        if matches!(inst.op, Op::Decorate | Op::DecorateId | Op::DecorateString)
+        if inst.op.is_decoration()
             && let Some(same) = self.notes_newest_first(target).find(|&note| self.inst(note) == inst)
         {
             return Ok(same);
@@ -112,7 +98,7 @@ impl Module {
 
     /// A global's name means nothing to the code that uses it.
     fn edited_note(&mut self, note: Op, target: Id) {
-        if matches!(note, Op::Name | Op::MemberName) && self.function_of(target).is_none() {
+        if note.is_name() && self.function_of(target).is_none() {
             self.clock += 1;
         } else {
             self.edited_contents(target);

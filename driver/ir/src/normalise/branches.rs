@@ -16,16 +16,12 @@ impl Module {
         if self.version() < FIRST_VERSION && !self.children(section::EXECUTION_MODES).any(reconverges) {
             return Ok(());
         }
-        let blocks = self.children(section::FUNCTIONS).flat_map(|function| self.blocks(function));
+
         let has_one_target = |&branch: &Id| {
             self.op(branch) == Op::BranchConditional
                 && self.inst(branch).true_label() == self.inst(branch).false_label()
         };
-        let branches: Vec<Id> = blocks
-            .map(|block| self.last_child(block))
-            .filter(|&branch| !self.is_frozen(branch))
-            .filter(has_one_target)
-            .collect();
+        let branches: Vec<Id> = self.editable_code().filter(has_one_target).collect();
         for branch in branches {
             let (block, target) = (self.parent(branch), self.inst(branch).true_label());
             if let Some(merge) = self.merge_inst(block).filter(|&merge| self.op(merge) == Op::SelectionMerge)

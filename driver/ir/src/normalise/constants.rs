@@ -1,7 +1,7 @@
 //! Some operands may have any value at run time, but only certain ones as a constant. A pass may find another on a
 //! path that is never taken, and it is then hidden behind a copy.
 
-use spvforge_abi::{Id, Position, flag, place, section};
+use spvforge_abi::{Id, Position, place, section};
 use spvforge_grammar::{
     Capability, ExecutionMode, MemorySemantics as Semantics, Op, OpClass, Operand, OperandKind, Place, Scope,
 };
@@ -27,19 +27,17 @@ impl Module {
             modes.filter(|mode| mode.first() == Some(&wanted.0)).filter_map(|mode| mode.get(1).copied()).min()
         });
         let is_forbidden = |&(user, index): &(Id, usize)| {
-            let constant = self.args(user)[index];
-            self.op(constant) == Op::Constant
-                && match self.op(user) {
-                    Op::SetMeshOutputsEXT => {
-                        limits[index].is_some_and(|limit| self.literals(constant)[0] > limit)
-                    }
-                    op => is_kernel && is_bad_ordering(op, index, self.literals(constant)[0]),
+            let constant = self.inst(self.args(user)[index]);
+            match (self.op(user), constant.op, constant.literals) {
+                (Op::SetMeshOutputsEXT, Op::Constant, &[count, ..]) => {
+                    limits[index].is_some_and(|limit| count > limit)
                 }
+                (op, Op::Constant, &[value, ..]) => is_kernel && is_bad_ordering(op, index, value),
+                _ => false,
+            }
         };
-        let functions = self.children(section::FUNCTIONS).filter(|&id| !self.has(id, flag::FROZEN));
-        let forbidden: Vec<(Id, usize)> = functions
-            .flat_map(|function| self.blocks(function))
-            .flat_map(|block| self.children(block))
+        let forbidden: Vec<(Id, usize)> = self
+            .editable_code()
             .filter(|&id| {
                 matches!(self.op(id).class(), OpClass::Atomic | OpClass::Barrier)
                     || self.op(id) == Op::SetMeshOutputsEXT

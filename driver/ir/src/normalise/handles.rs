@@ -5,22 +5,18 @@ use spvforge_grammar::{Op, Operands, StorageClass, Types};
 
 use crate::module::{Edit, Module};
 
-fn is_handle(ty: Op) -> bool {
-    matches!(ty, Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage)
-}
-
 impl Module {
     /// Each other block that uses such a value gets a copy.
     pub(super) fn localise_handles(&mut self) -> Edit<()> {
-        if !self.children(section::GLOBALS).any(|id| is_handle(self.op(id))) {
+        if !self.children(section::GLOBALS).any(|id| self.op(id).is_handle()) {
             return Ok(());
         }
         for function in self.children(section::FUNCTIONS).collect::<Vec<_>>() {
             if self.has(function, flag::FROZEN) {
                 continue;
             }
-            let insts = self.blocks(function).flat_map(|block| self.children(block));
-            let combined: Vec<Id> = insts.filter(|&id| self.op(id) == Op::SampledImage).collect();
+            let combined: Vec<Id> =
+                self.body(function).filter(|&id| self.op(id) == Op::SampledImage).collect();
             combined.into_iter().try_for_each(|image| self.pass_on_through_copy(image))?;
             if self.blocks(function).nth(1).is_none() {
                 continue;
@@ -59,7 +55,7 @@ impl Module {
                 .is_some_and(StorageClass::holds_handles),
             _ => false,
         };
-        is_repeatable && is_handle(self.op(self.ty(id)))
+        is_repeatable && self.op(self.ty(id)).is_handle()
     }
 
     fn localise(&mut self, handle: Id) -> Edit<()> {

@@ -39,15 +39,14 @@ impl Module {
     }
 
     fn is_listable(&self, id: Id) -> bool {
-        matches!(self.op(id), Op::Variable | Op::UntypedVariableKHR)
+        self.op(id).is_variable()
             && (self.version() >= VERSION_1_4
                 || matches!(self.inst(id).storage_class(), StorageClass::Input | StorageClass::Output))
     }
 
     /// The functions, variables and constants that one of those names, short of what can lead to no variable.
     fn referred_to(&self, global: Id) -> Vec<Id> {
-        let insts = self.blocks(global).flat_map(|block| self.children(block)).chain([global]);
-        let users = insts.filter(|&id| !self.has(id, flag::WEAK | flag::OPAQUE));
+        let users = self.body(global).chain([global]).filter(|&id| !self.has(id, flag::WEAK | flag::OPAQUE));
         let mut seen = FxHashSet::default();
         let may_lead_on = |&id: &Id| {
             let may = match self.op(id) {

@@ -1,7 +1,7 @@
 //! A shader that may store 8- or 16-bit values but not compute with them may not name or describe one either.
 
 use rustc_hash::FxHashSet;
-use spvforge_abi::{Id, flag, section};
+use spvforge_abi::{Id, section};
 use spvforge_grammar::{Capability, Op, Operands};
 
 use crate::module::{Edit, Module};
@@ -30,10 +30,7 @@ impl Module {
         if narrow.is_empty() {
             return Ok(());
         }
-        let functions = self.children(section::FUNCTIONS).filter(|&id| !self.has(id, flag::FROZEN));
-        let insts =
-            functions.flat_map(|function| self.blocks(function)).flat_map(|block| self.children(block));
-        let values: Vec<Id> = insts.filter(|&id| narrow.contains(&self.ty(id))).collect();
+        let values: Vec<Id> = self.editable_code().filter(|&id| narrow.contains(&self.ty(id))).collect();
         for value in values {
             let mut mentions: Vec<Id> = self.uses(value, true).map(|found| found.user).collect();
             mentions.extend(self.notes_newest_first(value).filter(|&note| self.op(note) == Op::Name));

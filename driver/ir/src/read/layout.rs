@@ -7,7 +7,6 @@ use spvforge_grammar::{DebugOp, ExtSet, Op, OpClass};
 use super::Reader;
 use super::decode::Outcome;
 use super::strays::only_annotates;
-use crate::effects;
 use crate::module::OPAQUE_OP;
 
 impl<'a> Reader<'a> {
@@ -106,7 +105,7 @@ impl<'a> Reader<'a> {
             _ => {
                 self.module.append(id, self.block);
                 self.has_continuations |= matches!(op, Op::CompositeConstructContinuedINTEL);
-                if effects::is_terminator(op) {
+                if op.is_terminator() {
                     (self.block, self.location) = (Id::NONE, Location::default());
                 }
             }

@@ -1,14 +1,14 @@
 //! Text to words.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{Category, MAGIC, Op, OperandCursor, OperandKind, encode_string};
+use spvforge_grammar::{Category, MAGIC, NumberType, Op, OperandCursor, OperandKind, encode_string};
 
 use super::context::Context;
 use super::error::{TextError, quoted, unknown_name};
 use super::header::{HEADER_WORDS, StatedHeader};
 use super::ids::Ids;
 use super::lexer::{Lexer, Token};
-use super::number::{NumberType, parse_word, strip_hex_prefix, try_word};
+use super::number::{self, parse_word, try_word};
 use super::string::unquote;
 
 const DEFAULT_VERSION: u32 = 0x0001_0600;
@@ -247,15 +247,15 @@ impl<'a> Assembler<'a> {
     fn raw_operand(&mut self, token: Token<'a>) -> Result<(), TextError> {
         let (text, words) = (token.text, &mut self.words);
         let encoded = match text.as_bytes() {
-            [b'!', ..] => NumberType::U32.encode(&text[1..], words),
+            [b'!', ..] => number::append(NumberType::U32, &text[1..], words),
             [b'%', ..] => self.ids.resolve(text).map(|id| words.push(id)),
             [b'"', ..] => unquote(text).map(|contents| words.extend(encode_string(&contents))),
             [b'0'..=b'9' | b'-' | b'+' | b'.', ..] => {
-                let is_hex = strip_hex_prefix(text.trim_start_matches(['-', '+'])).is_some();
+                let is_hex = text.contains(['x', 'X']);
                 match text.contains(if is_hex { ['.', 'p', 'P'] } else { ['.', 'e', 'E'] }) {
-                    true => NumberType::F32.encode(text, words),
-                    false if text.starts_with('-') => NumberType::I32.encode(text, words),
-                    false => NumberType::U32.encode(text, words),
+                    true => number::append(NumberType::F32, text, words),
+                    false if text.starts_with('-') => number::append(NumberType::I32, text, words),
+                    false => number::append(NumberType::U32, text, words),
                 }
             }
             _ => Err(format!("only numbers, strings and ids can follow a raw word, not {}", quoted(text))),
@@ -270,13 +270,13 @@ impl<'a> Assembler<'a> {
                 self.words.extend(encode_string(&unquote(text)?));
                 return Ok(());
             }
-            OperandKind::LiteralFloat => return NumberType::F32.encode(text, &mut self.words),
+            OperandKind::LiteralFloat => return number::append(NumberType::F32, text, &mut self.words),
             OperandKind::LiteralContextDependentNumber => {
                 let number_type = self.context.number_type(op, &self.words[start + 1..]).ok_or(match op {
                     Op::Switch => "the selector must be an integer of at most 64 bits, defined earlier",
                     _ => "the type must be an integer of at most 64 bits or a known float, declared earlier",
                 })?;
-                return number_type.encode(text, &mut self.words);
+                return number::append(number_type, text, &mut self.words);
             }
             OperandKind::LiteralExtInstInteger => self.extended_instruction(text)?,
             OperandKind::LiteralSpecConstantOpInteger => self.spec_constant_opcode(text)?,

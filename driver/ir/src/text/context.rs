@@ -1,10 +1,7 @@
 //! What earlier instructions decide about the spelling of later ones.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{ExtSet, FPEncoding, Op, decode_string};
-
-use super::float::FloatFormat;
-use super::number::NumberType;
+use spvforge_grammar::{ExtSet, NumberType, Op, decode_text};
 
 /// The assembler and the disassembler feed this the same words, so they agree on every literal.
 #[derive(Default)]
@@ -18,18 +15,11 @@ impl Context {
     /// `operands` is every word of the instruction but the first.
     pub fn learn(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
-            (Op::TypeInt, &[id, width @ 1..=64, signedness]) => {
-                self.number_types.insert(id, NumberType::Integer { width, signed: signedness != 0 });
-            }
-            (Op::TypeFloat, &[id, width, ref encoding @ ..]) => {
-                if let Some(format) = FloatFormat::new(width, encoding.first().copied().map(FPEncoding)) {
-                    self.number_types.insert(id, NumberType::Float(format));
-                }
+            (Op::TypeInt | Op::TypeFloat, &[id, ref literals @ ..]) => {
+                self.number_types.extend(NumberType::declared(op, literals).map(|ty| (id, ty)));
             }
             (Op::ExtInstImport, &[id, ref name @ ..]) => {
-                if let Some((name, _)) = decode_string(name) {
-                    self.sets.insert(id, ExtSet::from_import_name(&String::from_utf8_lossy(&name)));
-                }
+                self.sets.extend(decode_text(name).map(|name| (id, ExtSet::from_import_name(&name))));
             }
             (_, &[type_id, id, ..]) if op.has_type() => {
                 if let Some(&integer @ NumberType::Integer { .. }) = self.number_types.get(&type_id) {

@@ -2,12 +2,11 @@
 
 use std::fmt::Write;
 
-use spvforge_grammar::{ExtSet, MAGIC, Op, OperandCursor, OperandKind, OperandSpec, Quantifier};
+use spvforge_grammar::{ExtSet, MAGIC, NumberType, Op, OperandCursor, OperandKind, OperandSpec, Quantifier};
 
 use super::context::Context;
 use super::error::DisassembleError;
 use super::header::{self, HEADER_WORDS};
-use super::number::NumberType;
 use super::string::{decode_exactly, write_quoted};
 
 /// What comes before an opcode without a result; `%id = ` is aligned to end here too.

@@ -7,7 +7,6 @@ mod assemble;
 mod context;
 mod disassemble;
 mod error;
-mod float;
 mod header;
 mod ids;
 mod lexer;

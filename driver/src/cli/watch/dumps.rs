@@ -1,8 +1,6 @@
 //! `--print-before`, `--print-after` and `--print-changed`.
 
-use std::time::Duration;
-
-use similar::TextDiff;
+use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 use spvforge::PassRun;
 use spvforge::ir::{self, Module, Numbering};
 
@@ -10,8 +8,6 @@ use super::Wanted;
 use crate::cli::logger;
 
 pub const ALL: &str = "all";
-/// After this long a diff settles for larger hunks, because the smallest take quadratic time.
-const DIFF_PATIENCE: Duration = Duration::from_secs(1);
 
 pub fn is_named(pass: &str, name: &str) -> bool {
     name == ALL || name == pass || without_plugin(pass) == name
@@ -47,9 +43,15 @@ impl<'a> Dumps<'a> {
 
     pub fn after(&mut self, run: PassRun<'_>, changed: bool, module: &mut Module) {
         if let Some(old) = self.current.take_if(|_| changed).filter(|_| self.wanted.changes) {
-            let names = ["before", "after"].map(|when| self.title(when, run));
-            let diff = TextDiff::configure().timeout(DIFF_PATIENCE).diff_lines(&*old, self.text(module));
-            logger::emit(&diff.unified_diff().header(&names[0], &names[1]).to_string());
+            let [before, after] = ["before", "after"].map(|when| self.title(when, run));
+            let lines = InternedInput::new(&*old, self.text(module));
+            // Its heuristics bound the time, also when a pass has changed every line.
+            let diff = Diff::compute(Algorithm::Myers, &lines);
+            let printer = BasicLineDiffPrinter(&lines.interner);
+            let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines).to_string();
+            if !hunks.is_empty() {
+                logger::emit(&format!("--- {before}\n+++ {after}\n{hunks}"));
+            }
         }
         if self.wanted.after.iter().any(|name| is_named(run.pass, name)) {
             self.print("after", run, module);

@@ -8,7 +8,6 @@ use super::place::{Home, InBlock, Memory, Shape, address_at};
 use super::{Access, Accesses, SLOT_BYTES};
 use crate::family::NarrowStore;
 use crate::support::code::Code;
-use crate::support::pointers::MemoryOperands;
 
 /// Names a cell within a block of code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -121,8 +120,7 @@ impl<'a> Accesses<'a> {
                 let wrapper = self.wrapper(code, &access.place.memory, cell);
                 let cast =
                     wrapper.map_or(ty, |wrapper| code.pointer_type(access.place.memory.class, wrapper));
-                let pointer = if phase.is_some() && offset == 0 && code.op(code.ty(start)) == Op::TypePointer
-                {
+                let pointer = if phase.is_some() && offset == 0 && code.type_of(start).op == Op::TypePointer {
                     code.bitcast(cast, start)
                 } else {
                     let address = address_at(code, start, offset, self.types.pointer_bytes);
@@ -218,7 +216,7 @@ impl<'a> Accesses<'a> {
     ) -> Id {
         let (key, operands) = (access.key(position, size), access.operands_for(size));
         // A load with other operands may have to see more than the earlier one did.
-        let is_like = |&cell: &Id| MemoryOperands::of(&code.inst(cell).to_owned()) == operands;
+        let is_like = |&cell: &Id| MemoryOperands::of(&code.inst(cell)) == operands;
         if let Some(cell) = self.fetched.get(&key).copied().filter(is_like) {
             return cell;
         }

@@ -14,7 +14,7 @@ use super::cells::Key;
 use super::place::Place;
 use super::store::Target;
 use crate::support::code::Code;
-use crate::support::pointers::{self, class_of};
+use crate::support::pointers::{self};
 use crate::support::types::Types;
 
 /// How many words may wait for more bytes at once.
@@ -45,18 +45,20 @@ impl Footprint {
                 .and_then(|inst| inst.pointer_source())
         };
         let root = std::iter::successors(Some(pointer), base).take(MAX_STEPS).last().unwrap_or(pointer);
-        let class = match class_of(module, root).unwrap_or(StorageClass::Generic) {
+        let class = match module.type_of(root).class().unwrap_or(StorageClass::Generic) {
             StorageClass::Uniform
             | StorageClass::PhysicalStorageBuffer
             | StorageClass::ShaderRecordBufferKHR => StorageClass::StorageBuffer,
             class => class,
         };
-        let no_alias = (Decoration::FuncParamAttr, &[FunctionParameterAttribute::NoAlias.0][..]);
+
         let is_exclusive = match module.op(root) {
             // A buffer can be bound twice.
             Op::Variable if class == StorageClass::StorageBuffer => Some(is_restricted(module, types, root)),
             Op::Variable => Some(!module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR)),
-            Op::FunctionParameter => module.decorations(root).any(|found| found == no_alias).then_some(true),
+            Op::FunctionParameter => {
+                module.has_parameter_attribute(root, FunctionParameterAttribute::NoAlias).then_some(true)
+            }
             _ => None,
         };
         Self { class, object: is_exclusive.map(|is_exclusive| (root, is_exclusive)), bytes: None }
@@ -78,7 +80,7 @@ impl Footprint {
 fn is_restricted(module: &Module, types: &Types, buffer: Id) -> bool {
     module.uses_decoration(Decoration::Restrict)
         && (module.has_decoration(buffer, Decoration::Restrict)
-            || types.is_restricted(module, pointers::pointee_of(module, buffer)))
+            || types.is_restricted(module, module.type_of(buffer).pointee().id))
 }
 
 /// Some bytes of one word.

@@ -17,9 +17,7 @@ use spvforge_plugin_api::prelude::*;
 use crate::family::Family;
 use crate::support::code::{Code, Style};
 use crate::support::demands::Demands;
-use crate::support::pointers::{MemoryOperands, class_of};
 use crate::support::types::Types;
-use crate::support::walk;
 use merging::{Footprint, Writes};
 use place::{Memory, Place, Sharing};
 use spot::Bases;
@@ -150,10 +148,10 @@ impl<'a> Accesses<'a> {
         match inst.op {
             _ if !inst.has(flag::READS | flag::WRITES) || inst.has(flag::DEBUG) => {}
             Op::Variable | Op::SelectionMerge | Op::LoopMerge => {}
-            Op::Load | Op::Store if !MemoryOperands::of(&inst.to_owned()).is_volatile() => {
+            Op::Load | Op::Store if !MemoryOperands::of(&inst).is_volatile() => {
                 self.writes.keep_order_with(|| Footprint::of_pointer(module, self.types, inst.pointer()));
-                let is_apart =
-                    !self.types.is_kernel && class_of(module, inst.pointer()) == Some(StorageClass::Function);
+                let is_apart = !self.types.is_kernel
+                    && module.type_of(inst.pointer()).class() == Some(StorageClass::Function);
                 if inst.op == Op::Store && !is_apart {
                     self.forget_values();
                 }
@@ -182,7 +180,7 @@ impl<'a> Accesses<'a> {
             return;
         }
         let fragments =
-            walk::entry_points(module).filter(|entry| entry.execution_model() == ExecutionModel::Fragment);
+            module.entry_points().filter(|entry| entry.execution_model() == ExecutionModel::Fragment);
         let mut with_helpers = IdSet::default();
         with_helpers.extend(
             module.call_graph().reachable_from(&Vec::from_iter(fragments.map(|entry| entry.entry_point()))),

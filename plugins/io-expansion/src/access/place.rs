@@ -122,7 +122,7 @@ impl Place<'_> {
 
 /// `offset` bytes past `start`, as an integer or a pair of words.
 pub fn address_at(code: &mut Code<'_>, start: Id, offset: i64, pointer_bytes: u32) -> Id {
-    let is_pointer = code.op(code.ty(start)) == Op::TypePointer;
+    let is_pointer = code.type_of(start).op == Op::TypePointer;
     let address = if is_pointer { code.address_of(start, pointer_bytes) } else { start };
     if offset == 0 || code.shape(address).lanes == 1 {
         return code.with(Op::IAdd, address, offset as u64);

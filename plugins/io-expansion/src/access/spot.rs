@@ -77,7 +77,7 @@ impl Bases {
 }
 
 fn width_of(module: &Module, value: Id) -> Option<u32> {
-    let shape = module.numeric(module.ty(value))?;
+    let shape = module.type_of(value).numeric()?;
     (shape.kind == Kind::Int && shape.lanes == 1).then_some(shape.width)
 }
 

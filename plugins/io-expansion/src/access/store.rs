@@ -12,7 +12,6 @@ use super::{Access, Accesses, SLOT_BYTES, atomic_operands};
 use crate::family::NarrowStore;
 use crate::support::code::{Code, low_mask};
 use crate::support::packing;
-use crate::support::pointers::MemoryOperands;
 use crate::support::types::Laid;
 
 /// A word to write to.

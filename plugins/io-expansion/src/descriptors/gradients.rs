@@ -17,9 +17,7 @@ pub fn make_explicit(code: &mut Code<'_>, sample: Id) -> Result<(), &'static str
         Op::ImageSparseSampleImplicitLod => (Op::ImageSparseSampleExplicitLod, false),
         Op::ImageSparseSampleDrefImplicitLod => (Op::ImageSparseSampleDrefExplicitLod, false),
         Op::ImageQueryLod => return Err("the level of detail cannot be queried under a non-uniform index"),
-        Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
-            if has(ImageOperands::Bias) =>
-        {
+        op if op.is_gather() && has(ImageOperands::Bias) => {
             return Err("a gather cannot have a bias under a non-uniform index");
         }
         Op::ImageSampleFootprintNV if !has(ImageOperands::Lod) && !has(ImageOperands::Grad) => {

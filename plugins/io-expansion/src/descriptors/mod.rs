@@ -12,7 +12,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::family::{DynamicIndex, Family};
 use crate::support::code::Style;
-use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Types, holds, peel_arrays};
 use crate::support::walk;
 
@@ -29,7 +29,7 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
     let mut switcher = Switcher { family, types, arrays: IdMap::default(), copies: 0 };
     let (carriers, users) = switcher.trace(module)?;
     for function in module.functions().into_iter().filter(|_| !carriers.is_empty()).collect::<Vec<_>>() {
-        let insts = module.blocks(function).into_iter().flat_map(|block| module.children(block));
+        let insts = module.function(function).body().map(|inst| inst.id);
         // The last goes first, so that each split moves only what the one before left.
         let mut pending: Vec<Id> = insts.filter(|&inst| users.contains(inst)).collect();
         while let Some(user) = pending.pop() {
@@ -61,8 +61,7 @@ fn remove_unused(module: &mut Module, mut pending: Vec<Id>) {
 }
 
 fn is_step(op: Op) -> bool {
-    pointers::is_chain(op)
-        || matches!(op, Op::CopyObject | Op::SampledImage | Op::Image | Op::ImageTexelPointer)
+    op.is_inner_chain() || matches!(op, Op::CopyObject | Op::SampledImage | Op::Image | Op::ImageTexelPointer)
 }
 
 struct Switcher<'a> {
@@ -80,7 +79,7 @@ impl Switcher<'_> {
         let is_handle = || self.types.holds(module, inst.ty) & holds::HANDLE != 0;
         match inst.op {
             Op::Load => {
-                is_handle() && class_of(module, inst.pointer()) == Some(StorageClass::UniformConstant)
+                is_handle() && module.type_of(inst.pointer()).class() == Some(StorageClass::UniformConstant)
             }
             Op::CopyObject => is_handle() || module.op(inst.ty) == Op::TypePointer,
             op => is_step(op),
@@ -90,7 +89,7 @@ impl Switcher<'_> {
     /// The run-time indices by which a chain chooses a descriptor, each with the array's type.
     fn dynamic_indices(&self, module: &Module, id: Id) -> Vec<(Id, Id)> {
         let inst = module.inst(id);
-        let arrays = pointers::is_chain(inst.op).then(|| self.arrays.get(inst.base())).flatten();
+        let arrays = inst.op.is_inner_chain().then(|| self.arrays.get(inst.base())).flatten();
         let indices = pointers::indexes_of(&inst).iter().copied().zip(arrays.into_iter().flatten().copied());
         indices.filter(|&(index, _)| !module.is_global(index)).collect()
     }
@@ -98,15 +97,17 @@ impl Switcher<'_> {
     /// The instructions that carry a descriptor that is chosen at run time, and those that finally use one.
     fn trace(&mut self, module: &Module) -> Result<(Vec<Id>, IdSet)> {
         let mut carriers = Vec::new();
-        for variable in walk::global_variables(module) {
+        for variable in module.globals(Op::Variable) {
             use StorageClass as S;
-            if !matches!(class_of(module, variable), Some(S::UniformConstant | S::Uniform | S::StorageBuffer))
-            {
+            if !matches!(
+                module.type_of(variable).class(),
+                Some(S::UniformConstant | S::Uniform | S::StorageBuffer)
+            ) {
                 continue;
             }
-            let (arrays, element) = peel_arrays(module, pointee_of(module, variable));
+            let (arrays, element) = peel_arrays(module, module.type_of(variable).pointee().id);
             // OpenGL has plain data in `UniformConstant`.
-            let is_descriptor = class_of(module, variable) != Some(S::UniformConstant)
+            let is_descriptor = module.type_of(variable).class() != Some(S::UniformConstant)
                 || self.types.holds(module, element) & holds::HANDLE != 0;
             if is_descriptor && !arrays.is_empty() {
                 self.arrays.insert(variable, arrays);

@@ -7,11 +7,10 @@ use spvforge_plugin_api::prelude::*;
 pub fn functions_that_need_them(module: &Module) -> IdSet {
     let (graph, mut needy) = (module.call_graph(), IdSet::default());
     for &function in graph.bottom_up() {
-        let blocks = module.blocks(function);
-        if blocks.is_empty()
+        if !module.function(function).has_body()
             || graph.is_recursive(function)
             || graph.callees(function).iter().any(|&callee| needy.contains(callee))
-            || blocks.into_iter().flat_map(|block| module.insts(block)).any(|inst| needs_neighbours(&inst))
+            || module.function(function).body().any(|inst| needs_neighbours(&inst))
         {
             needy.insert(function);
         }

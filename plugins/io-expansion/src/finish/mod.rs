@@ -7,8 +7,8 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
 use crate::features;
+use crate::support::pointers;
 use crate::support::types::Types;
-use crate::support::{pointers, walk};
 
 /// What the code that remains has in it.
 #[derive(Default)]
@@ -27,7 +27,7 @@ pub fn finish(module: &mut Module, family: &Family, types: &Types, first_new: u3
         survey.sweep_function(module, types, function, first_new);
     }
     survey.sweep_globals(module, types, family);
-    for variable in walk::global_variables(module) {
+    for variable in module.globals(Op::Variable) {
         features::check_type(
             family,
             pointers::first_user(module, variable),
@@ -39,8 +39,7 @@ pub fn finish(module: &mut Module, family: &Family, types: &Types, first_new: u3
 
 impl Survey {
     fn sweep_function(&mut self, module: &mut Module, types: &Types, function: Id, first_new: u32) {
-        let mut insts = module.parameters(function);
-        walk::blocks(module, function).into_iter().for_each(|block| module.children_into(block, &mut insts));
+        let insts = [module.parameters(function), module.function(function).body_in_order()].concat();
         self.result_types.insert(module.ty(function));
         for id in insts.into_iter().rev() {
             let inst = module.inst(id);

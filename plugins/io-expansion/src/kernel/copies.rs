@@ -4,7 +4,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::access::SLOT_BYTES;
 use crate::support::code::{Code, Style};
-use crate::support::pointers::{self, MemoryOperands, class_of, pointee_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Types, holds, is_aggregate};
 
 const MAX_UNROLLED_BYTES: u64 = 128;
@@ -21,7 +21,7 @@ pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst
     let is_typed = copy.op == Op::CopyMemory;
     if is_typed
         && (target.holds & (holds::HANDLE | holds::UNSIZED) != 0
-            || !is_aggregate(module, pointee_of(module, copy.target())))
+            || !is_aggregate(module, module.type_of(copy.target()).pointee().id))
     {
         return pointers::expand_copy(module, copy.id);
     }
@@ -63,7 +63,7 @@ pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst
 fn copy_piece(code: &mut Code<'_>, sides: [Side; 2], index: Id, bytes: u32) {
     let piece = code.unsigned_type(bytes.min(4) * 8, bytes.div_ceil(4));
     let [(target, write), (source, read)] = sides.map(|side| {
-        let class = class_of(code, side.pointer).unwrap_or(StorageClass::Generic);
+        let class = code.type_of(side.pointer).class().unwrap_or(StorageClass::Generic);
         let ty = code.pointer_type(class, piece);
         let first = code.bitcast(ty, side.pointer);
         let pointer = if code.index(index) == Some(0) {

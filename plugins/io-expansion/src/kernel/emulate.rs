@@ -1,14 +1,14 @@
 //! Moves local or private memory into a buffer, of which each work-group or work-item has a share.
 
-use spvforge_plugin_api::grammar::{BuiltIn, MemorySemantics};
+use spvforge_plugin_api::grammar::{BuiltIn, FunctionParameterAttribute, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
-use super::padding::{alignment_of, is_by_value};
+use super::padding::alignment_of;
 use crate::access::SLOT_BYTES;
 use crate::family::Family;
 use crate::support::code::Style;
 use crate::support::emulation::{linear_index, synchronise_also};
-use crate::support::pointers::{self, class_of, pointee_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Types, holds, round_up};
 use crate::support::walk;
 
@@ -22,7 +22,7 @@ fn refusal(family: &Family, instruction: Id, cause: &str) -> Error {
 /// Only a kernel gets the buffer, so what is exported, and has been inlined, cannot stay.
 pub fn keep_only_kernels(module: &mut Module, family: &Family) -> Result<()> {
     let mut entries = IdSet::default();
-    entries.extend(walk::entry_points(module).map(|entry| entry.entry_point()));
+    entries.extend(module.entry_points().map(|entry| entry.entry_point()));
     let (kernels, others): (Vec<Id>, Vec<Id>) =
         module.functions().into_iter().partition(|&id| entries.contains(id));
     for &function in others.iter().chain(&kernels) {
@@ -46,8 +46,8 @@ pub fn move_to_buffer(
     class: StorageClass,
 ) -> Result<()> {
     check_instructions(module, family, class)?;
-    let is_inside = |module: &Module, &id: &Id| class_of(module, id) == Some(class);
-    let mut shared = walk::global_variables(module);
+    let is_inside = |module: &Module, &id: &Id| module.type_of(id).class() == Some(class);
+    let mut shared = module.globals(Op::Variable);
     shared.retain(|id| is_inside(module, id));
     let mut by_kernel = IdMap::<Vec<(Id, Use)>>::default();
     for &variable in &shared {
@@ -60,8 +60,7 @@ pub fn move_to_buffer(
     }
     let (mut staying, mut sized) = (Vec::new(), IdSet::default());
     for function in module.functions() {
-        for variable in walk::local_variables(module, function).into_iter().filter(|id| is_inside(module, id))
-        {
+        for variable in module.function(function).variables().into_iter().filter(|id| is_inside(module, id)) {
             if pointers::is_register(module, variable) {
                 staying.push(variable);
             } else {
@@ -71,7 +70,11 @@ pub fn move_to_buffer(
             }
         }
         for parameter in module.parameters(function).into_iter().filter(|id| is_inside(module, id)) {
-            if is_by_value(module, parameter) { staying.push(parameter) } else { sized.extend([parameter]) }
+            if module.has_parameter_attribute(parameter, FunctionParameterAttribute::ByVal) {
+                staying.push(parameter)
+            } else {
+                sized.extend([parameter])
+            }
         }
     }
 
@@ -87,8 +90,8 @@ pub fn move_to_buffer(
         }
     }
     for id in staying {
-        let (inst, ty) = (module.inst(id).to_owned(), module.pointer_type(class, pointee_of(module, id)));
-        module.update(id, inst.op, ty, &inst.args, &inst.literals);
+        let ty = module.pointer_type(class, module.type_of(id).pointee().id);
+        module.set_type(id, ty);
     }
     let mut done = IdSet::default();
     for (kernel, name) in super::kernels(module).into_iter().filter(|kernel| done.insert(kernel.0)) {
@@ -114,7 +117,7 @@ pub fn move_to_buffer(
 fn check_instructions(module: &mut Module, family: &Family, class: StorageClass) -> Result<()> {
     for id in walk::chosen(module, |inst| inst.op != Op::Load && inst.op != Op::Store) {
         let inst = module.inst(id);
-        let takes_such_pointer = || inst.args.iter().any(|&arg| class_of(module, arg) == Some(class));
+        let takes_such_pointer = || inst.args.iter().any(|&arg| module.type_of(arg).class() == Some(class));
         match inst.op {
             Op::LifetimeStart | Op::LifetimeStop if class == StorageClass::Function => module.remove(id),
             Op::GroupAsyncCopy | Op::FunctionCall if takes_such_pointer() => {

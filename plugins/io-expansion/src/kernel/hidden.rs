@@ -6,7 +6,6 @@ use spvforge_plugin_api::prelude::*;
 use super::copies;
 use crate::family::Family;
 use crate::support::code::{Code, Style};
-use crate::support::pointers::{MemoryOperands, class_of, pointee_of};
 use crate::support::types::Types;
 use crate::support::{half, walk};
 
@@ -16,7 +15,7 @@ pub fn expand(module: &mut Module, family: &Family, types: &Types) {
         Op::ExtInst => {
             module.import_set(inst.set()) == ExtSet::OpenCl && hides_access(OpenCl(inst.instruction()))
         }
-        op => matches!(op, Op::CopyMemory | Op::CopyMemorySized),
+        op => op.is_memory_copy(),
     };
     let mut with_loops = IdMap::default();
     // The last goes first, so that a block that a loop splits moves only what the one before left.
@@ -50,7 +49,7 @@ fn hides_access(function: OpenCl) -> bool {
 
 fn write_through_register(module: &mut Module, inst: &OwnedInst) {
     let (last, function) = (inst.args.len() - 1, module.parent(inst.parent));
-    let register = module.add_variable(function, pointee_of(module, inst.args[last]), None);
+    let register = module.add_variable(function, module.type_of(inst.args[last]).pointee().id, None);
     module.set_arg(inst.id, last as u32, register);
     let mut b = module.builder(At::After(inst.id), inst.id).with_decorations(0);
     let value = b.load(register);
@@ -81,7 +80,7 @@ fn vector_access(code: &mut Code<'_>, types: &Types, inst: &OwnedInst) -> Option
     let (index, pointer_type) = (code.scale(offset, lanes_apart.into()), code.ty(pointer));
     let first = code.emit(Op::InBoundsPtrAccessChain, pointer_type, &[pointer, index], &[]);
     let held = if converts { code.unsigned_type(16, shape.lanes) } else { value_type };
-    let class = class_of(code, pointer).unwrap_or(StorageClass::Generic);
+    let class = code.type_of(pointer).class().unwrap_or(StorageClass::Generic);
     let pointer_type = code.pointer_type(class, held);
     let pointer = code.bitcast(pointer_type, first);
     let Some(mut value) = stored else {
@@ -94,8 +93,7 @@ fn vector_access(code: &mut Code<'_>, types: &Types, inst: &OwnedInst) -> Option
         });
     };
     if converts {
-        let mode =
-            if let [_, mode, ..] = inst.literals[..] { FPRoundingMode(mode) } else { FPRoundingMode::RTE };
+        let mode = inst.parameters().first().copied().map_or(FPRoundingMode::RTE, FPRoundingMode);
         let bits = half::from_float(code, value, mode);
         value = code.resize(bits, held, false);
     }

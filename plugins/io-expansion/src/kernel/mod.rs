@@ -7,15 +7,13 @@ mod padding;
 mod places;
 
 use rustc_hash::FxHashSet;
-use spvforge_plugin_api::grammar::decode_string;
+use spvforge_plugin_api::grammar::decode_text;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::{Family, Mode, Space};
 use crate::limits::{self, Usage};
 use crate::read_only;
-use crate::support::pointers::class_of;
 use crate::support::types::Types;
-use crate::support::walk;
 
 pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
     hidden::expand(module, family, types);
@@ -29,9 +27,10 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
             StorageClass::Workgroup | StorageClass::Function => {
                 usage.check_total(module, family, types, space, &[class])
             }
-            _ => walk::global_variables(module)
+            _ => module
+                .globals(Op::Variable)
                 .into_iter()
-                .filter(|&id| class_of(module, id) == Some(class))
+                .filter(|&id| module.type_of(id).class() == Some(class))
                 .try_for_each(|variable| {
                     limits::check_variable(
                         module,
@@ -86,19 +85,11 @@ fn overhangs(space: &Space) -> bool {
 
 /// The entry points, and the exported functions of their names, which llvm-spirv makes them call.
 fn kernels(module: &Module) -> Vec<(Id, String)> {
-    let text =
-        |words: &[u32]| decode_string(words).map(|(bytes, _)| String::from_utf8_lossy(&bytes).into_owned());
-    let mut kernels: Vec<_> = walk::entry_points(module)
-        .map(|entry| {
-            (
-                entry.entry_point(),
-                entry.literals.split_first().and_then(|(_model, name)| text(name)).unwrap_or_default(),
-            )
-        })
-        .collect();
+    let named = |entry: Inst<'_>| (entry.entry_point(), decode_text(entry.parameters()).unwrap_or_default());
+    let mut kernels: Vec<_> = module.entry_points().map(named).collect();
     let names: FxHashSet<String> = kernels.iter().map(|kernel| kernel.1.clone()).collect();
     for function in module.functions() {
-        let name = module.decoration(function, Decoration::LinkageAttributes).and_then(text);
+        let name = module.decoration(function, Decoration::LinkageAttributes).and_then(decode_text);
         kernels.extend(name.filter(|name| names.contains(name)).map(|name| (function, name)));
     }
     kernels

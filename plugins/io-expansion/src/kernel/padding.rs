@@ -5,25 +5,20 @@ use spvforge_plugin_api::prelude::*;
 
 use super::{overhangs, space_of};
 use crate::family::Family;
-use crate::support::pointers::{Tree, class_of, pointee_of};
+use crate::support::pointers::Tree;
 use crate::support::types::{Types, holds, round_up};
-use crate::support::walk;
-
-pub fn is_by_value(module: &Module, parameter: Id) -> bool {
-    let by_value = (Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal.0][..]);
-    module.decorations(parameter).any(|found| found == by_value)
-}
 
 /// The caller decides where a struct argument lies. So one `OpCopyMemory` fetches it, and stays.
 pub fn copy_by_value_arguments(module: &mut Module) {
     for function in module.functions() {
         for parameter in module.parameters(function) {
-            if is_by_value(module, parameter) && module.use_count(parameter) > 0 {
-                let variable = module.add_variable(function, pointee_of(module, parameter), None);
-                let stated = module.decoration(parameter, Decoration::Alignment).map(<[u32]>::to_vec);
-                stated
-                    .iter()
-                    .for_each(|alignment| module.decorate(variable, Decoration::Alignment, alignment));
+            if module.has_parameter_attribute(parameter, FunctionParameterAttribute::ByVal)
+                && module.use_count(parameter) > 0
+            {
+                let variable = module.add_variable(function, module.type_of(parameter).pointee().id, None);
+                if let Some(stated) = module.decoration_value(parameter, Decoration::Alignment) {
+                    module.decorate(variable, Decoration::Alignment, &[stated]);
+                }
                 let (ty, at) = (module.ty(parameter), module.after_head(module.parent(variable)));
                 module.update(variable, Op::Variable, ty, &[], &[StorageClass::Function.0]);
                 module.replace_uses(parameter, variable);
@@ -34,22 +29,22 @@ pub fn copy_by_value_arguments(module: &mut Module) {
 }
 
 pub fn alignment_of(module: &Module, types: &Types, variable: Id) -> u64 {
-    let stated = module.decoration(variable, Decoration::Alignment).map(|alignment| alignment[0].into());
+    let stated = module.decoration_value(variable, Decoration::Alignment).map(u64::from);
     stated.unwrap_or_else(|| types.target(module, variable).alignment)
 }
 
 pub fn pad_variables(module: &mut Module, family: &Family, types: &Types, registers: &IdSet) {
-    for variable in walk::global_variables(module) {
+    for variable in module.globals(Op::Variable) {
         let is_imported = module.inst(variable).initializer().is_none()
             && module.has_decoration(variable, Decoration::LinkageAttributes)
-            && class_of(module, variable) != Some(StorageClass::Workgroup);
+            && module.type_of(variable).class() != Some(StorageClass::Workgroup);
         if !is_imported && !is_only_printed(module, variable) {
             pad(module, family, types, variable, At::EndOf(section::GLOBALS));
         }
     }
     for function in module.functions() {
         let at = module.after_head(module.entry_block(function));
-        for variable in walk::local_variables(module, function) {
+        for variable in module.function(function).variables() {
             if !registers.contains(variable) {
                 pad(module, family, types, variable, at);
             }
@@ -74,7 +69,7 @@ fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At
     // A generic pointer may reach any of them by words.
     let is_generic = module.has_capability(Capability::GenericPointer);
     let Some(space) = space_of(family, class).filter(|&space| overhangs(space) || is_generic) else { return };
-    if facts.holds & holds::HANDLE != 0 && module.op(pointee_of(module, variable)) != Op::TypeStruct {
+    if facts.holds & holds::HANDLE != 0 && module.type_of(variable).pointee().op != Op::TypeStruct {
         return;
     }
     if alignment_of(module, types, variable) < space.unit.into() {
@@ -91,20 +86,14 @@ fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At
     let element_bytes = 1 << missing.trailing_zeros().min(2);
     let (element, length) = (module.int_type(element_bytes * 8, false), module.uint(missing / element_bytes));
     let filler = module.intern(Op::TypeArray, Id::NONE, &[element, length], &[]);
-    let padded = module.intern(Op::TypeStruct, Id::NONE, &[pointee_of(module, variable), filler], &[]);
+    let padded =
+        module.intern(Op::TypeStruct, Id::NONE, &[module.type_of(variable).pointee().id, filler], &[]);
     let initializer = inst.initializer().map(|contents| {
         let parts = [contents, module.zero(filler)];
         match module.is_constant(contents) {
             true => module.intern(Op::ConstantComposite, padded, &parts, &[]),
             false if module.op(contents) == Op::Undef => module.undef(padded),
-            false => module.insert(
-                At::EndOf(section::GLOBALS),
-                Id::NONE,
-                Op::SpecConstantComposite,
-                padded,
-                &parts,
-                &[],
-            ),
+            false => module.add_global(Op::SpecConstantComposite, padded, &parts, &[]),
         }
     });
     let (uses, ty, zero) = (module.uses(variable), module.pointer_type(class, padded), module.uint(0));
@@ -118,14 +107,10 @@ fn pad(module: &mut Module, family: &Family, types: &Types, variable: Id, at: At
                 module.insert(at, Id::NONE, Op::SpecConstantOp, inst.ty, &args, &[chain.0.into()])
             }
             _ if inst.parent != section::GLOBALS => module.insert(at, Id::NONE, chain, inst.ty, &args, &[]),
-            _ => module.insert(
-                module.after_head(module.entry_block(function)),
-                Id::NONE,
-                chain,
-                inst.ty,
-                &args,
-                &[],
-            ),
+            _ => {
+                let start = module.after_head(module.entry_block(function));
+                module.insert(start, Id::NONE, chain, inst.ty, &args, &[])
+            }
         });
         module.set_arg(user, index, pointer);
     }

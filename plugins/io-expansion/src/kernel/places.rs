@@ -8,9 +8,8 @@ use crate::access::place::{Home, Memory, Place};
 use crate::access::spot::Spot;
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::{Family, NarrowLoad, NarrowStore};
-use crate::support::pointers::{self, MemoryOperands, class_of, pointee_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Facts, Types, holds, is_aggregate};
-use crate::support::walk;
 
 pub fn lower_accesses(module: &mut Module, family: &Family, types: &Types, registers: &IdSet) -> Result<()> {
     let mut finder = Finder {
@@ -26,9 +25,7 @@ pub fn lower_accesses(module: &mut Module, family: &Family, types: &Types, regis
         }
     }
     for function in module.functions() {
-        for block in walk::blocks(module, function) {
-            module.children(block).into_iter().try_for_each(|id| finder.visit(module, id))?;
-        }
+        module.function(function).body_in_order().into_iter().try_for_each(|id| finder.visit(module, id))?;
         finder.known.clear();
     }
     finder.report(module);
@@ -57,7 +54,7 @@ impl<'a> Finder<'a> {
             return Ok(());
         }
         let (inst, pointer) = (inst.to_owned(), inst.pointer());
-        let (ty, facts) = (pointee_of(module, pointer), self.accesses.types.target(module, pointer));
+        let (ty, facts) = (module.type_of(pointer).pointee().id, self.accesses.types.target(module, pointer));
         let stated = MemoryOperands::of(&inst);
         let operands = stated.aligned(stated.alignment.or(Some(facts.alignment as u32)));
         let memory = self.memory_of(module, pointer).filter(|_| facts.holds & holds::HANDLE == 0);
@@ -67,7 +64,7 @@ impl<'a> Finder<'a> {
             return self.accesses.pass_over(module, id);
         };
         let (root, spot) = self.address(module, pointer);
-        self.lowered.extend(class_of(module, root).filter(|class| !self.lowered.contains(class)));
+        self.lowered.extend(module.type_of(root).class().filter(|class| !self.lowered.contains(class)));
         let memory = Memory { demands: self.accesses.types.demands(module, root), ..memory };
         let place =
             Place { laid: ty.into(), home: Home::Address { start: pointer, offset: 0 }, spot, memory, root };
@@ -75,9 +72,9 @@ impl<'a> Finder<'a> {
     }
 
     fn memory_of(&mut self, module: &Module, pointer: Id) -> Option<Memory<'a>> {
-        let (family, class) = (self.accesses.family, class_of(module, pointer)?);
+        let (family, class) = (self.accesses.family, module.type_of(pointer).class()?);
         let origin = match class {
-            StorageClass::Generic => class_of(module, self.address(module, pointer).0)?,
+            StorageClass::Generic => module.type_of(self.address(module, pointer).0).class()?,
             class => class,
         };
         let written = [&family.global, &family.local, &family.private];
@@ -120,8 +117,8 @@ impl<'a> Finder<'a> {
     }
 
     fn root(&mut self, module: &Module, pointer: Id) -> Spot {
-        let stated = module.decoration(pointer, Decoration::Alignment).map_or(1, |alignment| alignment[0]);
-        let space = class_of(module, pointer).and_then(|class| space_of(self.accesses.family, class));
+        let stated = module.decoration_value(pointer, Decoration::Alignment).unwrap_or(1);
+        let space = module.type_of(pointer).class().and_then(|class| space_of(self.accesses.family, class));
         let alignment = match space {
             _ if module.op(pointer) == Op::Variable => alignment_of(module, self.accesses.types, pointer),
             // The host is told to align its buffers.
@@ -135,7 +132,7 @@ impl<'a> Finder<'a> {
 
     fn follow(&mut self, module: &Module, mut spot: Spot, step: &Inst<'_>) -> Spot {
         let (types, bases) = (self.accesses.types, &mut self.accesses.bases);
-        let mut ty = pointee_of(module, step.pointer_source().unwrap_or_default());
+        let mut ty = module.type_of(step.pointer_source().unwrap_or_default()).pointee().id;
         let (element, indices) = (step.get(Operand::Element), pointers::indexes_of(step));
         if (element.is_some() || !indices.is_empty())
             && types.holds(module, ty) & (holds::UNSIZED | holds::HANDLE) != 0
@@ -159,13 +156,13 @@ impl<'a> Finder<'a> {
 
     fn report(&self, module: &Module) {
         let parameters: Vec<Id> =
-            walk::entry_points(module).flat_map(|entry| module.parameters(entry.entry_point())).collect();
+            module.entry_points().flat_map(|entry| module.parameters(entry.entry_point())).collect();
         for (class, space) in spaces(self.accesses.family) {
             let is_lowered = overhangs(space) && self.lowered.contains(&class)
                 || self.lowered.contains(&StorageClass::Generic);
             if is_lowered
                 && class != StorageClass::Function
-                && parameters.iter().any(|&id| class_of(module, id) == Some(class))
+                && parameters.iter().any(|&id| module.type_of(id).class() == Some(class))
             {
                 let (table, unit) = (space.table, space.unit);
                 let duty = format!(

@@ -6,8 +6,8 @@ use spvforge_plugin_api::prelude::*;
 use super::cooperative;
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
-use crate::support::pointers::{self, Tree, class_of, pointee_of};
-use crate::support::types::{Laid, Types, holds, is_array};
+use crate::support::pointers::{self, Tree};
+use crate::support::types::{Laid, Types, holds};
 
 pub struct Block<'a> {
     pub memory: Memory<'a>,
@@ -40,8 +40,8 @@ impl<'a> Blocks<'a> {
         variable: Id,
         mut block: Block<'a>,
     ) -> Result<()> {
-        let is_understood = |op| {
-            pointers::is_chain(op)
+        let is_understood = |op: Op| {
+            op.is_inner_chain()
                 || matches!(op, Op::Load | Op::Store | Op::CopyMemory | Op::CopyObject | Op::ArrayLength)
                 || op.class() == OpClass::Atomic
                 || cooperative::handles(op)
@@ -72,7 +72,7 @@ impl<'a> Blocks<'a> {
         let is_explicit = module.has_capability(Capability::WorkgroupMemoryExplicitLayoutKHR);
         for &variable in variables {
             let narrow = types.target(module, variable).holds & holds::NARROW;
-            if class_of(module, variable) != Some(StorageClass::Workgroup) || narrow == 0 {
+            if module.type_of(variable).class() != Some(StorageClass::Workgroup) || narrow == 0 {
                 continue;
             }
             // A cooperative instruction sees the bytes, whatever their type.
@@ -89,14 +89,17 @@ impl<'a> Blocks<'a> {
                 continue;
             }
             // Only the innermost array whose length the host may choose can become words.
-            let (mut outer, mut inner) = (Vec::new(), pointee_of(module, variable));
-            while is_array(module, inner)
+            let (mut outer, mut inner) = (Vec::new(), module.type_of(variable).pointee().id);
+            while module.op(inner).is_array()
                 && types.holds(module, module.inst(inner).element_type()) & holds::UNSIZED != 0
             {
                 outer.push(inner);
                 inner = module.inst(inner).element_type();
             }
-            if !is_explicit && !is_array(module, inner) && types.holds(module, inner) & holds::UNSIZED != 0 {
+            if !is_explicit
+                && !module.op(inner).is_array()
+                && types.holds(module, inner) & holds::UNSIZED != 0
+            {
                 if is_all_widened {
                     continue;
                 }
@@ -242,6 +245,6 @@ fn cell_count(module: &mut Module, types: &Types, ty: Id, cell_bytes: u32) -> Id
     ];
     steps.into_iter().fold(module.inst(last.ty).length(), |value, (op, constant)| {
         let args = [value, module.uint(constant)];
-        module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::SpecConstantOp, word, &args, &[op.0.into()])
+        module.add_global(Op::SpecConstantOp, word, &args, &[op.0.into()])
     })
 }

@@ -4,8 +4,6 @@
 use spvforge_plugin_api::prelude::*;
 
 use super::buffers::block_of;
-use crate::support::pointers::class_of;
-use crate::support::walk;
 
 const EXTENSION: &str = "SPV_KHR_storage_buffer_storage_class";
 
@@ -20,9 +18,10 @@ pub fn use_before_version_1_3(module: &mut Module) {
     {
         return;
     }
-    let (buffers, others): (Vec<Id>, Vec<Id>) = walk::global_variables(module)
+    let (buffers, others): (Vec<Id>, Vec<Id>) = module
+        .globals(Op::Variable)
         .into_iter()
-        .partition(|&id| class_of(module, id) == Some(StorageClass::StorageBuffer));
+        .partition(|&id| module.type_of(id).class() == Some(StorageClass::StorageBuffer));
     let mut other_blocks = IdSet::default();
     other_blocks.extend(others.into_iter().map(|variable| block_of(module, variable)));
     if buffers.iter().any(|&buffer| other_blocks.contains(block_of(module, buffer))) {

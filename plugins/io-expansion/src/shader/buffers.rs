@@ -8,18 +8,18 @@ use super::blocks::{Block, Blocks};
 use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::{Family, NarrowStore, Space};
 use crate::limits;
-use crate::support::pointers::{self, Tree, class_of, pointee_of};
+use crate::support::pointers::{self, Tree};
 use crate::support::types::{Types, holds, peel_arrays};
 
 /// Far above any device's push constants. A run-time index costs a load for each word.
 const MAX_PUSH_BYTES: u64 = 4096;
 
 pub fn block_of(module: &Module, variable: Id) -> Id {
-    peel_arrays(module, pointee_of(module, variable)).1
+    module.type_of(variable).pointee().without_arrays().id
 }
 
 pub fn is_storage_buffer(module: &Module, variable: Id) -> bool {
-    match class_of(module, variable) {
+    match module.type_of(variable).class() {
         Some(StorageClass::Uniform) => {
             module.has_decoration(block_of(module, variable), Decoration::BufferBlock)
         }
@@ -29,8 +29,8 @@ pub fn is_storage_buffer(module: &Module, variable: Id) -> bool {
 
 /// Its descriptor set and binding.
 pub fn binding_of(module: &Module, variable: Id) -> Option<(u32, u32)> {
-    let set = module.decoration(variable, Decoration::DescriptorSet).map_or(0, |set| set[0]);
-    Some((set, module.decoration(variable, Decoration::Binding)?[0]))
+    let set = module.decoration_value(variable, Decoration::DescriptorSet).unwrap_or(0);
+    Some((set, module.decoration_value(variable, Decoration::Binding)?))
 }
 
 /// A remark for the host that says which binding it is about.
@@ -44,7 +44,7 @@ pub fn binding_remark(module: &Module, variable: Id, name: &str, duty: &str) -> 
 }
 
 pub fn space_of<'a>(module: &Module, family: &'a Family, variable: Id) -> Option<&'a Space> {
-    match class_of(module, variable)? {
+    match module.type_of(variable).class()? {
         _ if is_storage_buffer(module, variable) => Some(&family.global),
         StorageClass::ShaderRecordBufferKHR => Some(&family.global),
         StorageClass::Uniform => Some(&family.constant),
@@ -77,8 +77,10 @@ pub fn plan<'a>(
     let mut rounded = BTreeMap::new();
     for &variable in variables {
         // The ranges of push constants and shader records are whole words already.
-        let is_bound =
-            matches!(class_of(module, variable), Some(StorageClass::Uniform | StorageClass::StorageBuffer));
+        let is_bound = matches!(
+            module.type_of(variable).class(),
+            Some(StorageClass::Uniform | StorageClass::StorageBuffer)
+        );
         if is_bound
             && is_narrow(variable)
             && module.use_count(variable) > 0
@@ -88,7 +90,8 @@ pub fn plan<'a>(
         }
     }
     for &variable in variables {
-        let (Some(space), Some(class)) = (space_of(module, family, variable), class_of(module, variable))
+        let (Some(space), Some(class)) =
+            (space_of(module, family, variable), module.type_of(variable).class())
         else {
             continue;
         };
@@ -117,7 +120,7 @@ pub fn plan<'a>(
         if !is_storage_buffer(module, variable) {
             memory.narrow_store = NarrowStore::Error;
         }
-        let (arrays, inner) = peel_arrays(module, pointee_of(module, variable));
+        let (arrays, inner) = peel_arrays(module, module.type_of(variable).pointee().id);
         let block = Block { is_rounded_up, ..Block::new(memory, shape, arrays, inner) };
         blocks.add(module, family, types, variable, block)?;
     }
@@ -160,7 +163,7 @@ fn words_in_use(module: &Module, family: &Family, types: &Types, variable: Id) -
         return Err(family.refusal(pointers::first_user(module, variable), "push.narrow_load", cause));
     }
     let mut is_used = vec![false; facts.size.div_ceil(4) as usize];
-    for member in types.members(module, pointee_of(module, variable)).iter() {
+    for member in types.members(module, module.type_of(variable).pointee().id).iter() {
         let end = member.offset + types.extent(module, member.laid);
         is_used[(member.offset / 4) as usize..end.div_ceil(4) as usize].fill(true);
     }

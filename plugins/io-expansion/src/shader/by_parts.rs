@@ -3,7 +3,6 @@
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
-use crate::support::pointers::{MemoryOperands, class_of, pointee_of};
 use crate::support::types::{Types, is_aggregate};
 use crate::support::walk;
 use crate::widen;
@@ -12,7 +11,7 @@ use crate::widen;
 pub fn split_native_accesses(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
     let is_chosen = |inst: &Inst<'_>| {
         matches!(inst.op, Op::Load | Op::Store)
-            && class_of(module, inst.pointer()).is_some_and(|class| !widen::follows_values(class))
+            && module.type_of(inst.pointer()).class().is_some_and(|class| !widen::follows_values(class))
             && types.target(module, inst.pointer()).holds & family.widened != 0
     };
     for access in walk::chosen(module, is_chosen) {
@@ -24,7 +23,7 @@ pub fn split_native_accesses(module: &mut Module, family: &Family, types: &Types
 
 pub fn split(module: &mut Module, types: &Types, access: Id) -> Result<(), &'static str> {
     let inst = module.inst(access).to_owned();
-    let ty = pointee_of(module, inst.pointer());
+    let ty = module.type_of(inst.pointer()).pointee().id;
     if !is_aggregate(module, ty) {
         return Ok(());
     }
@@ -42,7 +41,8 @@ pub fn split(module: &mut Module, types: &Types, access: Id) -> Result<(), &'sta
 
 /// Stores `stored`, or else returns what it loads.
 fn access_parts(b: &mut Builder<'_>, pointer: Id, operands: MemoryOperands, stored: Option<Id>) -> Id {
-    let (ty, class) = (pointee_of(b, pointer), class_of(b, pointer).unwrap_or(StorageClass::Function));
+    let (ty, class) =
+        (b.type_of(pointer).pointee().id, b.type_of(pointer).class().unwrap_or(StorageClass::Function));
     if !is_aggregate(b, ty) {
         // What is no number is a buffer address.
         let lane_bytes = b.numeric(ty).map_or(8, |shape| shape.width / 8);

@@ -10,9 +10,8 @@ use super::scratch::Scratch;
 use crate::access::place::{self, Home, InBlock, Memory, Place, Shape};
 use crate::access::{Accesses, SLOT_BYTES};
 use crate::family::Family;
-use crate::support::pointers::{MemoryOperands, indexes_of};
+use crate::support::pointers::indexes_of;
 use crate::support::types::{Types, holds};
-use crate::support::walk;
 
 pub fn lower(
     module: &mut Module,
@@ -46,9 +45,7 @@ pub fn lower(
     };
     for function in module.functions() {
         walker.function = function;
-        for block in walk::blocks(module, function) {
-            module.children(block).into_iter().try_for_each(|id| walker.visit(module, id))?;
-        }
+        module.function(function).body_in_order().into_iter().try_for_each(|id| walker.visit(module, id))?;
         walker.remove_chains(module)?;
     }
     // The older extension has no bitcast between an address and two words.
@@ -218,9 +215,8 @@ impl<'a> Walker<'a> {
     fn follow(&mut self, module: &mut Module, mut place: Place<'a>, chain: &OwnedInst) -> Place<'a> {
         let (types, mut indices) = (self.accesses.types, indexes_of(chain));
         if let Some(element) = chain.get(Operand::Element) {
-            let stride = module.decoration(module.ty(chain.base()), Decoration::ArrayStride);
-            let stride =
-                stride.map_or_else(|| types.stride(module, place.laid.ty), |stride| stride[0].into());
+            let stride = module.decoration_value(module.ty(chain.base()), Decoration::ArrayStride);
+            let stride = stride.map_or_else(|| types.stride(module, place.laid.ty), u64::from);
             self.step(module, &mut place, chain.id, element, stride);
         }
         if let Home::Block(block) = &mut place.home {

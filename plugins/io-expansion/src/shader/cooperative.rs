@@ -7,7 +7,6 @@ use spvforge_plugin_api::prelude::*;
 use crate::access::Accesses;
 use crate::access::place::{self, Home, InBlock, Place, Shape};
 use crate::support::code::Code;
-use crate::support::pointers::pointee_of;
 use crate::support::types::part_types;
 
 const UNALIGNED: &str = "nothing shows that the rows of the matrix begin at whole words";
@@ -175,7 +174,7 @@ fn word_array(code: &mut Code<'_>, accesses: &Accesses<'_>, place: &Place<'_>, o
     let mut args: Args = [block.variable].iter().chain(&block.outer).copied().collect();
     args.extend(matches!(block.shape, Shape::Words).then(|| code.uint(0)));
     // This is right for the scratch buffer. For the others `Blocks::retype` gives the type, once that exists.
-    let words = part_types(&code.inst(pointee_of(code, block.variable)))[0];
+    let words = part_types(&code.inst(code.type_of(block.variable).pointee().id))[0];
     let ty = code.pointer_type(class, words);
     let pointer = code.emit(Op::AccessChain, ty, &args, &[]);
     if block.is_non_uniform {

@@ -27,7 +27,7 @@ impl Lengths {
     pub fn new(module: &Module, family: &Family) -> Self {
         let constants = module.insts(section::GLOBALS).filter(|_| family.host.first_size_id.is_some());
         let taken =
-            constants.filter_map(|inst| Some(module.decoration(inst.id, Decoration::SpecId)?[0])).collect();
+            constants.filter_map(|inst| module.decoration_value(inst.id, Decoration::SpecId)).collect();
         Self { next_id: family.host.first_size_id, taken, sizes: FxHashMap::default() }
     }
 
@@ -92,7 +92,7 @@ impl Lengths {
         let id = free.ok_or(NO_CONSTANT)?;
         self.next_id = id.checked_add(1);
         let word = module.int_type(32, false);
-        let size = module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::SpecConstant, word, &[], &[0]);
+        let size = module.add_global(Op::SpecConstant, word, &[], &[0]);
         module.decorate(size, Decoration::SpecId, &[id]);
         let whose = element.map_or("the".to_owned(), |element| format!("element {element}'s"));
         let duty = format!(

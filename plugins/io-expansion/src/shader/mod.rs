@@ -17,7 +17,7 @@ use spvforge_plugin_api::prelude::*;
 use crate::family::{Family, Mode, NarrowLoad};
 use crate::limits::{self, Usage};
 use crate::read_only;
-use crate::support::pointers::{self, class_of};
+use crate::support::pointers::{self};
 use crate::support::types::{Types, holds};
 use crate::support::walk;
 use blocks::Blocks;
@@ -27,7 +27,7 @@ const SHARED: &[StorageClass] = &[StorageClass::Workgroup];
 const PRIVATE: &[StorageClass] = &[StorageClass::Function, StorageClass::Private];
 
 pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> {
-    let (usage, variables) = (Usage::of(module), walk::global_variables(module));
+    let (usage, variables) = (Usage::of(module), module.globals(Op::Variable));
     usage.check_images(module, family, types)?;
     buffers::check_limits(module, family, types, &variables)?;
     let widened = Types::once_widened(module, family.widened);
@@ -78,7 +78,7 @@ pub fn lower(module: &mut Module, family: &Family, types: &Types) -> Result<()> 
 /// The two sides of a copy may now be stored in different ways.
 fn expand_copies(module: &mut Module, types: &Types, has_scratch: bool) {
     let may_change = |&pointer: &Id| {
-        let is_private = class_of(module, pointer).is_some_and(|class| PRIVATE.contains(&class));
+        let is_private = module.type_of(pointer).class().is_some_and(|class| PRIVATE.contains(&class));
         let facts = types.target(module, pointer);
         facts.holds & holds::NARROW != 0 || !is_private && (has_scratch || facts.holds & holds::UNSIZED == 0)
     };

@@ -17,8 +17,8 @@ pub fn spell_out(module: &mut Module, family: &Family) {
     for id in walk::chosen(module, |inst| inst.op == Op::FConvert) {
         let value = module.inst(id).operand();
         if let Some(&[mode]) = module.decoration(id, Decoration::FPRoundingMode)
-            && let Some(shape) = module.numeric(module.ty(id)).filter(|shape| shape.width == 16)
-            && module.numeric(module.ty(value)).is_some()
+            && let Some(shape) = module.type_of(id).numeric().filter(|shape| shape.width == 16)
+            && module.type_of(value).numeric().is_some()
             && module.uses(id).iter().any(|found| module.op(found.user) != Op::Store)
         {
             let mut code = style.before(module, id);

@@ -10,9 +10,8 @@ use crate::access::place::{Memory, Shape, Sharing};
 use crate::family::Family;
 use crate::support::code::Style;
 use crate::support::emulation::{linear_index, synchronise_also};
-use crate::support::pointers::{self, Tree, class_of, pointee_of};
+use crate::support::pointers::{self, Tree};
 use crate::support::types::{Types, holds, round_up};
-use crate::support::walk;
 
 pub struct Scratch {
     pub variable: Id,
@@ -33,13 +32,13 @@ impl Scratch {
             ..Memory::of_words(module, family, &family.global, class)
         };
         let is_compute =
-            walk::entry_points(module).all(|entry| entry.execution_model() == ExecutionModel::GLCompute);
+            module.entry_points().all(|entry| entry.execution_model() == ExecutionModel::GLCompute);
         let (mut share, mut functions) = (0, IdMap::default());
-        for variable in walk::global_variables(module) {
-            if class_of(module, variable) != Some(StorageClass::Workgroup) {
+        for variable in module.globals(Op::Variable) {
+            if module.type_of(variable).class() != Some(StorageClass::Workgroup) {
                 continue;
             }
-            let (inner, facts) = (pointee_of(module, variable), types.target(module, variable));
+            let (inner, facts) = (module.type_of(variable).pointee().id, types.target(module, variable));
             // Blocks overlay each other.
             let start = if module.has_decoration(inner, Decoration::Block) { 0 } else { share };
             share = share.max(round_up(facts.size.saturating_add(start), SLOT_BYTES.into()));
@@ -86,7 +85,8 @@ impl Scratch {
 
 fn declare(module: &mut Module, family: &Family) -> Result<Id> {
     let set = family.host.scratch_set;
-    let bindings = walk::global_variables(module)
+    let bindings = module
+        .globals(Op::Variable)
         .into_iter()
         .filter_map(|variable| Some((binding_of(module, variable)?, variable)));
     let taken: Vec<(u32, Id)> =

@@ -4,16 +4,17 @@ use spvforge_plugin_api::prelude::*;
 
 use super::by_parts;
 use crate::family::Family;
-use crate::support::pointers::{self, Tree, class_of, pointee_of};
+use crate::support::pointers::{self, Tree};
 use crate::support::type_map::{Form, TypeMap};
-use crate::support::types::{Types, holds, peel_arrays};
+use crate::support::types::{Types, holds};
 use crate::support::walk;
 use crate::widen;
 
 pub fn widen_interface(module: &mut Module, family: &Family, types: &Types, variables: &[Id]) -> Result<()> {
     let mut map = TypeMap::new(Form::Interface, holds::NARROW, |_| true);
     for &variable in variables {
-        let (Some(class), held) = (class_of(module, variable), types.target(module, variable).holds) else {
+        let (Some(class), held) = (module.type_of(variable).class(), types.target(module, variable).holds)
+        else {
             continue;
         };
         let is_stage_io = matches!(class, StorageClass::Input | StorageClass::Output);
@@ -28,7 +29,7 @@ pub fn widen_interface(module: &mut Module, family: &Family, types: &Types, vari
 }
 
 fn report(module: &Module, variable: Id, class: StorageClass) {
-    let location = module.decoration(variable, Decoration::Location).map(|location| location[0]);
+    let location = module.decoration_value(variable, Decoration::Location);
     let place = location.map_or(String::new(), |location| format!(" at location {location}"));
     let message = format!(
         "the {class} variable{place} is now 32 bits wide: lower the stages that share it for the same family"
@@ -44,7 +45,7 @@ fn widen_variable(
     map: &mut TypeMap,
     variable: Id,
 ) -> Result<()> {
-    let block = peel_arrays(module, pointee_of(module, variable)).1;
+    let block = module.type_of(variable).pointee().without_arrays().id;
     if module.has_decoration(variable, Decoration::Offset)
         || module.member_decorations(block).any(|found| found.1 == Decoration::Offset)
     {

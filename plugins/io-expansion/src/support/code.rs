@@ -73,7 +73,7 @@ impl Code<'_> {
     /// # Panics
     /// If the value is no scalar or vector.
     pub fn shape(&self, value: Id) -> Numeric {
-        self.numeric(self.ty(value)).expect("the operand is a scalar or a vector")
+        self.type_of(value).numeric().expect("the operand is a scalar or a vector")
     }
 
     pub fn unsigned_type(&mut self, width: u32, lanes: u32) -> Id {

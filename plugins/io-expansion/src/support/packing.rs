@@ -25,7 +25,7 @@ fn is_word_vector(code: &Code<'_>, bits: u32) -> bool {
 
 /// The bits past the value's end are zero.
 pub fn pack(code: &mut Code<'_>, mut value: Id, pointer_bytes: u32) -> Args {
-    if code.op(code.ty(value)) == Op::TypePointer {
+    if code.type_of(value).op == Op::TypePointer {
         value = code.address_of(value, pointer_bytes);
     }
     let shape = code.shape(value);

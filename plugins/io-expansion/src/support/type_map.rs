@@ -77,12 +77,11 @@ impl TypeMap {
     }
 
     fn make_struct(&self, module: &mut Module, old: Id, members: &[Id]) -> Id {
-        let new =
-            module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::TypeStruct, Id::NONE, members, &[]);
+        let new = module.add_global(Op::TypeStruct, Id::NONE, members, &[]);
         for note in module.notes(old) {
             let note = module.inst(note).to_owned();
-            if self.form == Form::Interface || matches!(note.op, Op::Name | Op::MemberName) {
-                module.insert(At::NoteOn(new), Id::NONE, note.op, Id::NONE, &note.args, &note.literals);
+            if self.form == Form::Interface || note.op.is_name() {
+                module.add_note(new, note.op, &note.args, &note.literals);
             }
         }
         new

@@ -141,7 +141,7 @@ impl Types {
 
     /// The facts of what a variable or other pointer points to.
     pub fn target(&self, module: &Module, pointer: Id) -> Facts {
-        self.facts(module, module.pointee(module.ty(pointer)).unwrap_or_default())
+        self.facts(module, module.type_of(pointer).pointee().id)
     }
 
     /// Those of a variable or other pointer, and of what it points to.
@@ -209,10 +209,10 @@ impl Types {
         let mut members: Vec<_> = ty.args.iter().map(|&ty| (None, Laid::from(ty))).collect();
         for (index, decoration, literals) in module.member_decorations(ty.id) {
             let Some((offset, laid)) = members.get_mut(index as usize) else { continue };
-            match decoration {
-                Decoration::Offset => *offset = Some(u64::from(literals[0])),
-                Decoration::MatrixStride => laid.matrix.stride = Some(literals[0]),
-                Decoration::RowMajor => laid.matrix.is_row_major = true,
+            match (decoration, literals) {
+                (Decoration::Offset, &[bytes]) => *offset = Some(u64::from(bytes)),
+                (Decoration::MatrixStride, &[bytes]) => laid.matrix.stride = Some(bytes),
+                (Decoration::RowMajor, _) => laid.matrix.is_row_major = true,
                 _ => {}
             }
         }
@@ -302,7 +302,7 @@ impl Types {
                 Some(self.facts(module, part_types(&module.inst(part))[0]).size as u32)
             }
             Op::TypeMatrix => matrix.stride,
-            _ => module.decoration(laid.ty, Decoration::ArrayStride).map(|stride| stride[0]),
+            _ => module.decoration_value(laid.ty, Decoration::ArrayStride),
         };
         (stated.map_or_else(|| self.stride(module, part), u64::from), Laid { ty: part, matrix })
     }
@@ -345,22 +345,18 @@ pub fn round_up(size: u64, multiple: u64) -> u64 {
     size.checked_next_multiple_of(multiple).unwrap_or(u64::MAX)
 }
 
-pub fn is_array(module: &Module, ty: Id) -> bool {
-    matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray)
-}
-
 fn is_repeated(module: &Module, ty: Id) -> bool {
-    is_array(module, ty) || matches!(module.op(ty), Op::TypeMatrix | Op::TypeVector)
+    module.op(ty).is_array() || matches!(module.op(ty), Op::TypeMatrix | Op::TypeVector)
 }
 
 pub fn is_aggregate(module: &Module, ty: Id) -> bool {
-    is_array(module, ty) || matches!(module.op(ty), Op::TypeMatrix | Op::TypeStruct)
+    module.op(ty).is_array() || matches!(module.op(ty), Op::TypeMatrix | Op::TypeStruct)
 }
 
 /// The array types around a type, from the outside in, and that type.
 pub fn peel_arrays(module: &Module, mut ty: Id) -> (Vec<Id>, Id) {
     let mut arrays = Vec::new();
-    while is_array(module, ty) {
+    while module.op(ty).is_array() {
         arrays.push(ty);
         ty = module.inst(ty).element_type();
     }

@@ -16,7 +16,7 @@ pub fn handles(op: Op) -> bool {
 
 impl Widener<'_> {
     pub(super) fn conversion(&mut self, code: &mut Code<'_>, inst: &OwnedInst) -> Id {
-        let mode = code.decoration(inst.id, Decoration::FPRoundingMode).map(|mode| FPRoundingMode(mode[0]));
+        let mode = code.decoration_value(inst.id, Decoration::FPRoundingMode).map(FPRoundingMode);
         let saturates = code.has_decoration(inst.id, Decoration::SaturatedConversion);
         let result = self.narrow_shape(code, inst.id);
         match (inst.op, result) {

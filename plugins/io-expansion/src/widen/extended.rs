@@ -8,7 +8,6 @@ use super::integers::saturate;
 use super::values::{Extension, emit_like};
 use crate::support::code::Code;
 use crate::support::half::MAGNITUDE;
-use crate::support::pointers::pointee_of;
 
 /// The first operands of an extended instruction, for the caller to name.
 fn operands<const N: usize>(inst: &OwnedInst) -> [Id; N] {
@@ -76,7 +75,7 @@ impl Widener<'_> {
         let result = self.compute_wide(code, &redirected, Extension::Sign);
         let second = code.load(redirected.args[last]);
         let mut second = self.cut_to(code, narrow, second);
-        if pointee_of(code, target) != code.ty(second) {
+        if code.type_of(target).pointee().id != code.ty(second) {
             second = self.narrow_value(code, second, narrow);
         }
         code.store(target, second);

@@ -20,9 +20,9 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;
 use crate::support::code::{Code, Style, low_mask};
+use crate::support::pointers;
 use crate::support::type_map::{Form, TypeMap};
 use crate::support::types::{Types, holds};
-use crate::support::{pointers, walk};
 use float_controls::HalfControls;
 use values::{Extension, Notes};
 
@@ -120,8 +120,7 @@ impl Widener<'_> {
     }
 
     fn widen_function(&mut self, module: &mut Module, function: Id) -> Result<()> {
-        let mut insts = Vec::new();
-        walk::blocks(module, function).into_iter().for_each(|block| module.children_into(block, &mut insts));
+        let insts = module.function(function).body_in_order();
         for &id in module.parameters(function).iter().chain(&insts) {
             let Inst { op, ty, .. } = module.inst(id);
             self.mark(module, id, ty);
@@ -215,7 +214,7 @@ impl Widener<'_> {
             let shape = self.narrow_shape(code, arg).filter(|_| is_chain);
             // An index is signed, but a logical one cannot be negative.
             let is_signed = shape
-                .is_some_and(|shape| shape.is_signed || self.types.is_kernel || !pointers::is_chain(inst.op));
+                .is_some_and(|shape| shape.is_signed || self.types.is_kernel || !inst.op.is_inner_chain());
             if is_signed { self.number(code, arg, Extension::Sign) } else { self.bits_of(code, arg) }
         };
         let args: Args = inst.args.iter().map(operand).collect();

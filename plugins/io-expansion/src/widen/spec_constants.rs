@@ -27,9 +27,7 @@ pub fn demote(module: &mut Module, family: &Family, types: &Types) -> Result<()>
         let inst = module.inst(constant).to_owned();
         let refusal = |at, cause| family.refusal(at, family.arithmetic_key(held), cause);
         let (op, literals) = match inst.op {
-            Op::SpecConstantOp => {
-                (Op(inst.opcode() as u16), inst.literals.split_first().map_or(&[][..], |(_opcode, own)| own))
-            }
+            Op::SpecConstantOp => (Op(inst.opcode() as u16), inst.parameters()),
             Op::SpecConstant if module.use_count(constant) > 0 => {
                 let user = pointers::first_user(module, constant);
                 return Err(refusal(

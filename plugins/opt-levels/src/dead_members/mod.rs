@@ -92,12 +92,12 @@ fn kept(parts: &[Id], numbers: &[Option<u32>]) -> Args {
 
 fn shrink(module: &mut Module, ty: Id, numbers: &[Option<u32>]) {
     for note in module.notes(ty) {
-        let mut note = module.inst(note).to_owned();
+        let note = module.inst(note).to_owned();
         if matches!(note.op, Op::MemberName | Op::MemberDecorate | Op::MemberDecorateString) {
             module.remove(note.id);
             if let Some(number) = numbers[note.member() as usize] {
-                note.literals[0] = number;
-                module.insert(At::NoteOn(ty), Id::NONE, note.op, Id::NONE, &note.args, &note.literals);
+                let [_member, rest @ ..] = &note.literals[..] else { continue };
+                module.add_note(ty, note.op, &note.args, &[&[number], rest].concat());
             }
         }
     }
@@ -119,9 +119,7 @@ fn detach_debug_information(module: &mut Module, numbering: &Numbering) {
     if records.is_empty() {
         return;
     }
-    let blocks = module.functions().into_iter().flat_map(|function| module.blocks(function));
-    let locals = blocks.flat_map(|block| module.insts(block)).filter(|inst| inst.has(flag::DEBUG));
-    records.extend(locals.map(|inst| inst.id));
+    records.extend(module.code().filter(|inst| inst.has(flag::DEBUG)).map(|inst| inst.id));
     for record in records {
         let record = module.inst(record).to_owned();
         let is_reshaped = |&arg: &Id| module.op(arg) != Op::Function && reshaped.contains(module.ty(arg));

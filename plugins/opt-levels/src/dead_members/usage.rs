@@ -34,7 +34,7 @@ impl Usage {
             if module.has_decoration(function.id, Decoration::LinkageAttributes) {
                 usage.keep_whole(module, function.function_type());
             }
-            for inst in module.insts(function.id).flat_map(|block| module.insts(block.id)) {
+            for inst in module.function(function.id).body() {
                 usage.visit(module, &inst);
             }
         }
@@ -121,7 +121,7 @@ impl Usage {
                 // An array of descriptors has no stride.
                 _ => {
                     module.has_decoration(ty, Decoration::ArrayStride)
-                        || is_block(module, inst.element_type())
+                        || module.as_type(inst.element_type()).is_block()
                 }
             };
             if !is_explicit {
@@ -130,10 +130,6 @@ impl Usage {
             pending.extend(inst.args);
         }
     }
-}
-
-fn is_block(module: &Module, ty: Id) -> bool {
-    module.has_decoration(ty, Decoration::Block) || module.has_decoration(ty, Decoration::BufferBlock)
 }
 
 /// Whether the memory is seen only by this module, and only through the type that it was declared with.
@@ -179,13 +175,13 @@ fn steps(module: &Module, mut ty: Id, indices: impl Iterator<Item = (usize, u32)
 pub(super) fn chain_steps(module: &Module, chain: &Inst<'_>) -> Steps {
     debug_assert!(!chain.op.has_element_index());
     let indices = chain.args.iter().map(|&index| module.index(index).unwrap_or(0)).enumerate().skip(1);
-    steps(module, module.pointee(module.ty(chain.base())).unwrap_or_default(), indices)
+    steps(module, module.type_of(chain.base()).pointee().id, indices)
 }
 
 pub(super) fn literal_steps(module: &Module, inst: &Inst<'_>) -> Steps {
     let whole = match inst.op {
         Op::CompositeInsert => inst.ty,
-        Op::ArrayLength => module.pointee(module.ty(inst.structure())).unwrap_or_default(),
+        Op::ArrayLength => module.type_of(inst.structure()).pointee().id,
         _ => module.ty(inst.composite()),
     };
     steps(module, whole, inst.literals.iter().copied().enumerate())

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet};
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet, Place};
 use spvforge_plugin_api::prelude::*;
 
 /// Against a chain that loops.
@@ -43,25 +43,23 @@ fn describe_call(module: &mut Module, call: Id) -> Option<Id> {
     } else {
         literals.push(line);
     }
-    Some(module.insert(At::EndOf(section::GLOBALS), Id::NONE, Op::ExtInst, scope.ty, &args, &literals))
+    Some(module.add_global(Op::ExtInst, scope.ty, &args, &literals))
 }
 
 /// The scope, with `site` at the outer end of its chain of calls.
 fn nest(module: &mut Module, scope: Id, site: Id) -> Id {
     let scope = module.inst(scope).to_owned();
     let Some(lexical) = scope.get(DebugOperand::Scope) else { return Id::NONE };
-    let outer_at = if module.import_set(scope.set()) == ExtSet::ShaderDebugInfo { 3 } else { 2 };
-    let chain = std::iter::successors(scope.get(DebugOperand::InlinedAt), |&link| {
-        module.args(link).get(outer_at).copied()
-    });
-    let chain: Vec<Id> = chain
-        .take(MAX_CHAIN)
-        .take_while(|&link| module.has(link, flag::DEBUG) && module.args(link).len() >= outer_at)
+    let outer = |&link: &Id| module.inst(link).get(DebugOperand::InlinedAt);
+    let place = |link: Id| DebugOperand::InlinedAt.index(module.op(link), module.literals(link));
+    let chain = std::iter::successors(outer(&scope.id), outer).take(MAX_CHAIN);
+    let chain: Vec<(Id, usize)> = chain
+        .map_while(|link| Some((link, place(link).filter(|&at| at <= module.args(link).len())?)))
         .collect();
-    let innermost = chain.into_iter().rev().fold(site, |outer, link| {
+    let innermost = chain.into_iter().rev().fold(site, |outer, (link, outer_at)| {
         let link = module.inst(link).to_owned();
         let args = [&link.args[..outer_at], &[outer]].concat();
-        module.insert(At::EndOf(section::GLOBALS), Id::NONE, link.op, link.ty, &args, &link.literals)
+        module.add_global(link.op, link.ty, &args, &link.literals)
     });
     module.intern(scope.op, scope.ty, &[scope.set(), lexical, innermost], &scope.literals)
 }

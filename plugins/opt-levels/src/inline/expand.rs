@@ -1,6 +1,6 @@
 //! Copying a function's body in place of one call.
 
-use spvforge_plugin_api::grammar::{DebugOp, FunctionParameterAttribute};
+use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, FunctionParameterAttribute};
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::MAX_PHI_EDGES;
 
@@ -56,7 +56,7 @@ impl Callee {
         let (cfg, blocks) = (module.cfg(function), module.blocks(function));
         let ends = cfg.reachable().filter(|&block| cfg.successors(block).len() == 0);
         let (returns, others): (Vec<Block>, Vec<Block>) =
-            ends.partition(|&block| is_return(module.terminator(cfg.label(block)).op));
+            ends.partition(|&block| module.terminator(cfg.label(block)).op.is_return());
         let result = module.ty(function);
         let can_join = || module.is_plain_data(result) && returns.len() <= MAX_PHI_EDGES;
         if returns.len() != 1 && module.op(result) != Op::TypeVoid && !can_join() {
@@ -104,13 +104,13 @@ impl Callee {
                 || !is_lost(Decoration::Volatile) && !is_lost(Decoration::Coherent)
         };
         let is_copied_locally = |&parameter: &Id| {
-            !is_by_value(module, parameter)
-                || module.storage_class(module.ty(parameter)) == Some(StorageClass::Function)
+            !module.has_parameter_attribute(parameter, FunctionParameterAttribute::ByVal)
+                || module.type_of(parameter).class() == Some(StorageClass::Function)
                     && module.pointee(module.ty(parameter)).is_some()
         };
         (self.always_returns || !site.in_continue)
             && (self.is_straight
-                || !is_loop_header(module, call.parent)
+                || !module.label(call.parent).is_loop_header()
                 || module.can_split_loop_header(call.parent))
             && self.parameters.iter().zip(call.arguments()).all(keeps_decorations)
             && self.parameters.iter().all(is_copied_locally)
@@ -118,7 +118,7 @@ impl Callee {
 
     /// Returns the calls that came with the body.
     pub fn expand(&self, module: &mut Module, caller: Id, site: &Site) -> Vec<Site> {
-        if !self.is_straight && is_loop_header(module, module.parent(site.call)) {
+        if !self.is_straight && module.label(module.parent(site.call)).is_loop_header() {
             module.split_loop_header(module.parent(site.call));
         }
         let call = module.inst(site.call).to_owned();
@@ -145,7 +145,7 @@ impl Callee {
                     sites.push(Site { call: copy.to, in_continue, ..*site });
                 }
                 Op::Variable | Op::UntypedVariableKHR => hoist_variable(module, caller, copy.to),
-                op if is_return(op) => {
+                op if op.is_return() => {
                     results.extend(inst.args.iter().flat_map(|&value| [value, inst.parent]));
                     match rest {
                         Some(rest) => module.set_branch(inst.parent, rest),
@@ -182,26 +182,12 @@ impl Callee {
     }
 }
 
-pub(super) fn is_return(op: Op) -> bool {
-    matches!(op, Op::Return | Op::ReturnValue)
-}
-
-fn is_loop_header(module: &Module, block: Id) -> bool {
-    module.merge_inst(block).is_some_and(|merge| merge.op == Op::LoopMerge)
-}
-
-fn is_by_value(module: &Module, parameter: Id) -> bool {
-    module
-        .decorations(parameter)
-        .any(|found| found == (Decoration::FuncParamAttr, &[FunctionParameterAttribute::ByVal.0][..]))
-}
-
 /// What stands for the parameter in the copy.
 fn pass(module: &mut Module, caller: Id, call: Id, parameter: Id, argument: Id) -> Id {
     if module.has(parameter, flag::NON_UNIFORM) && !module.is_global(argument) {
         module.inherit_decorations(argument, flag::NON_UNIFORM);
     }
-    if !is_by_value(module, parameter) {
+    if !module.has_parameter_attribute(parameter, FunctionParameterAttribute::ByVal) {
         return argument;
     }
     let (ty, storage) = (module.ty(parameter), [StorageClass::Function.0]);
@@ -242,10 +228,9 @@ fn size_with_padding(module: &mut Module, call: Id, parameter: Id, copy: Id) -> 
 /// An initializer runs at each call, so it becomes a store.
 fn hoist_variable(module: &mut Module, caller: Id, variable: Id) {
     let inst = module.inst(variable).to_owned();
-    let data_type = usize::from(inst.op == Op::UntypedVariableKHR);
-    if let Some(&value) = inst.args.get(data_type) {
+    if let Some(value) = inst.initializer() {
         module.insert(At::After(variable), variable, Op::Store, Id::NONE, &[variable, value], &[]);
-        module.set_args(variable, &inst.args[..data_type]);
+        module.set_args(variable, inst.get(Operand::DataType).as_slice());
     }
     module.move_to(variable, At::StartOf(module.entry_block(caller)));
 }
@@ -255,9 +240,8 @@ fn holds_after_inlining(module: &Module, record: &Inst<'_>) -> bool {
     match DebugOp(record.instruction()) {
         DebugOp::DebugFunctionDefinition => false,
         DebugOp::DebugDeclare => record
-            .args
-            .get(2)
-            .is_some_and(|&id| matches!(module.op(id), Op::Variable | Op::FunctionParameter)),
+            .get(DebugOperand::Described)
+            .is_some_and(|id| matches!(module.op(id), Op::Variable | Op::FunctionParameter)),
         _ => true,
     }
 }

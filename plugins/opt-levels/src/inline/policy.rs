@@ -40,7 +40,7 @@ impl Policy {
             {
                 continue;
             }
-            let Some(own) = own_size(module, function) else { continue };
+            let Some(own) = own_size(module.function(function)) else { continue };
             let size = graph
                 .callees(function)
                 .iter()
@@ -48,7 +48,7 @@ impl Policy {
             // A call goes with its stores and loads of what it passes by address, and the body loses its label and return.
             let parameters = module.parameters(function);
             let by_address =
-                parameters.iter().filter(|&&id| module.op(module.ty(id)) == Op::TypePointer).count() as u64;
+                parameters.iter().filter(|&&id| module.type_of(id).op == Op::TypePointer).count() as u64;
             let growth = size.saturating_sub(3 + 3 * by_address);
             let freed =
                 if graph.is_root(function) { 0 } else { size.saturating_add(parameters.len() as u64 + 2) };
@@ -73,18 +73,13 @@ impl Policy {
 }
 
 /// `None` if it has no body, or allocates memory that only returning frees.
-fn own_size(module: &Module, function: Id) -> Option<u64> {
-    let mut size = 0;
-    for block in module.blocks(function) {
-        size += 1;
-        for inst in module.insts(block) {
-            if matches!(inst.op, Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL) {
-                return None;
-            }
-            size += u64::from(!inst.has(flag::DEBUG));
-        }
-    }
-    (size > 0).then_some(size)
+fn own_size(function: Function<'_>) -> Option<u64> {
+    let allocates = |inst: Inst<'_>| {
+        matches!(inst.op, Op::VariableLengthArrayINTEL | Op::UntypedVariableLengthArrayINTEL)
+    };
+
+    (function.has_body() && !function.body().any(allocates))
+        .then(|| function.labels().map(|label| 1 + label.code().count() as u64).sum())
 }
 
 /// Such as a rounding mode of its own.

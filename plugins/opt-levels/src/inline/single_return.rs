@@ -8,7 +8,6 @@ use std::collections::BTreeMap;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::{MAX_PHI_EDGES, Promoter, Region};
 
-use super::expand::is_return;
 use crate::simplify_cfg::{self, give_idle_back_edge};
 use crate::support::edges::add_idle_incoming;
 
@@ -30,7 +29,7 @@ struct Leaving {
 pub(super) fn establish(module: &mut Module, function: Id) -> bool {
     let (cfg, structure) = (module.cfg(function), module.structure(function));
     let returns: Vec<Block> =
-        cfg.reachable().filter(|&block| is_return(module.terminator(cfg.label(block)).op)).collect();
+        cfg.reachable().filter(|&block| module.terminator(cfg.label(block)).op.is_return()).collect();
     if returns.len() <= 1 && returns.iter().all(|&block| structure.construct(block).is_none()) {
         return true;
     }
@@ -107,9 +106,8 @@ fn spill(
     for header in headers.rev() {
         let merge = cfg.merge(header)?;
         let region = Region::new((header.0..merge.0).map(|number| cfg.label(Block(number))).collect());
-        let has_plain_phis =
-            module.phis(cfg.label(merge)).iter().all(|&phi| module.is_plain_data(module.ty(phi)));
-        (has_plain_phis && region.recompute_handles(module)).then(|| regions.push(region))?;
+        (module.label(cfg.label(merge)).has_plain_phis() && region.recompute_handles(module))
+            .then(|| regions.push(region))?;
     }
     let mut variables = Vec::new();
     regions.iter().for_each(|region| region.spill(module, function, &mut variables));

@@ -1,7 +1,7 @@
 //! What is still illegal.
 
 use rustc_hash::FxHashSet;
-use spvforge_plugin_api::grammar::ImageOperands;
+use spvforge_plugin_api::grammar::{ImageOperands, Interpolant};
 use spvforge_plugin_api::prelude::*;
 
 use super::handles::{Handles, is_variable_pointer};
@@ -55,7 +55,7 @@ fn of_call(module: &Module, handles: &Handles, call: &Inst<'_>) -> Option<&'stat
                 Some(_) => false,
             }
     };
-    let parameters = module.inst(module.inst(call.function()).function_type()).parameter_types();
+    let parameters = module.function(call.function()).signature().parameter_types();
     let is_legal =
         !handles.holds(module, call.ty) && call.arguments().iter().zip(parameters).all(is_passable);
     (!is_legal).then_some("the call cannot be inlined, and no call may pass or return what this one does")
@@ -70,7 +70,7 @@ fn of_value(module: &Module, handles: &Handles, inst: &Inst<'_>) -> Option<&'sta
         Op::Select => is_handle || [inst.object1(), inst.object2()].iter().any(differs),
         Op::CompositeConstruct | Op::CompositeInsert => is_handle,
         Op::Load if is_handle => matches!(
-            module.storage_class(module.ty(inst.pointer())),
+            module.type_of(inst.pointer()).class(),
             Some(StorageClass::Function | StorageClass::Private)
         ),
         Op::Store => {
@@ -86,16 +86,11 @@ fn of_value(module: &Module, handles: &Handles, inst: &Inst<'_>) -> Option<&'sta
 
 fn of_operands(module: &Module, inst: &Inst<'_>, dynamic_offsets: bool) -> Option<&'static str> {
     if operands::is_interpolation(module, inst) {
-        let is_input =
-            module.storage_class(module.ty(operands::interpolant(inst))) == Some(StorageClass::Input);
+        let is_input = module.type_of(inst.get(Interpolant)?).class() == Some(StorageClass::Input);
         return (!is_input).then_some("what it interpolates cannot be traced to an input");
     }
     let offset = operands::offset(inst)?;
-    let is_gather = matches!(
-        inst.op,
-        Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather
-    );
-    let may_vary = (is_gather || dynamic_offsets || !module.is_shader())
+    let may_vary = (inst.op.is_gather() || dynamic_offsets || !module.is_shader())
         && !inst.image_operands().contains(ImageOperands::ConstOffset);
     (!may_vary && !operands::is_fixed(module, offset)).then_some("its offset must be a constant")
 }

@@ -76,9 +76,7 @@ impl Handles {
                 let is_write = |found: &Use| {
                     module.op(found.user) == Op::Store
                         && module.inst(found.user).has_at(found.index, Operand::Pointer)
-                        && module
-                            .function_of(found.user)
-                            .is_some_and(|function| !module.has(function, flag::FROZEN))
+                        && module.is_editable_code(found.user)
                 };
                 !is_exported(module, id) && module.uses(id).iter().all(is_write)
             } else {
@@ -112,7 +110,7 @@ pub(super) fn is_variable_pointer(module: &Module, ty: Id) -> bool {
 }
 
 pub(super) fn loads_from(module: &Module, inst: &Inst<'_>, storage: StorageClass) -> bool {
-    inst.op == Op::Load && module.storage_class(module.ty(inst.pointer())) == Some(storage)
+    inst.op == Op::Load && module.type_of(inst.pointer()).class() == Some(storage)
 }
 
 /// A pointer to the part at `path`, which must exist.

@@ -123,10 +123,5 @@ fn fold(module: &mut Module, handles: &Handles) -> Result<()> {
 
 /// The instructions of every function that may be edited, each after its operands but for phis.
 fn code(module: &Module) -> Vec<Id> {
-    let mut insts = Vec::new();
-    for function in module.functions() {
-        let cfg = module.cfg(function);
-        cfg.blocks().for_each(|block| module.children_into(cfg.label(block), &mut insts));
-    }
-    insts
+    module.functions().into_iter().flat_map(|function| module.function(function).body_in_order()).collect()
 }

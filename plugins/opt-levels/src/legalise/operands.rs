@@ -1,6 +1,6 @@
 //! Operands that an HLSL front end can only give their proper form once values have been traced.
 
-use spvforge_plugin_api::grammar::{ExtSet, Glsl, ImageOperands};
+use spvforge_plugin_api::grammar::{ExtSet, Glsl, ImageOperands, Interpolant};
 use spvforge_plugin_api::prelude::*;
 
 use super::code;
@@ -16,7 +16,7 @@ pub(super) fn repair(module: &mut Module) {
                 module.update(id, inst.op, inst.ty, &inst.args, &[mask.0 ^ swap.0]);
             }
         } else if is_interpolation(module, &inst)
-            && module.op(module.ty(interpolant(&inst))) != Op::TypePointer
+            && inst.get(Interpolant).is_some_and(|value| module.type_of(value).op != Op::TypePointer)
         {
             interpolate_input(module, &inst.to_owned());
         }
@@ -33,13 +33,6 @@ pub(super) fn offset(inst: &Inst<'_>) -> Option<Id> {
     inst.get(ImageOperands::ConstOffset).or(inst.get(ImageOperands::Offset))
 }
 
-/// The argument of an interpolation function that comes after its set.
-const INTERPOLANT: usize = 1;
-
-pub(super) fn interpolant<'m>(call: impl Operands<'m, Id = Id>) -> Id {
-    call.parts().1[INTERPOLANT]
-}
-
 pub(super) fn is_interpolation(module: &Module, inst: &Inst<'_>) -> bool {
     inst.op == Op::ExtInst
         && module.import_set(inst.set()) == ExtSet::Glsl
@@ -51,7 +44,7 @@ pub(super) fn is_interpolation(module: &Module, inst: &Inst<'_>) -> bool {
 
 /// Each lane is interpolated on its own, so a swizzle can wait until afterwards.
 fn interpolate_input(module: &mut Module, call: &OwnedInst) {
-    let (mut whole, mut path) = origin(module, interpolant(call), &[]);
+    let (mut whole, mut path) = origin(module, call.get(Interpolant).unwrap_or_default(), &[]);
     let source = module.inst(whole).to_owned();
     let is_swizzle =
         source.op == Op::VectorShuffle && source.vector1() == source.vector2() && path.is_empty();
@@ -61,13 +54,13 @@ fn interpolate_input(module: &mut Module, call: &OwnedInst) {
     if !loads_from(module, &module.inst(whole), StorageClass::Input) {
         return;
     }
-    let (input, mut args) = (module.inst(whole).pointer(), call.args.clone());
+    let (input, mut call) = (module.inst(whole).pointer(), call.clone());
     let mut b = module.before(call.id);
-    args[INTERPOLANT] = chain_to(&mut b, input, &path);
+    call.put(Interpolant, chain_to(&mut b, input, &path));
     if is_swizzle {
-        let all = b.emit(Op::ExtInst, b.ty(source.vector1()), &args, &call.literals);
+        let all = b.emit(Op::ExtInst, b.ty(source.vector1()), &call.args, &call.literals);
         module.update(call.id, Op::VectorShuffle, call.ty, &[all, all], &source.literals);
     } else {
-        module.set_args(call.id, &args);
+        module.set_args(call.id, &call.args);
     }
 }

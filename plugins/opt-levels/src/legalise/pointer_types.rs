@@ -61,11 +61,9 @@ pub(super) fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
 
 fn retype_chain(module: &mut Module, chain: &OwnedInst) {
     let base = module.ty(chain.base());
-    let indices = chain.indexes();
-    let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
     let Some(whole) = module.pointee(base) else { return };
     // Inside a type whose rules an extension sets, only the storage class can be wrong.
-    let reached = indices.iter().try_fold(whole, step).or(module.pointee(chain.ty));
+    let reached = module.as_type(whole).indexed_by(chain.indexes()).id.some().or(module.pointee(chain.ty));
     if let (Some(storage), Some(reached)) = (module.storage_class(base), reached)
         && (module.storage_class(chain.ty), module.pointee(chain.ty)) != (Some(storage), Some(reached))
     {
@@ -78,18 +76,10 @@ fn expand_copy(module: &mut Module, handles: &Handles, copy: &OwnedInst, target:
     if !pointers::is_plain_copy(module, &module.inst(copy.id)) {
         return Err(Error::at(copy.id, "a copy with memory operands cannot become a load and a store"));
     }
-    // With one alignment it holds for both pointers.
-    let alignment = |at: usize| {
-        copy.literals
-            .get(at..at + 2)
-            .or(copy.literals.get(..2))
-            .filter(|pair| pair[0] != 0)
-            .unwrap_or_default()
-    };
-    let source = module.pointee(module.ty(copy.source())).unwrap_or_default();
-    let loaded = module.before(copy.id).emit(Op::Load, source, &[copy.source()], alignment(2));
+    let [write, read] = MemoryOperands::of_copy(copy);
+    let loaded = read.load(&mut module.before(copy.id), copy.source());
     let value = convert(module, handles, copy.id, loaded, target)?;
-    module.update(copy.id, Op::Store, Id::NONE, &[copy.target(), value], alignment(0));
+    module.update(copy.id, Op::Store, Id::NONE, &[copy.target(), value], &write.literals());
     Ok(())
 }
 

@@ -15,10 +15,8 @@ pub fn return_through_variables(module: &mut Module) -> Result<()> {
         if !is_handle || module.is_plain_data(result) || module.blocks(function).len() == 1 {
             continue;
         }
-        let is_call = |found: &Use| {
-            module.op(found.user) == Op::FunctionCall
-                && module.function_of(found.user).is_some_and(|caller| !module.has(caller, flag::FROZEN))
-        };
+        let is_call =
+            |found: &Use| module.op(found.user) == Op::FunctionCall && module.is_editable_code(found.user);
         let uses = module.uses(function);
         if uses.iter().all(is_call) && !module.has_decoration(function, Decoration::LinkageAttributes) {
             store_result(module, function, result);
@@ -31,9 +29,7 @@ pub fn return_through_variables(module: &mut Module) -> Result<()> {
 fn store_result(module: &mut Module, function: Id, result: Id) {
     let (void, pointer) = (module.void_type(), module.pointer_type(StorageClass::Function, result));
     let header = module.inst(function).to_owned();
-    let mut signature = Args::from_slice(module.args(header.function_type()));
-    signature[0] = void;
-    signature.push(pointer);
+    let signature = [&[void], module.function(function).signature().parameter_types(), &[pointer]].concat();
     let signature = module.intern(Op::TypeFunction, Id::NONE, &signature, &[]);
     module.update(function, Op::Function, void, &[signature], &header.literals);
     let at = At::Before(module.entry_block(function));

@@ -17,7 +17,7 @@ struct Place {
 impl Place {
     fn of(module: &Module, pointer: Id) -> Option<Self> {
         let inst = module.inst(pointer);
-        let is_chain = matches!(inst.op, Op::AccessChain | Op::InBoundsAccessChain);
+        let is_chain = inst.op.is_inner_chain();
         let operands = if is_chain { Args::from_slice(inst.args) } else { Args::from_slice(&[pointer]) };
         let is_fixed =
             module.op(operands[0]) == Op::Variable && operands.iter().all(|&id| module.is_global(id));
@@ -47,7 +47,7 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
                 continue;
             }
             // Variables that were copied from this one may have a sole source now.
-            let copies = module.uses(user).into_iter().map(|found| module.inst(found.user));
+            let copies = module.users(user);
             let targets =
                 copies.filter(|copy| copy.op == Op::Store).map(|store| module.inst(store.pointer()));
             let locals = targets.filter(|target| {

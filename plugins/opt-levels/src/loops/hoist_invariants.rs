@@ -84,8 +84,7 @@ impl Hoister<'_> {
             let synchronises = inst.has(flag::WRITES)
                 || inst.has(flag::READS) && inst.has(flag::CONVERGENT)
                 || inst.op == Op::Load;
-            let is_control =
-                inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge);
+            let is_control = inst.has(flag::TERMINATOR) || inst.op.is_merge();
             effects.has_others |= synchronises && !is_plain && !is_control;
             effects.may_stop |= may_end_invocation(inst.op);
         }
@@ -126,8 +125,9 @@ impl Hoister<'_> {
                 }
                 let freed =
                     inst.args.iter().filter(|&arg| hoisted.contains(arg) && module.use_count(*arg) == 1);
-                let freed: u32 = freed.map(|&arg| size_in_registers(module, module.ty(arg))).sum();
-                let Some(left) = (registers + freed).checked_sub(size_in_registers(module, inst.ty)) else {
+                let freed: u32 = freed.map(|&arg| size_in_registers(module.type_of(arg))).sum();
+                let Some(left) = (registers + freed).checked_sub(size_in_registers(module.type_of(id)))
+                else {
                     continue;
                 };
                 registers = left;
@@ -145,7 +145,7 @@ impl Hoister<'_> {
 
     fn can_move(&self, module: &Module, inst: &Inst<'_>, effects: &Effects, always_runs: bool) -> bool {
         // Images and samplers stay in the block that uses them, and so everything that takes one does.
-        if matches!(module.op(inst.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) {
+        if module.op(inst.ty).is_handle() {
             return false;
         }
         if inst.op != Op::Load {
@@ -165,7 +165,7 @@ impl Hoister<'_> {
             && (!effects.has_others || self.aliasing.is_local(access.region));
         // A descriptor need not be bound unless it is used.
         let has_no_descriptor = matches!(
-            module.storage_class(module.ty(access.root)),
+            module.type_of(access.root).class(),
             Some(
                 StorageClass::PushConstant
                     | StorageClass::Input
@@ -178,9 +178,9 @@ impl Hoister<'_> {
     }
 }
 
-fn size_in_registers(module: &Module, ty: Id) -> u32 {
-    match module.op(ty) {
+fn size_in_registers(ty: Type<'_>) -> u32 {
+    match ty.op {
         Op::TypePointer => 1,
-        _ => module.numeric(ty).map_or(16, |numeric| (numeric.width * numeric.lanes).div_ceil(32)),
+        _ => ty.numeric().map_or(16, |numeric| (numeric.width * numeric.lanes).div_ceil(32)),
     }
 }

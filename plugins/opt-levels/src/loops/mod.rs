@@ -10,7 +10,7 @@ use spvforge_plugin_api::grammar::LoopControl;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Loop, Loops};
 
-use crate::support::edges::{Mentions, code, loop_hint, must_stay_a_header};
+use crate::support::edges::{Mentions, must_stay_a_header};
 
 /// The blocks that a copy of the loop takes, its header first: in a shader the whole construct.
 fn extent(module: &Module, cfg: &Cfg, loops: &Loops, of: Loop) -> Option<Vec<Block>> {
@@ -36,7 +36,9 @@ fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
                 Budget::new("loop-levels", MAX_LEVELS.into(), "a loop around so deep a nest stays"),
                 cfg.label(loops.header(natural)),
             );
-            let is_hinted = loop_hint(module, header)
+            let is_hinted = module
+                .label(header)
+                .loop_hint()
                 .is_some_and(|hint| LoopControl(hint.control_bits()).contains(LoopControl::Unroll));
             if is_hinted { budget.warn(module, header) } else { budget.remark(module, header) }
         }
@@ -47,7 +49,7 @@ fn shallow_loops(module: &Module, loops: &Loops, cfg: &Cfg) -> Vec<Loop> {
 
 /// Instructions and labels.
 fn size(module: &Module, blocks: &[Id]) -> u64 {
-    blocks.iter().map(|&block| 1 + code(module, block).count() as u64).sum()
+    blocks.iter().map(|&block| 1 + module.label(block).code().count() as u64).sum()
 }
 
 /// Copies of unreachable code might refer to anything.
@@ -65,7 +67,7 @@ fn add_preheader(module: &mut Module, header: Id, is_inside: impl Fn(Id) -> bool
     let preheader = module.split_predecessors(header, &entering);
     for found in module.uses(header) {
         let user = module.inst(found.user);
-        if matches!(user.op, Op::SelectionMerge | Op::LoopMerge) && !is_inside(user.parent) {
+        if user.op.is_merge() && !is_inside(user.parent) {
             module.set_arg(found.user, found.index, preheader);
         }
     }

@@ -8,7 +8,7 @@ use spvforge_plugin_api::ssa::{Promoter, Region};
 use super::exits::ExitPhis;
 use super::{add_preheader, extent, has_unreachable_code, shallow_loops, size};
 use crate::simplify_cfg;
-use crate::support::edges::{Mentions, loop_hint};
+use crate::support::edges::Mentions;
 
 /// How many times the threshold a loop may come to, once it is copied for all its choices.
 const MAX_COPIES: u64 = 4;
@@ -72,7 +72,7 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
             hint.op == Op::LoopMerge && hint.control_bits() != 0 && !region.contains(hint.merge_block())
         };
         if !module.is_shader()
-            && region.blocks.iter().filter_map(|&block| loop_hint(module, block)).any(is_lost)
+            && region.blocks.iter().filter_map(|&block| module.label(block).loop_hint()).any(is_lost)
         {
             continue;
         }
@@ -88,9 +88,8 @@ fn find_choices(module: &Module, function: Id, threshold: u32) -> Vec<(Region, I
         };
         let every_time = blocks.iter().filter(|&&block| tree.dominates(block, latch));
         let branch = every_time.map(|&block| module.terminator(cfg.label(block))).find(is_choice);
-        let has_plain_exit = cfg.merge(header).is_none_or(|merge| {
-            module.phis(cfg.label(merge)).iter().all(|&phi| module.is_plain_data(module.ty(phi)))
-        });
+        let has_plain_exit =
+            cfg.merge(header).is_none_or(|merge| module.label(cfg.label(merge)).has_plain_phis());
         let ends = !module.is_shader() || cfg.merge(header).is_some_and(|merge| cfg.is_reachable(merge));
         // The copies have the other choices, and are copied for them in turn: now, or when the pass runs again.
         let is_small = || {

@@ -78,7 +78,7 @@ impl<'a> Memory<'a> {
 
     /// Replaces a value. If it is a pointer, what is known of it passes to the new one.
     pub fn replace(&mut self, module: &mut Module, old: Id, new: Id) {
-        let is_pointer = module.storage_class(module.ty(old)).is_some();
+        let is_pointer = module.type_of(old).class().is_some();
         if is_pointer && self.place(old).is_some() && self.place(new).is_none() {
             self.replaced.insert(new, self.as_analysed(old));
         }
@@ -114,9 +114,7 @@ impl<'a> Memory<'a> {
             None if inst.op == Op::Store => {
                 [self.place(inst.pointer()).map(|access| access.region as usize), Some(self.everything)]
             }
-            None if inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge) => {
-                [None; 2]
-            }
+            None if inst.has(flag::TERMINATOR) || inst.op.is_merge() => [None; 2],
             None => [None, (synchronises || inst.op == Op::Load).then_some(self.everything)],
         }
     }
@@ -258,9 +256,9 @@ impl<'a> Memory<'a> {
             return module.remove(id);
         }
         let is_covered = |&(store, _): &(Id, u32)| {
-            let earlier = module.args(store);
-            module.ty(earlier[1]) == module.ty(value)
-                && (earlier[0] == pointer || self.overlap(earlier[0], pointer) == Overlap::Same)
+            let [earlier, stored] = module.inst(store).operands();
+            module.ty(stored) == module.ty(value)
+                && (earlier == pointer || self.overlap(earlier, pointer) == Overlap::Same)
         };
         if let Some(at) = self.unread.iter().position(is_covered) {
             module.remove(self.unread.remove(at).0);
@@ -277,20 +275,17 @@ impl<'a> Memory<'a> {
 /// Under robust access a store past the end of a bound buffer is discarded, and a load there gives zero. Only the host
 /// knows where that end is.
 fn may_discard_stores(module: &Module, pointer: Id) -> bool {
-    matches!(
-        module.storage_class(module.ty(pointer)),
-        Some(StorageClass::StorageBuffer | StorageClass::Uniform)
-    )
+    matches!(module.type_of(pointer).class(), Some(StorageClass::StorageBuffer | StorageClass::Uniform))
 }
 
 /// Drivers want an image or sampler loaded in the block that uses it.
 fn can_stand_for(module: &Module, value: &Inst<'_>, load: &Inst<'_>) -> bool {
     let is_less_precise =
         value.op == Op::Load && value.has(flag::RELAXED_PRECISION) && !load.has(flag::RELAXED_PRECISION);
-    let is_handle = || matches!(module.op(load.ty), Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage);
+
     value.ty == load.ty
         && !is_less_precise
         && !module.is_tied_to_its_users(value)
         && !load.has(flag::OTHER_DECORATION)
-        && (value.parent == load.parent || !is_handle())
+        && (value.parent == load.parent || !module.op(load.ty).is_handle())
 }

@@ -29,7 +29,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
         Op::VectorExtractDynamic | Op::VectorInsertDynamic => {
             let vector = inst.vector();
             let lane = module
-                .index(*inst.args.last()?)
+                .index(inst.index())
                 .filter(|&lane| Some(lane) < module.part_count(module.ty(vector)))?;
             match inst.op {
                 Op::VectorExtractDynamic => {

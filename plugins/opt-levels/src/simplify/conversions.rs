@@ -30,7 +30,7 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
     }
 
     let source = inner.get(Operand::Operand)?;
-    let first = module.numeric(module.ty(source))?;
+    let first = module.type_of(source).numeric()?;
     let widens = middle.width > first.width;
     let op = match (inner.op, outer.op) {
         (Op::Bitcast, Op::Bitcast) if module.can_compute_with(&first) && module.can_compute_with(&last) => {

@@ -1,6 +1,5 @@
 //! Access chains, pointer casts and copies.
 
-use spvforge_plugin_api::grammar::MemoryAccess;
 use spvforge_plugin_api::prelude::*;
 
 use super::Outcome;
@@ -77,8 +76,7 @@ fn is_only_indexed(module: &Module, pointer: Id) -> bool {
 }
 
 fn is_local(module: &Module, pointer: Id) -> bool {
-    module.has_physical_addressing()
-        && module.storage_class(module.ty(pointer)) == Some(StorageClass::Function)
+    module.has_physical_addressing() && module.type_of(pointer).class() == Some(StorageClass::Function)
 }
 
 /// Whether a step over whole objects from the chain's result is a step of its last index.
@@ -97,8 +95,7 @@ fn has_stride(module: &Module, chain: &Inst<'_>) -> bool {
 /// The composite that the chain's last index selects from.
 fn last_indexed(module: &Module, chain: &Inst<'_>) -> Option<Id> {
     let (_, leading) = chain.indexes().split_last()?;
-    let step = |ty: Id, &index: &Id| module.part_type(ty, module.index(index).unwrap_or(0));
-    leading.iter().try_fold(module.pointee(module.ty(chain.base()))?, step)
+    module.type_of(chain.base()).pointee().indexed_by(leading).id.some()
 }
 
 /// Whether `index`, as the chain's last, may lead out of its array into another part of the variable. A step
@@ -127,11 +124,10 @@ pub(super) fn cast(module: &mut Module, id: Id) -> Option<Outcome> {
     if module.ty(original) == inst.ty {
         return Some(Outcome::Value(original));
     }
-    (inst.op == Op::Bitcast && module.storage_class(module.ty(original)) == module.storage_class(inst.ty))
-        .then(|| {
-            module.set(id, Operand::Operand, original);
-            Outcome::Updated
-        })
+    (inst.op == Op::Bitcast && module.type_of(original).class() == module.storage_class(inst.ty)).then(|| {
+        module.set(id, Operand::Operand, original);
+        Outcome::Updated
+    })
 }
 
 /// Whether [`access`] may do anything with a load or store.
@@ -158,7 +154,7 @@ pub(super) fn access(module: &mut Module, id: Id) -> Option<Outcome> {
 fn uncast(module: &Module, pointer: Id) -> Id {
     let inst = module.inst(pointer);
     let is_first = |indices: &[Id]| indices.iter().all(|&index| module.index(index) == Some(0));
-    let is_cast = inst.op == Op::Bitcast && module.op(module.ty(inst.operand())) == Op::TypePointer;
+    let is_cast = inst.op == Op::Bitcast && module.type_of(inst.operand()).op == Op::TypePointer;
     if is_cast || module.inner_indexes(&inst).is_some_and(is_first) {
         inst.pointer_source().unwrap_or(pointer)
     } else {
@@ -190,7 +186,9 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
     // Padding may hold data, as in a union, and a load and store would drop it.
     let keeps_all_bytes = known.is_some_and(|layout| layout.is_dense) || !module.has_physical_addressing();
     if !keeps_all_bytes
-        && (is_sized || !ignores_padding(module, target, 0) && !ignores_padding(module, source, 1))
+        && (is_sized
+            || !ignores_padding(module, target, Operand::Target)
+                && !ignores_padding(module, source, Operand::Source))
     {
         return None;
     }
@@ -198,36 +196,31 @@ fn copy(module: &mut Module, copy: &OwnedInst) -> Option<Outcome> {
     if constant.is_none() && module.pointee(module.ty(source)) != Some(ty) {
         return None;
     }
-    // With one alignment it holds for both pointers. A copy of bytes that states none promises none.
-    let unstated: &[u32] = if is_sized { &[MemoryAccess::Aligned.0, 1] } else { &[] };
-    let operands = |at: usize| {
-        copy.literals
-            .get(at..at + 2)
-            .or(copy.literals.get(..2))
-            .filter(|pair| pair[0] != 0)
-            .unwrap_or(unstated)
-    };
+    // A copy of bytes that states no alignment promises none.
+    let [write, read] =
+        MemoryOperands::of_copy(copy).map(|side| side.aligned(side.alignment.or(is_sized.then_some(1))));
     let mut b = module.before(copy.id);
-    let value = constant.unwrap_or_else(|| b.emit(Op::Load, ty, &[source], operands(2)));
-    b.emit(Op::Store, Id::NONE, &[target, value], operands(0));
+    let value = constant.unwrap_or_else(|| read.load(&mut b, source));
+    write.store(&mut b, target, value);
     Some(Outcome::Dead)
 }
 
-/// Whether the pointer leads into a local variable whose padding nothing reads, as the target (0) of copies, or
-/// nothing writes, as their source (1).
-fn ignores_padding(module: &Module, pointer: Id, role: u32) -> bool {
+/// Whether the pointer leads into a local variable whose padding nothing reads, as the target of copies, or
+/// nothing writes, as their source.
+fn ignores_padding(module: &Module, pointer: Id, role: Operand) -> bool {
     /// Each copy asks, so a variable with more uses is taken to mind its padding.
     const MAX_USES: u32 = 256;
     let root = module.pointer_root(pointer);
-    let is_local =
-        root.op == Op::Variable && !module.is_global(root.id) && (role == 0 || root.args.is_empty());
+    let is_local = root.op == Op::Variable
+        && !module.is_global(root.id)
+        && (role == Operand::Target || root.args.is_empty());
     is_local && pointers::is_used_only_as_declared(module, root.id, Some(role), MAX_USES)
 }
 
 /// A local variable that is read or written as another type of its size is accessed as itself, and the value is cast.
 fn through_cast(module: &mut Module, access: &OwnedInst) -> Option<Outcome> {
     let (cast, pointer) = (access.pointer(), module.inst(access.pointer()).operand());
-    if module.storage_class(module.ty(pointer))? != StorageClass::Function || module.is_volatile(cast) {
+    if module.type_of(pointer).class()? != StorageClass::Function || module.is_volatile(cast) {
         return None;
     }
     let (seen, held) = (module.pointee(module.ty(cast))?, module.pointee(module.ty(pointer))?);

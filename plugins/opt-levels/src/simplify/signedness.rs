@@ -28,11 +28,10 @@ fn is_indifferent(op: Op) -> bool {
 /// What the value was before a cast that changed only its signedness.
 pub(super) fn uncast(module: &Module, value: Id) -> Option<Id> {
     let cast = module.inst(value);
-    let source = *cast
-        .args
-        .first()
+    let source = cast
+        .get(Operand::Operand)
         .filter(|_| cast.op == Op::Bitcast && !cast.has(flag::OTHER_DECORATION | flag::NON_UNIFORM))?;
-    let (from, to) = (module.numeric(module.ty(source))?, module.numeric(cast.ty)?);
+    let (from, to) = (module.type_of(source).numeric()?, module.numeric(cast.ty)?);
     // A relaxed value is widened by its own type's signedness.
     (from.kind == Kind::Int
         && from.is_like(&to)

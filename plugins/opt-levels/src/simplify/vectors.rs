@@ -38,9 +38,7 @@ fn trace(module: &Module, vector: Id, lane: u32, mut steps: usize) -> Source {
         let Some(lane) = at.1 else {
             source.scalar = Some(at.0);
             match (inst.op, inst.literals) {
-                (Op::CompositeExtract, &[lane])
-                    if module.op(module.ty(inst.composite())) == Op::TypeVector =>
-                {
+                (Op::CompositeExtract, &[lane]) if module.type_of(inst.composite()).op == Op::TypeVector => {
                     at = (inst.composite(), Some(lane))
                 }
                 _ => return Source { lane: None, ..source },
@@ -82,8 +80,8 @@ pub(super) fn rewrite(module: &mut Module, id: Id, is_shader: bool) -> Option<Ou
         (0..numeric.lanes).for_each(|lane| sources.push(trace(module, id, lane, steps)));
         Assembler { module, ty, scalar: numeric.scalar, sources, is_shader }.plan()
     })?;
-    if op == Op::CopyObject {
-        return Some(Outcome::Value(args[0]));
+    if let (Op::CopyObject, &[existing]) = (op, &args[..]) {
+        return Some(Outcome::Value(existing));
     }
     let inst = module.inst(id);
     (op != inst.op || *args != *inst.args || *literals != *inst.literals).then(|| {
@@ -241,13 +239,13 @@ fn extract_from_operation(module: &mut Module, id: Id) -> Option<Outcome> {
         return None;
     }
     let (operation, lane) = (operation.to_owned(), *extract.literal_indexes().first()?);
-    let is_vector = |module: &Module, arg: Id| module.op(module.ty(arg)) == Op::TypeVector;
+    let is_vector = |module: &Module, arg: Id| module.type_of(arg).op == Op::TypeVector;
     let needs_extract = |&&arg: &&Id| {
         is_vector(module, arg)
             && !module.is_constant(arg)
             && trace(module, arg, lane, MAX_STEPS).scalar.is_none()
     };
-    let computes = |&arg: &Id| module.ty(arg).is_none() || module.is_plain_data(module.ty(arg));
+    let computes = |&arg: &Id| module.ty(arg).is_none() || module.type_of(arg).is_plain_data();
     if operation.args.iter().filter(needs_extract).count() > 1
         || !operation.args.iter().all(computes)
         || !module.is_plain_data(operation.ty)

@@ -3,7 +3,7 @@
 use spvforge_plugin_api::prelude::*;
 
 use super::{shared_cases, taken_target};
-use crate::support::edges::{Mentions, code};
+use crate::support::edges::Mentions;
 
 /// Editing a phi takes time in proportion to it, so the edges to a very wide one are left alone.
 const MAX_PHI_EDGES: usize = 64;
@@ -57,7 +57,7 @@ fn skip_arm(module: &mut Module, cfg: &Cfg, structure: &Structure, block: Block)
         || is_pinned(block)
         || !is_pinned(to)
         || cfg.successors(from).len() == 1
-        || code(module, label).next().is_none_or(|inst| inst.op != Op::Branch)
+        || module.label(label).code().next().is_none_or(|inst| inst.op != Op::Branch)
     {
         return false;
     }
@@ -120,7 +120,7 @@ fn drop_empty_hint(module: &mut Module, block: Id) -> bool {
 /// A block with only phis and a terminator. Each predecessor that decides where it leads goes there directly.
 fn skip_unstructured(module: &mut Module, block: Id) -> bool {
     let Some(terminator) =
-        code(module, block).find(|inst| inst.op != Op::Phi).filter(|inst| !inst.targets().is_empty())
+        module.label(block).code().find(|inst| inst.op != Op::Phi).filter(|inst| !inst.targets().is_empty())
     else {
         return false;
     };

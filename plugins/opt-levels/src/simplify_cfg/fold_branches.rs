@@ -8,14 +8,16 @@ use crate::support::edges::{add_idle_incoming, continues_plainly};
 pub(crate) fn taken_target(module: &Module, terminator: &Inst<'_>, constant: Id) -> Option<Id> {
     let value = module.scalar(constant)?;
     match terminator.op {
-        Op::BranchConditional => Some(terminator.args[if value.bits != 0 { 1 } else { 2 }]),
+        Op::BranchConditional => {
+            Some(if value.bits != 0 { terminator.true_label() } else { terminator.false_label() })
+        }
         Op::Switch => {
             let mut cases = terminator.literals.chunks(value.width.div_ceil(32) as usize);
             let case = cases.position(|words| {
                 value.with_bits(words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word)))
                     == value
             });
-            Some(terminator.args[case.map_or(1, |case| case + 2)])
+            Some(terminator.targets()[case.map_or(0, |case| case + 1)])
         }
         _ => None,
     }

@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::edges::{Mentions, code, loop_hint};
+use crate::support::edges::Mentions;
 
 pub(super) fn merge(module: &mut Module, function: Id, cfg: &Cfg, is_shader: bool) -> bool {
     let is_candidate =
@@ -40,7 +40,7 @@ pub(super) fn merge(module: &mut Module, function: Id, cfg: &Cfg, is_shader: boo
 
 /// A block with a loop hint can take in another only if the hint can precede that block's terminator.
 fn fits_in_header(module: &Module, first: Id, second: Id) -> bool {
-    loop_hint(module, first).is_none()
+    module.label(first).loop_hint().is_none()
         || module.merge_inst(second).is_none()
             && matches!(module.terminator(second).op, Op::Branch | Op::BranchConditional)
             && module.op(module.terminator(second).previous) != Op::LoopControlINTEL
@@ -50,7 +50,7 @@ fn fits_in_header(module: &Module, first: Id, second: Id) -> bool {
 fn can_continue_from(module: &Module, first: Id, second: Id, loop_merge: Id, is_top_level: bool) -> bool {
     let header = module.parent(loop_merge);
     // Some functions cannot be inlined into a continue construct.
-    let has_call = || code(module, first).any(|inst| inst.op == Op::FunctionCall);
+    let has_call = || module.label(first).code().any(|inst| inst.op == Op::FunctionCall);
     if first == header {
         return module.terminator(second).targets().contains(&header);
     }
@@ -62,7 +62,7 @@ fn join(module: &mut Module, first: Id, second: Id) {
         let [value] = module.inst(phi).operands();
         module.replace(phi, value);
     }
-    let (branch, hint) = (module.terminator(first).id, loop_hint(module, first).map(|hint| hint.id));
+    let (branch, hint) = (module.terminator(first).id, module.label(first).loop_hint().map(|hint| hint.id));
     module.remove(branch);
     module.move_tail(module.inst(second).first_child, At::EndOf(first));
     if let Some(hint) = hint {

@@ -113,8 +113,7 @@ impl OneShot<'_> {
                 }
             }
         }
-        let has_plain_phis =
-            module.phis(cfg.label(self.merge)).iter().all(|&phi| module.is_plain_data(module.ty(phi)));
+        let has_plain_phis = module.label(cfg.label(self.merge)).has_plain_phis();
         (forks.len() <= MAX_FORKS && (forks.is_empty() || has_plain_phis)).then_some(forks)
     }
 

@@ -54,7 +54,7 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
             None
         }
         Op::SpecConstantOp => {
-            let (op, (_opcode, literals)) = (Op(inst.opcode() as u16), inst.literals.split_first()?);
+            let (op, literals) = (Op(inst.opcode() as u16), inst.parameters());
             // A decoration may round or saturate.
             if inst.has(flag::OTHER_DECORATION) && op.class() == OpClass::Conversion
                 || !is_well_formed(module, inst.ty, (op, &inst.args, literals))
@@ -74,8 +74,7 @@ fn evaluate(module: &mut Module, id: Id) -> Option<Id> {
 /// The verifier does not check the operation inside an `OpSpecConstantOp`, and folding trusts its operands.
 fn is_well_formed(module: &Module, ty: Id, operation: (Op, &[Id], &[u32])) -> bool {
     let (op, args, _) = operation;
-    let shape =
-        |id| module.numeric(module.ty(id)).map(|numeric| (numeric.kind, numeric.width, numeric.lanes));
+    let shape = |id| module.type_of(id).numeric().map(|numeric| (numeric.kind, numeric.width, numeric.lanes));
     match op {
         Op::CompositeExtract => true,
         Op::CompositeInsert => {

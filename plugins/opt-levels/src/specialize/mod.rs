@@ -1,11 +1,11 @@
 //! Gives specialization constants their values, and turns them into constants.
 
 mod fold;
-mod literal;
 mod types;
 
 pub use fold::fold_spec_constants;
 use rustc_hash::FxHashMap;
+use spvforge_plugin_api::grammar::NumberType;
 use spvforge_plugin_api::prelude::*;
 
 /// Sets the default values of specialization constants. Ids that the module lacks are passed over.
@@ -23,7 +23,7 @@ pub fn set_spec_defaults(
         let ty = module.ty(id);
         match (module.op(id), text) {
             (Op::SpecConstant, _) => {
-                let words = literal::encode(&module.inst(ty), text).map_err(|cause| refuse(&cause))?;
+                let words = encode(&module.inst(ty), text).map_err(|cause| refuse(&cause))?;
                 module.update(id, Op::SpecConstant, ty, &[], &words);
             }
             (Op::SpecConstantTrue | Op::SpecConstantFalse, "true") => {
@@ -41,11 +41,21 @@ pub fn set_spec_defaults(
     Ok(())
 }
 
+fn encode(ty: &Inst<'_>, text: &str) -> Result<Literals, String> {
+    let ty =
+        NumberType::declared(ty.op, ty.literals).ok_or("its type is no known number of at most 64 bits")?;
+    match (ty.parse(text), ty) {
+        (Ok(bits), _) if ty.is_finite(bits) => Ok(ty.to_words(bits).collect()),
+        (_, NumberType::Float(_)) => Err(format!("it is a finite float of {} bits", ty.width())),
+        _ => Err(format!("it is {ty}")),
+    }
+}
+
 fn parse_pairs(text: &str) -> Result<FxHashMap<u32, &str>> {
     let mut values = FxHashMap::default();
     for pair in text.split_whitespace() {
         let parsed = pair.split_once(':').filter(|(_, value)| !value.is_empty());
-        let parsed = parsed.and_then(|(id, value)| Some((literal::integer(id, 32, false)? as u32, value)));
+        let parsed = parsed.and_then(|(id, value)| Some((NumberType::U32.parse(id).ok()? as u32, value)));
         let (id, value) = parsed
             .ok_or_else(|| Error::new(format!("`{pair}` is not of the form `id:value`, as in `0:7`")))?;
         if values.insert(id, value).is_some() {

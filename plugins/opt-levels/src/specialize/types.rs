@@ -36,8 +36,7 @@ pub(super) fn merge_equal(module: &mut Module) {
     }
     for id in contents.editable {
         if let Some(&ty) = merged.get(module.ty(id)) {
-            let inst = module.inst(id).to_owned();
-            module.update(id, inst.op, ty, &inst.args, &inst.literals);
+            module.set_type(id, ty);
         }
     }
     merged.iter().for_each(|(id, _)| module.remove(id));

@@ -60,10 +60,8 @@ pub(super) fn remove(
     remove_unused_constants(module, constants);
 
     if !module.insts(section::IMPORTS).any(|import| module.import_set(import.id).is_non_semantic()) {
-        super::remove_extensions(
-            module,
-            &["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"],
-        );
+        let names = ["SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction"];
+        module.remove_idle_extensions(&names.map(|name| (name, &[][..])));
     }
 }
 

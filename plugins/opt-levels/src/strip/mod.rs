@@ -16,7 +16,7 @@ pub fn strip_debug(module: &mut Module) -> Result<()> {
     for &id in &contents.editable {
         if module.has(id, flag::NAMED) {
             for note in module.notes(id) {
-                if matches!(module.op(note), Op::Name | Op::MemberName) {
+                if module.op(note).is_name() {
                     module.remove(note);
                 }
             }
@@ -77,27 +77,15 @@ fn remove_reflection(module: &mut Module, contents: &Contents) {
         }
     }
     if !needs_extensions {
-        remove_extensions(
-            module,
-            &["SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string"],
-        );
+        let names = ["SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type", "SPV_GOOGLE_decorate_string"];
+        module.remove_idle_extensions(&names.map(|name| (name, &[][..])));
     }
 }
 
 fn is_reflection(note: &Inst<'_>) -> bool {
-    !matches!(note.op, Op::Name | Op::MemberName)
+    !note.op.is_name()
         && matches!(
             note.decoration(),
             Decoration::UserSemantic | Decoration::UserTypeGOOGLE | Decoration::CounterBuffer
         )
-}
-
-fn remove_extensions(module: &mut Module, names: &[&str]) {
-    for id in module.children(section::EXTENSIONS) {
-        if module.op(id) == Op::Extension
-            && module.text(id).is_some_and(|name| names.contains(&name.as_str()))
-        {
-            module.remove(id);
-        }
-    }
 }

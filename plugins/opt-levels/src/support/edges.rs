@@ -45,11 +45,6 @@ pub fn must_stay_a_header(module: &Module, cfg: &Cfg, header: Block) -> bool {
         && !Mentions::of(module, cfg.label(header)).is_merge
 }
 
-/// The instructions of a block that are no debug information.
-pub fn code(module: &Module, block: Id) -> impl Iterator<Item = Inst<'_>> {
-    module.insts(block).filter(|inst| !inst.has(flag::DEBUG))
-}
-
 /// Whether what follows the instruction in its block may not run, or run only for derivatives.
 pub fn may_end_invocation(op: Op) -> bool {
     matches!(
@@ -60,12 +55,6 @@ pub fn may_end_invocation(op: Op) -> bool {
             | Op::ReportIntersectionKHR
             | Op::DemoteToHelperInvocation
     )
-}
-
-/// The block's `OpLoopMerge` or `OpLoopControlINTEL`. The first literal of either, if it has one, is its loop control.
-pub fn loop_hint(module: &Module, block: Id) -> Option<Inst<'_>> {
-    Some(module.inst(module.terminator(block).previous))
-        .filter(|inst| matches!(inst.op, Op::LoopMerge | Op::LoopControlINTEL))
 }
 
 /// Adds a pair to each of the block's phis, for an edge that is never taken.

@@ -2,13 +2,6 @@
 
 use spvforge_plugin_api::prelude::*;
 
-pub fn local_variables(module: &Module, function: Id) -> Vec<Id> {
-    let head = module.insts(module.entry_block(function));
-    let head = head
-        .take_while(|inst| matches!(inst.op, Op::Variable | Op::UntypedVariableKHR) || inst.has(flag::DEBUG));
-    head.filter(|inst| inst.op == Op::Variable).map(|inst| inst.id).collect()
-}
-
 /// Whether an `OpCopyMemory` or `OpCopyMemorySized` says no more than how its pointers are aligned, and
 /// touches nothing volatile.
 pub fn is_plain_copy(module: &Module, copy: &Inst<'_>) -> bool {
@@ -32,12 +25,7 @@ pub fn accesses(module: &Module, variable: Id) -> Option<Vec<Id>> {
         for found in module.uses(pointer) {
             let user = module.inst(found.user);
             match user.op {
-                _ if module
-                    .function_of(user.id)
-                    .is_none_or(|function| module.has(function, flag::FROZEN)) =>
-                {
-                    return None;
-                }
+                _ if !module.is_editable_code(user.id) => return None,
                 _ if user.is_plain_use(found.index) => accesses.push(user.id),
                 op if op.is_access_chain() && user.has_at(found.index, Operand::Base) => {
                     pending.push(user.id)
@@ -68,7 +56,7 @@ pub fn constant_path(module: &Module, mut pointer: Id, variable: Id) -> Option<L
 pub fn is_used_only_as_declared(
     module: &Module,
     pointer: Id,
-    copy_role: Option<u32>,
+    copy_role: Option<Operand>,
     mut max_uses: u32,
 ) -> bool {
     let mut pending = vec![pointer];
@@ -78,7 +66,7 @@ pub fn is_used_only_as_declared(
         for found in module.uses(pointer) {
             let user = module.inst(found.user);
             match user.op {
-                Op::CopyMemory if Some(found.index) == copy_role => {}
+                Op::CopyMemory if copy_role.is_some_and(|role| user.has_at(found.index, role)) => {}
                 Op::Load | Op::Store if user.has_at(found.index, Operand::Pointer) => {}
                 op if op.is_lifetime_marker() => {}
                 Op::PtrCastToGeneric => pending.push(user.id),

@@ -16,7 +16,7 @@ pub fn matters(module: &Module, variable: &Inst<'_>) -> bool {
         | C::Private
         | C::PushConstant => false,
         // Its initializer zeroes the others too.
-        C::Workgroup => shares_memory(module, variable) && initializer(variable).is_some(),
+        C::Workgroup => shares_memory(module, variable) && variable.initializer().is_some(),
         // A mesh shader that lists a payload demands a task shader that has one.
         C::TaskPayloadWorkgroupEXT => module.weak_uses(variable.id).iter().any(|found| {
             let user = module.inst(found.user);
@@ -29,11 +29,11 @@ pub fn matters(module: &Module, variable: &Inst<'_>) -> bool {
 
 /// It makes a fragment shader run once for each sample, or a geometry shader copy the input to its output.
 fn acts_unread((decoration, literals): (Decoration, &[u32])) -> bool {
-    match decoration {
-        Decoration::Sample | Decoration::PassthroughNV => true,
-        Decoration::BuiltIn => matches!(BuiltIn(literals[0]), BuiltIn::SampleId | BuiltIn::SamplePosition),
-        _ => false,
-    }
+    matches!(
+        (decoration, literals.first().copied().map(BuiltIn)),
+        (Decoration::Sample | Decoration::PassthroughNV, _)
+            | (Decoration::BuiltIn, Some(BuiltIn::SampleId | BuiltIn::SamplePosition))
+    )
 }
 
 /// Those of an input or output, and of its block's members.
@@ -51,15 +51,8 @@ pub fn shares_memory(module: &Module, variable: &Inst<'_>) -> bool {
         || module.has_decoration(variable.id, Decoration::Aliased)
 }
 
-fn initializer(variable: &Inst<'_>) -> Option<Id> {
-    variable.args.get(usize::from(variable.op == Op::UntypedVariableKHR)).copied()
-}
-
 /// What the variable holds, or holds arrays of.
 fn element_type(module: &Module, variable: &Inst<'_>) -> Id {
-    let mut ty = module.pointee(variable.ty).or(variable.get(Operand::DataType)).unwrap_or_default();
-    while matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
-        ty = module.inst(ty).element_type();
-    }
-    ty
+    let held = module.pointee(variable.ty).or(variable.get(Operand::DataType));
+    module.as_type(held.unwrap_or_default()).without_arrays().id
 }

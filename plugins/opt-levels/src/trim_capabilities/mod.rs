@@ -106,8 +106,8 @@ pub fn trim_capabilities(module: &mut Module) -> Result<()> {
     let candidates: Vec<(Id, Capability)> =
         declared.iter().copied().filter(|found| is_checked(&found.1) && !wanted.contains(&found.1)).collect();
     for (id, capability) in candidates {
-        let others = with_implied(declared.iter().filter(|other| other.0 != id).map(|other| other.1));
-        let implied = with_implied([capability]);
+        let others = C::with_implied(declared.iter().filter(|other| other.0 != id).map(|other| other.1));
+        let implied = C::with_implied([capability]);
         let mut missed =
             implied.difference(&others).filter(|lost| !is_checked(lost) || wanted.contains(lost));
         match (missed.next(), missed.next()) {
@@ -145,14 +145,4 @@ fn remove_repeats(module: &mut Module, section: Id) {
         |inst: &Inst<'_>| inst.args.is_empty() && !seen.insert(Literals::from_slice(inst.literals));
     let repeats: Vec<Id> = module.insts(section).filter(is_repeat).map(|inst| inst.id).collect();
     repeats.into_iter().for_each(|id| module.remove(id));
-}
-
-fn with_implied(capabilities: impl IntoIterator<Item = Capability>) -> Capabilities {
-    let (mut all, mut pending) = (Capabilities::default(), Vec::from_iter(capabilities));
-    while let Some(capability) = pending.pop() {
-        if all.insert(capability) {
-            pending.extend(capability.implies());
-        }
-    }
-    all
 }

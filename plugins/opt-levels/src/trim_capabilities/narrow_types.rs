@@ -102,7 +102,9 @@ impl NarrowTypes {
         use StorageClass as S;
         let (held, mut is_allowed) = (self.of(pointer), true);
         for (row, at) in SCALARS.iter().zip(0..).filter(|(_, at)| held & 1 << at != 0) {
-            let is_buffer = class == S::Uniform && row.1 == 16 && is_buffer_block(module, pointer);
+            let block = module.as_type(pointer).pointee().without_arrays().id;
+            let is_buffer =
+                class == S::Uniform && row.1 == 16 && module.has_decoration(block, Decoration::BufferBlock);
             let capability =
                 capabilities::for_storage(row.1, if is_buffer { S::StorageBuffer } else { class })
                     .filter(|capability| row.3.contains(capability));
@@ -125,11 +127,4 @@ impl NarrowTypes {
         }
         self.storage
     }
-}
-
-fn is_buffer_block(module: &Module, pointer: Id) -> bool {
-    let levels = std::iter::successors(module.pointee(pointer), |&ty| {
-        matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray).then(|| module.inst(ty).element_type())
-    });
-    levels.last().is_some_and(|block| module.has_decoration(block, Decoration::BufferBlock))
 }

@@ -177,8 +177,7 @@ impl Finder<'_> {
         let operands = inst.args.iter().copied().filter(|_| may_have_scope);
         for operand in operands.chain(module.decoration_args(inst.id)) {
             // Only a constant can be one in a shader.
-            if module.op(module.ty(operand)) == Op::TypeInt
-                && (module.is_global(operand) || !module.is_shader())
+            if module.type_of(operand).op == Op::TypeInt && (module.is_global(operand) || !module.is_shader())
             {
                 let rows =
                     OF_SCOPE.iter().filter(|row| module.index(operand).is_none_or(|scope| scope == row.0.0));
@@ -196,10 +195,10 @@ impl Finder<'_> {
             }
             (Op::TypeVector, &[lanes]) => want_if(lanes > 4, &[C::Vector16]),
             (Op::TypeVectorIdEXT, _) => want_if(true, &[C::Vector16]),
-            (Op::TypeImage, &[dimension, _, _, multisampled, sampled, format, ..]) => {
-                OF_DIMENSION.iter().for_each(|row| want_if(row.0.0 == dimension, row.1));
-                want_if(multisampled != 0, MULTISAMPLED);
-                want_if(sampled != 1 && format == ImageFormat::Unknown.0, WITHOUT_FORMAT);
+            (Op::TypeImage, _) => {
+                OF_DIMENSION.iter().for_each(|row| want_if(row.0 == inst.dim(), row.1));
+                want_if(inst.ms() != 0, MULTISAMPLED);
+                want_if(inst.sampled() != 1 && inst.image_format() == ImageFormat::Unknown, WITHOUT_FORMAT);
             }
             (Op::TypeArray | Op::TypeRuntimeArray, _)
                 if self.elements.insert(inst.element_type())
@@ -209,10 +208,7 @@ impl Finder<'_> {
                 want_if(true, DYNAMIC_INDEXING);
             }
             // Drivers tie more of a gather to it than its offsets.
-            (
-                Op::ImageGather | Op::ImageDrefGather | Op::ImageSparseGather | Op::ImageSparseDrefGather,
-                _,
-            ) => want_if(true, &[C::ImageGatherExtended]),
+            (op, _) if op.is_gather() => want_if(true, &[C::ImageGatherExtended]),
             _ => {}
         }
     }
@@ -225,9 +221,7 @@ fn may_be_descriptor(module: &Module, ty: Id) -> bool {
         }
         // The innermost array of a nest answers for it.
         Op::TypeArray | Op::TypeRuntimeArray => false,
-        Op::TypeStruct => {
-            module.has_decoration(ty, Decoration::Block) || module.has_decoration(ty, Decoration::BufferBlock)
-        }
+        Op::TypeStruct => module.as_type(ty).is_block(),
         _ => true,
     }
 }

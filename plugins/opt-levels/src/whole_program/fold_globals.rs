@@ -12,9 +12,7 @@ pub fn fold_globals(module: &mut Module) -> Result<()> {
     if !module.changed_since_last_run(section::FUNCTIONS) {
         return Ok(());
     }
-    let variables: Vec<Id> =
-        module.insts(section::GLOBALS).filter(|inst| inst.op == Op::Variable).map(|inst| inst.id).collect();
-    for variable in variables {
+    for variable in module.globals(Op::Variable) {
         let inst = module.inst(variable);
         let storage = inst.storage_class();
         let is_own = (storage == StorageClass::Private

@@ -33,7 +33,7 @@ fn contents(module: &Module, function: Id, numbers: &mut IdMap<u32>) -> Vec<u32>
         [function].into_iter().chain(module.parameters(function)).map(|id| module.inst(id)).collect();
     for label in cfg.blocks().map(|block| cfg.label(block)) {
         insts.push(module.inst(label));
-        insts.extend(module.insts(label).filter(|inst| !inst.has(flag::DEBUG)));
+        insts.extend(module.label(label).code());
     }
     numbers.clear();
     insts.iter().zip(0..).for_each(|(inst, number)| _ = numbers.insert(inst.id, LOCAL | number));
@@ -50,9 +50,7 @@ fn contents(module: &Module, function: Id, numbers: &mut IdMap<u32>) -> Vec<u32>
         append(inst);
         for note in if inst.has(is_decorated) { module.notes(inst.id) } else { Vec::new() } {
             let note = module.inst(note);
-            if !matches!(note.op, Op::Name | Op::MemberName)
-                && note.decoration() != Decoration::LinkageAttributes
-            {
+            if !note.op.is_name() && note.decoration() != Decoration::LinkageAttributes {
                 append(&note);
             }
         }

@@ -20,7 +20,7 @@ fn calls_of(module: &Module, function: Id) -> (Vec<Id>, bool) {
     let is_open_call = |found: &Use| {
         module.op(found.user) == Op::FunctionCall
             && module.inst(found.user).has_at(found.index, Operand::Function)
-            && module.function_of(found.user).is_some_and(|caller| !module.has(caller, flag::FROZEN))
+            && module.is_editable_code(found.user)
     };
     let calls: Vec<Id> =
         module.uses(function).iter().filter(|found| is_open_call(found)).map(|found| found.user).collect();

@@ -37,13 +37,15 @@ pub fn propagate_arguments(module: &mut Module) -> Result<()> {
 
 fn trim_parameters(module: &mut Module, function: Id, calls: &[Id]) {
     let parameters = module.parameters(function);
-    for (&parameter, at) in parameters.iter().zip(1..) {
+    for (&parameter, at) in parameters.iter().zip(0..) {
         // A recursive call that passes the parameter on adds nothing.
-        let mut passed =
-            calls.iter().map(|&call| module.args(call)[at]).filter(|&argument| argument != parameter);
+        let mut passed = calls
+            .iter()
+            .map(|&call| module.inst(call).arguments()[at])
+            .filter(|&argument| argument != parameter);
         let Some(first) = passed.next().filter(|&first| passed.all(|other| other == first)) else { continue };
-        let is_copied = module.has(parameter, flag::OTHER_DECORATION)
-            && module.op(module.ty(parameter)) == Op::TypePointer;
+        let is_copied =
+            module.has(parameter, flag::OTHER_DECORATION) && module.type_of(parameter).op == Op::TypePointer;
         if module.is_constant(first) && !is_copied {
             module.weak_uses(parameter).into_iter().for_each(|found| module.remove(found.user));
             module.replace_uses(parameter, first);
@@ -55,14 +57,9 @@ fn trim_parameters(module: &mut Module, function: Id, calls: &[Id]) {
         return;
     }
     // The first argument is the callee, or the result's type.
-    let trimmed = |module: &Module, id: Id| {
-        module
-            .args(id)
-            .iter()
-            .zip([true].iter().chain(&is_used))
-            .filter(|(_, keep)| **keep)
-            .map(|(&arg, _)| arg)
-            .collect::<Args>()
+    let trimmed = |module: &Module, id: Id| -> Args {
+        let args = module.args(id).iter().zip([true].iter().chain(&is_used));
+        args.filter_map(|(&arg, keep)| keep.then_some(arg)).collect()
     };
     let signature = module.intern(
         Op::TypeFunction,
@@ -80,7 +77,7 @@ fn trim_parameters(module: &mut Module, function: Id, calls: &[Id]) {
 }
 
 fn constant_result(module: &Module, function: Id) -> Option<Id> {
-    let exits = module.blocks(function).into_iter().map(|block| module.terminator(block));
+    let exits = module.function(function).labels().map(|label| module.terminator(label.id));
     let mut results = exits.filter(|exit| exit.op == Op::ReturnValue).map(|exit| exit.value());
     results.next().filter(|&first| module.is_constant(first) && results.all(|other| other == first))
 }

@@ -51,7 +51,7 @@ fn can_pass_stores(module: &Module, inst: &Inst<'_>) -> bool {
     use StorageClass as S;
     let reads_constant = || {
         matches!(
-            module.storage_class(module.ty(inst.pointer())),
+            module.type_of(inst.pointer()).class(),
             Some(S::Input | S::PushConstant | S::UniformConstant)
         )
     };
@@ -68,7 +68,7 @@ fn may_zero_enough(editor: &Editor<'_>, trigger: &Trigger, seeds: &Zeros) -> boo
         if followed > MAX_FOLLOWED || lanes > trigger.min_zeros {
             return true;
         }
-        for user in module.uses(value).into_iter().map(|found| module.inst(found.user)) {
+        for user in module.users(value) {
             if user.parent == block
                 && !zeros.contains_key(&user.id)
                 && let Some(zero) = zeros::infer(editor, &zeros, &user)
@@ -92,9 +92,7 @@ impl Plan {
         let following = std::iter::successors(Some(module.inst(trigger.position)), |inst| {
             inst.next.some().map(|next| module.inst(next))
         });
-        let is_exit = |inst: &Inst<'_>| {
-            inst.has(flag::TERMINATOR) || matches!(inst.op, Op::SelectionMerge | Op::LoopMerge)
-        };
+        let is_exit = |inst: &Inst<'_>| inst.has(flag::TERMINATOR) || inst.op.is_merge();
         let window: Vec<Inst<'_>> = following
             .skip(1)
             .filter(|inst| !inst.has(flag::DEBUG))

@@ -11,7 +11,7 @@ use crate::editor::Editor;
 /// A bool that is true if the trigger is zero.
 fn test(b: &mut Builder<'_>, trigger: &Trigger) -> Id {
     let (value, boolean) = (trigger.position, b.bool_type());
-    let numeric = b.numeric(b.ty(value)).expect("a trigger is a scalar or vector");
+    let numeric = b.type_of(value).numeric().expect("a trigger is a scalar or vector");
     let tested = match *trigger.channels {
         [] => value,
         [channel] => b.extract(value, &[channel]),

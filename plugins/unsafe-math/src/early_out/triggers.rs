@@ -238,7 +238,7 @@ pub struct Finder {
 impl Finder {
     pub fn new(editor: &Editor<'_>) -> Self {
         let module = &*editor.module;
-        let code = module.blocks(editor.function).into_iter().flat_map(|block| module.insts(block));
+        let code = module.function(editor.function).body();
         Self {
             looks_for_alpha: editor.is_on(&ALPHA)
                 && code.filter(|inst| !inst.has(flag::DEBUG)).nth(MIN_FUNCTION_SIZE - 1).is_some(),
@@ -249,8 +249,7 @@ impl Finder {
     pub fn alpha_factor(&self, editor: &Editor<'_>, block: Id) -> Option<Id> {
         let module = Some(&*editor.module).filter(|_| self.looks_for_alpha)?;
         let is_output = |inst: &Inst<'_>| {
-            inst.op == Op::Store
-                && module.storage_class(module.ty(inst.pointer())) == Some(StorageClass::Output)
+            inst.op == Op::Store && module.type_of(inst.pointer()).class() == Some(StorageClass::Output)
         };
         let mut outputs = module.insts(block).filter(is_output);
         let colour = module.inst(outputs.next().filter(|_| outputs.next().is_none())?.object());
@@ -298,7 +297,7 @@ fn samples_at_inputs(module: &Module, sample: Id) -> bool {
         let inst = module.inst(value);
         match inst.op {
             _ if module.is_global(value) => {}
-            Op::Load if module.storage_class(module.ty(inst.pointer())) == Some(StorageClass::Input) => {}
+            Op::Load if module.type_of(inst.pointer()).class() == Some(StorageClass::Input) => {}
             op if is_assembly(op) => pending.extend(inst.args),
             _ => return false,
         }

@@ -21,8 +21,8 @@ pub type Zeros = FxHashMap<Id, Zero>;
 
 /// The `x` of a clamp of `x` between 0 and 1.
 pub fn saturated(module: &Module, value: Id) -> Option<Id> {
-    let operands = call_of(module, value, &[Math::FClamp, Math::NClamp])?;
-    (is_number(module, operands[1], 0.0) && is_number(module, operands[2], 1.0)).then(|| operands[0])
+    let [x, low, high] = *call_of(module, value, &[Math::FClamp, Math::NClamp])? else { return None };
+    (is_number(module, low, 0.0) && is_number(module, high, 1.0)).then_some(x)
 }
 
 pub fn is_maximum_with_zero(module: &Module, value: Id) -> bool {
@@ -32,8 +32,7 @@ pub fn is_maximum_with_zero(module: &Module, value: Id) -> bool {
 
 /// What a test shows of the value that it tests.
 pub fn of_seed(module: &Module, seed: Id) -> Zero {
-    let is_float = module.numeric(module.ty(seed)).is_some_and(|numeric| numeric.kind == Kind::Float);
-    if is_float { Zero::EitherSign } else { Zero::Folded }
+    if module.type_of(seed).is_float() { Zero::EitherSign } else { Zero::Folded }
 }
 
 /// Whether the instruction gives zero, if `zeros` are.

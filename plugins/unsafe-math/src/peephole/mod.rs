@@ -83,15 +83,14 @@ pub fn peephole(
 }
 
 fn may_match(module: &Module, inst: &Inst<'_>) -> bool {
-    let is_float = |ty: Id| module.numeric(ty).is_some_and(|numeric| numeric.kind == Kind::Float);
     match inst.op {
-        Op::Phi | Op::Select | Op::Bitcast | Op::ExtInst => is_float(inst.ty),
+        Op::Phi | Op::Select | Op::Bitcast | Op::ExtInst => module.as_type(inst.ty).is_float(),
         Op::FNegate | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::VectorTimesScalar | Op::Dot => true,
         Op::ConvertFToS | Op::ConvertFToU => true,
         Op::CompositeExtract => matches!(module.op(inst.composite()), Op::FAdd | Op::FSub),
         op => {
             op.class() == OpClass::RelationalAndLogical
-                && inst.args.first().is_some_and(|&first| is_float(module.ty(first)))
+                && inst.args.iter().any(|&operand| module.type_of(operand).is_float())
         }
     }
 }

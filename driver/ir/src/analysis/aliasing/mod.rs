@@ -5,7 +5,7 @@ mod volatility;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use spvforge_abi::{Id, PathStep, PointerFacts, Region, Use, access, flag};
-use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, Operand, StorageClass};
+use spvforge_grammar::{Decoration, FunctionParameterAttribute, Op, Operand, StorageClass, Types};
 
 use crate::Module;
 use paths::{Tracer, derives_pointer};

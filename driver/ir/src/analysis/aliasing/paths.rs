@@ -3,7 +3,7 @@
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 use spvforge_abi::{Id, PathStep, PointerFacts, access};
-use spvforge_grammar::{Decoration, Op, Operand, Operands, StorageClass};
+use spvforge_grammar::{Decoration, Op, Operand, Operands, StorageClass, Types};
 
 use super::volatility::Volatility;
 use crate::Module;

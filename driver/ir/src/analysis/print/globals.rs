@@ -73,9 +73,7 @@ fn notes(module: &Module, describe: impl Fn(Id, &[u32]) -> Option<String>) -> Ve
 }
 
 pub(super) fn names(module: &mut Module) -> Vec<String> {
-    notes(module, |note, text| {
-        matches!(module.op(note), Op::Name | Op::MemberName).then(|| format!("{:?}", literal_text(text)))
-    })
+    notes(module, |note, text| module.op(note).is_name().then(|| format!("{:?}", literal_text(text))))
 }
 
 pub(super) fn decorations(module: &mut Module) -> Vec<String> {

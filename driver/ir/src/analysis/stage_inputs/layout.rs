@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, NO_BUILT_IN, Slot};
-use spvforge_grammar::{Decoration, ExecutionModel, Op, Operand, StorageClass, Types};
+use spvforge_grammar::{Decoration, ExecutionModel, Op, Operand, Operands, StorageClass, Types};
 
 use crate::Module;
 
@@ -79,7 +79,7 @@ impl Place {
             (C::Input, M::Fragment) => has(Decoration::PerVertexKHR),
             _ => false,
         };
-        match is_per_vertex && matches!(module.op(ty), Op::TypeArray | Op::TypeRuntimeArray) {
+        match is_per_vertex && module.op(ty).is_array() {
             true => Self::PerVertex(Part { ty: module.operand(ty, Operand::ElementType), ..part }),
             false => place,
         }
@@ -213,7 +213,7 @@ fn component_count(module: &Module, ty: Id) -> u32 {
         (Op::TypeVector, &[lanes]) => (module.operand(ty, Operand::ComponentType), lanes),
         _ => (ty, 1),
     };
-    let is_wide = matches!(module.op(scalar), Op::TypeInt | Op::TypeFloat)
-        && module.literals(scalar).first() == Some(&64);
+    let is_wide =
+        matches!(module.op(scalar), Op::TypeInt | Op::TypeFloat) && module.inst(scalar).width() == 64;
     lanes.saturating_mul(if is_wide || module.op(scalar) == Op::TypePointer { 2 } else { 1 })
 }

@@ -72,12 +72,7 @@ impl StageInputs {
 }
 
 fn model_of(module: &Module, entry_point: Id) -> Option<ExecutionModel> {
-    module
-        .literals(entry_point)
-        .first()
-        .copied()
-        .filter(|_| module.op(entry_point) == Op::EntryPoint)
-        .map(ExecutionModel)
+    (module.op(entry_point) == Op::EntryPoint).then(|| module.inst(entry_point).execution_model())
 }
 
 fn is_chain(op: Op) -> bool {

@@ -9,7 +9,7 @@ use spvforge_plugin_api::prelude::*;
 use super::shape::Shape;
 use crate::loops::exits::ExitPhis;
 use crate::simplify_cfg::give_idle_back_edge;
-use crate::support::edges::{Mentions, code};
+use crate::support::edges::Mentions;
 
 /// What follows the last copy.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,7 +99,8 @@ fn isolate_header(module: &mut Module, shape: &Shape) -> (Vec<Id>, Id) {
                 module.remove(hint.id);
             }
         }
-        let first = code(module, header).find(|inst| inst.op != Op::Phi).map_or(terminator, |inst| inst.id);
+        let first =
+            module.label(header).code().find(|inst| inst.op != Op::Phi).map_or(terminator, |inst| inst.id);
         let rest = module.split_block(first);
         module.add_branch(header, rest, first);
     }

@@ -8,7 +8,7 @@ use spvforge_plugin_api::{Loop, Loops};
 
 use super::simulate::{self, Run};
 use crate::loops::{extent, size};
-use crate::support::edges::{code, continues_plainly, loop_hint};
+use crate::support::edges::continues_plainly;
 
 /// A loop with more exits than this seldom ends by a count at a later one.
 const MAX_TESTS: usize = 4;
@@ -80,7 +80,7 @@ impl Shape {
         let mut own = numbers
             .iter()
             .filter(|&&block| block == header || !is_shader && loops.innermost(block) == Some(natural));
-        let hint = own.find_map(|&block| loop_hint(module, cfg.label(block)));
+        let hint = own.find_map(|&block| module.label(cfg.label(block)).loop_hint());
         let blocks: Vec<Id> = numbers.iter().map(|&block| cfg.label(block)).collect();
         Some(Self {
             header: cfg.label(header),
@@ -113,18 +113,12 @@ impl Shape {
     /// What each copy surely keeps. An iteration that is worth a loop leaves at least one instruction.
     pub fn least_left(&self, module: &Module) -> u64 {
         let stays = |inst: &Inst<'_>| match inst.op {
-            Op::Load | Op::Store => {
-                module.storage_class(module.ty(inst.pointer())) != Some(StorageClass::Function)
-            }
+            Op::Load | Op::Store => module.type_of(inst.pointer()).class() != Some(StorageClass::Function),
             Op::Phi | Op::Branch | Op::BranchConditional | Op::LoopMerge => false,
             _ => !inst.is_pure(),
         };
-        self.region
-            .blocks
-            .iter()
-            .map(|&block| code(module, block).filter(stays).count() as u64)
-            .sum::<u64>()
-            .max(1)
+        let code = self.region.blocks.iter().flat_map(|&block| module.label(block).code());
+        code.filter(stays).count().max(1) as u64
     }
 
     /// About what is left of the copies once what depends only on the count has been folded.
@@ -132,8 +126,7 @@ impl Shape {
         let mut folded: FxHashSet<Id> = run.constant_phis.iter().copied().collect();
         let (mut each, mut last, mut dissolves) = (0, 0, IdMap::default());
         for &block in &self.region.blocks {
-            for inst in code(module, block) {
-                let operands = &inst.args[usize::from(inst.op == Op::ExtInst)..];
+            for inst in module.label(block).code() {
                 let is_known = |arg: &Id| folded.contains(arg) || module.is_constant(*arg);
                 let mut is_in_local = |pointer: Id| {
                     let root = module.pointer_root(pointer);
@@ -153,7 +146,7 @@ impl Shape {
                         is_in_local(inst.id) && inst.all_indexes().iter().all(is_known)
                     }
                     Op::Load | Op::Store => folded.contains(&inst.pointer()) && is_in_local(inst.pointer()),
-                    _ => inst.is_pure() && operands.iter().all(is_known),
+                    _ => inst.is_pure() && inst.inputs().iter().all(is_known),
                 };
                 if vanishes && (inst.is_pure() || inst.op == Op::Phi && folded.contains(&inst.id)) {
                     folded.insert(inst.id);
@@ -181,8 +174,10 @@ fn is_indexed_by_counters(module: &Module, variable: Id) -> bool {
     const MAX_STEPS: usize = 256;
     let (mut pending, mut seen) = (Vec::new(), FxHashSet::default());
     if module.use_count(variable) as usize <= MAX_STEPS {
-        let users = module.uses(variable).into_iter().map(|found| module.inst(found.user));
-        users.filter(|user| user.op.is_access_chain()).for_each(|chain| pending.extend(chain.all_indexes()));
+        module
+            .users(variable)
+            .filter(|user| user.op.is_access_chain())
+            .for_each(|chain| pending.extend(chain.all_indexes()));
     }
     while let Some(inst) = pending.pop().filter(|_| seen.len() < MAX_STEPS).map(|id| module.inst(id)) {
         if inst.has(flag::CONSTANT) || !seen.insert(inst.id) {

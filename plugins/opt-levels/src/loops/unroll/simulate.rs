@@ -76,8 +76,7 @@ impl Slice<'_> {
             return None;
         }
         let math = if inst.op == Op::ExtInst { Some(module.math(&inst)?) } else { None };
-        let operands =
-            inst.args[usize::from(math.is_some())..].iter().map(|&arg| self.add(arg, depth)).collect();
+        let operands = inst.inputs().iter().map(|&arg| self.add(arg, depth)).collect();
         Some(Node::Operation { op: inst.op, math, result, operands })
     }
 

@@ -100,7 +100,9 @@ pub fn rewrite(editor: &mut Editor<'_>, inst: Id) -> Option<()> {
     let module = &*editor.module;
     let root = module.operation(inst).filter(|root| is_node(root) && editor.is_on(&RULE))?;
     let factors = Factors::of(editor, root);
-    let swallows = |user: &Operation| is_node(user) && !(user.is(Op::FDiv) && user.operands()[1] == inst);
+    let swallows = |user: &Operation| {
+        is_node(user) && !(user.is(Op::FDiv) && matches!(*user.operands(), [_, divisor] if divisor == inst))
+    };
     if !factors.may_shrink(module, inst) || is_inner(module, inst, swallows) {
         return None;
     }

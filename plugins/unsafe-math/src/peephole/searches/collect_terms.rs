@@ -61,7 +61,7 @@ impl Sum {
                 [a, b] if node.is(Op::FSub) => [Some((a, Weight::Plus)), Some((b, Weight::Minus))],
                 [a, b] if module.is_constant(b) => [Some((a, Weight::Times(b))), None],
                 [a, b] => [Some((b, Weight::Times(a))), None],
-                _ => [Some((node.operands()[0], Weight::Minus)), None],
+                ref negated => [negated.first().map(|&a| (a, Weight::Minus)), None],
             };
             for (operand, weight) in operands.into_iter().flatten() {
                 let has_room = sum.insts.len() + pending.len() < MAX_TREE;

@@ -32,7 +32,7 @@ struct Division {
 pub fn share(editor: &mut Editor<'_>, candidates: &[Id]) {
     let module = &*editor.module;
     let division = |&inst: &Id| {
-        let divisor = module.unsplat(operands_of(module, inst, Op::FDiv)?[1]);
+        let [_, divisor] = operands_of(module, inst, Op::FDiv)?.map(|operand| module.unsplat(operand));
         let evidence = editor.policy.permit(module, &[inst], RULE.needs)?;
         (evidence.float.width < 64 && !evidence.has_narrow_range && !module.is_constant(divisor))
             .then(|| Division { divisor, home: module.parent(inst), inst })
@@ -67,7 +67,7 @@ fn share_one(editor: &mut Editor<'_>, group: &[Division]) -> Option<()> {
     // An earlier group may have replaced the divisor, or taken away a division's last use.
     let insts: Vec<Id> =
         group.iter().map(|division| division.inst).filter(|&inst| !module.is_removed(inst)).collect();
-    let divisor = module.unsplat(operands_of(module, first, Op::FDiv)?[1]);
+    let [_, divisor] = operands_of(module, first, Op::FDiv)?.map(|operand| module.unsplat(operand));
     let is_reciprocal = |module: &Module, inst| {
         operands_of(module, inst, Op::FDiv).is_some_and(|[dividend, _]| is_number(module, dividend, 1.0))
     };

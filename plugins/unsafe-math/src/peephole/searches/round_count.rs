@@ -23,19 +23,15 @@ pub const RULE: Search = Search {
 
 fn is_count(module: &Module, sum: Id) -> bool {
     let (mut pending, mut leaves) = (vec![sum], 0);
-    let is_bit = |&arm: &Id| is_number(module, arm, 0.0) || is_number(module, arm, 1.0);
+    let is_bit = |arm: Id| is_number(module, arm, 0.0) || is_number(module, arm, 1.0);
     while let Some(value) = pending.pop() {
-        match module.operation(value) {
-            Some(node) if node.is(Op::FAdd) && pending.len() + 2 <= MAX_PENDING => {
-                // The deeper side waits, so a chain of either hand keeps few pending.
-                let [a, b] = [node.operands()[0], node.operands()[1]];
+        let Some(node) = module.operation(value) else { return false };
+        match *node.operands() {
+            // The deeper side waits, so a chain of either hand keeps few pending.
+            [a, b] if node.is(Op::FAdd) && pending.len() + 2 <= MAX_PENDING => {
                 pending.extend(if module.op(b) == Op::FAdd { [b, a] } else { [a, b] });
             }
-            Some(node)
-                if node.is(Op::Select) && node.operands()[1..].iter().all(is_bit) && leaves < MAX_LEAVES =>
-            {
-                leaves += 1
-            }
+            [_, a, b] if node.is(Op::Select) && is_bit(a) && is_bit(b) && leaves < MAX_LEAVES => leaves += 1,
             _ => return false,
         }
     }
@@ -45,7 +41,7 @@ fn is_count(module: &Module, sum: Id) -> bool {
 pub fn rewrite(editor: &mut Editor<'_>, conversion: Id) -> Option<()> {
     let module = &*editor.module;
     let floor = module.unsplat(module.inst(conversion).operand());
-    let biased = module.unsplat(call_of(module, floor, &[Math::Floor])?[0]);
+    let biased = module.unsplat(*call_of(module, floor, &[Math::Floor])?.first()?);
     let count = match operands_of(module, biased, Op::FAdd)? {
         [count, half] | [half, count] if is_number(module, half, 0.5) => count,
         _ => return None,

@@ -6,12 +6,12 @@
 
 use std::fmt::{self, Write};
 
-use spvforge_grammar::FPEncoding;
+use crate::FPEncoding;
+use crate::number::{NumberError, split_sign, strip_hex_prefix};
 
-use super::number::{NumberError, split_sign, strip_hex_prefix};
-
+/// How many bits a float gives its exponent and its fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct FloatFormat {
+pub struct FloatFormat {
     exponent_bits: u32,
     fraction_bits: u32,
 }
@@ -32,7 +32,7 @@ impl Magnitude {
 }
 
 impl FloatFormat {
-    pub const SINGLE: Self = Self::with_bits(8, 23);
+    pub(crate) const SINGLE: Self = Self::with_bits(8, 23);
     const DOUBLE: Self = Self::with_bits(11, 52);
     const HALF: Self = Self::with_bits(5, 10);
     const BFLOAT16: Self = Self::with_bits(8, 7);
@@ -46,7 +46,7 @@ impl FloatFormat {
     }
 
     /// The format that an `OpTypeFloat` declares.
-    pub fn new(width: u32, encoding: Option<FPEncoding>) -> Option<Self> {
+    pub(crate) fn new(width: u32, encoding: Option<FPEncoding>) -> Option<Self> {
         match (width, encoding) {
             (16, None) => Some(Self::HALF),
             (32, None) => Some(Self::SINGLE),
@@ -58,7 +58,7 @@ impl FloatFormat {
         }
     }
 
-    pub fn width(self) -> u32 {
+    pub(crate) fn width(self) -> u32 {
         1 + self.exponent_bits + self.fraction_bits
     }
 
@@ -72,6 +72,10 @@ impl FloatFormat {
 
     fn top_exponent(self) -> u64 {
         self.sign_bit() - (1 << self.fraction_bits)
+    }
+
+    pub(crate) fn is_finite(self, bits: u64) -> bool {
+        bits & !self.sign_bit() < if self == Self::E4M3 { self.sign_bit() - 1 } else { self.top_exponent() }
     }
 
     fn unpack(self, bits: u64) -> Magnitude {
@@ -95,7 +99,7 @@ impl FloatFormat {
         }
     }
 
-    pub fn parse(self, text: &str) -> Result<u64, NumberError> {
+    pub(crate) fn parse(self, text: &str) -> Result<u64, NumberError> {
         let (negative, text) = split_sign(text);
         let bits = match strip_hex_prefix(text) {
             Some(digits) => {
@@ -124,7 +128,7 @@ impl FloatFormat {
     }
 
     /// Writes text that `parse` and spirv-as read back to the same bits.
-    pub fn write(self, bits: u64, out: &mut String) -> fmt::Result {
+    pub(crate) fn write(self, bits: u64, out: &mut String) -> fmt::Result {
         if bits & self.sign_bit() != 0 {
             out.push('-');
         }
