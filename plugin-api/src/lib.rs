@@ -110,11 +110,17 @@ pub use spvforge_plugin_macros::rules;
 
 /// What nearly every pass needs.
 pub mod prelude {
-    pub use crate::grammar::{Address, Capability, Decoration, Op, Operand, Operands, StorageClass};
+    pub use crate::grammar::{
+        Address, BuiltIn, Capability, DebugOp, Decoration, Dim, ExecutionMode, ExecutionModel, ExtSet,
+        FPRoundingMode, FunctionControl, FunctionParameterAttribute, LinkageType, MemorySemantics, Op,
+        OpClass, OpenCl, Operand, Operands, Scope, StorageClass, encode_string,
+    };
+    pub use crate::permissions::Permissions;
+    pub use crate::rules::Rule;
     pub use crate::{
         Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error,
         Function, Id, IdMap, IdPair, IdSet, Inst, Kind, Label, Literals, Loop, Loops, Math, MemoryOperands,
-        Module, Overlap, OwnedInst, Remark, Result, Rewrite, Scalar, Structure, Type, Use, export_plugin,
-        flag, log, pass, rules, section,
+        Module, Numeric, Overlap, OwnedInst, Remark, Result, Rewrite, Scalar, Structure, Type, Use,
+        export_plugin, flag, log, pass, rules, section,
     };
 }

@@ -50,7 +50,7 @@ impl MemoryOperands {
         }
     }
 
-    /// Changes each alignment that a load, a store or a copy states, and nothing else.
+    /// Changes each alignment that a load, a store or a copy states, cooperative or not, and nothing else.
     pub fn change_alignments(access: &mut OwnedInst, change: impl Fn(u32) -> u32) {
         let mut words = access.literals.iter_mut();
         while let Some(&mut mask) = words.next() {

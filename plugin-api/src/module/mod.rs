@@ -187,6 +187,25 @@ impl Module {
         self.set_arg(id, crate::inst::index_of(place, inst.op, inst.literals) as u32, value);
     }
 
+    /// Removes those of the values in functions that nothing needs, and then their operands in turn. `spared` hears of
+    /// each that is still used.
+    #[inline]
+    pub fn remove_unused(&mut self, values: &[Id], mut spared: impl FnMut(&Self, Id)) {
+        let mut pending = crate::Args::from_slice(values);
+        while let Some(id) = pending.pop() {
+            let inst = self.inst(id);
+            if inst.parent <= section::LOCATIONS || inst.ty.is_none() {
+                continue;
+            }
+            if self.use_count(id) != 0 {
+                spared(self, id);
+            } else if self.is_removable(&inst) {
+                pending.extend_from_slice(inst.args);
+                self.remove(id);
+            }
+        }
+    }
+
     /// Whether control flow must be structured.
     pub fn is_shader(&self) -> bool {
         self.has_capability(Capability::Shader)

@@ -1,18 +1,19 @@
 //! A few bits on each operand, which rule out nearly every pattern before it is matched.
 
-use spvforge_grammar::Op;
+use spvforge_grammar::Operands;
 
+use super::matching::head_of;
 use super::{Head, Operation, Term, subtrees};
-use crate::{Id, Kind, Math, Module, flag};
+use crate::{Id, Inst, Kind, Math, Module, flag};
 
 const CONSTANT: u64 = 1 << 0;
-/// A constant whose first lane is ±0, or ±1.
+/// A constant whose first lane is ±0 or false, or is ±1 or true.
 const ZERO: u64 = 1 << 1;
 const ONE: u64 = 1 << 2;
 const ONCE: u64 = 1 << 3;
 /// An operation that has a constant operand.
 const WITH_CONSTANT: u64 = 1 << 4;
-/// The bits from here on say which operation it is. The rarer ones share.
+/// The bits from here on say which operation it is. Several share each.
 const FIRST_HEAD: u32 = 5;
 const BITS_FOR_EACH_OPERAND: usize = 21;
 /// The first two operands may be one value.
@@ -23,18 +24,13 @@ const TWINS: u64 = 1 << 63;
 pub(super) struct Glance(u64);
 
 fn of_head(head: Head) -> u64 {
-    let place = match head {
-        Head::Core(Op::FAdd) => 0,
-        Head::Core(Op::FSub) => 1,
-        Head::Core(Op::FMul) => 2,
-        Head::Core(Op::FDiv) => 3,
-        Head::Core(Op::FNegate) => 4,
-        Head::Core(Op::Select) => 5,
-        Head::Core(_) | Head::Compare { .. } => 6,
-        Head::Math(Math::Powr) => 7 + Math::Pow as u32 % 9,
-        Head::Math(function) => 7 + function as u32 % 9,
+    let number = match head {
+        Head::Core(op) if !op.is_float_comparison() => op.0.into(),
+        Head::Core(_) | Head::Compare { .. } => 0,
+        Head::Math(Math::Powr) => Math::Pow as u32,
+        Head::Math(function) => function as u32,
     };
-    1 << (FIRST_HEAD + place)
+    1 << (FIRST_HEAD + number % 16)
 }
 
 fn of_number(value: f64) -> u64 {
@@ -53,8 +49,18 @@ fn of_tree(tree: &[Term]) -> u64 {
         }
         Term::Any | Term::Variable(_) | Term::Scalar(_) => 0,
         Term::Float(value) => of_number(value),
+        Term::Int(value @ (0 | 1)) => of_number(value as f64),
+        Term::Bool(value) => of_number(u8::from(value).into()),
         _ => CONSTANT,
     }
+}
+
+#[inline]
+fn of_constant(module: &Module, constant: &Inst<'_>) -> u64 {
+    let first = module.scalar(constant.args.first().copied().unwrap_or(constant.id));
+    of_number(
+        first.map_or(0.0, |first| if first.kind == Kind::Float { first.float() } else { first.bits as f64 }),
+    )
 }
 
 #[inline]
@@ -64,10 +70,7 @@ fn of_value(module: &Module, value: Id) -> u64 {
     }
     let inst = module.inst(value);
     if inst.has(flag::CONSTANT) {
-        let first = module
-            .scalar(inst.args.first().copied().unwrap_or(value))
-            .filter(|first| first.kind == Kind::Float);
-        return first.map_or(CONSTANT | ZERO, |first| of_number(first.float()));
+        return of_constant(module, &inst);
     }
     let Some(operation) = module.operation_of(&inst) else { return 0 };
     let mut bits = of_head(operation.head) | if module.use_count(value) == 1 { ONCE } else { 0 };
@@ -87,16 +90,29 @@ impl Glance {
         Self(operands.fold(if has_twins { TWINS } else { 0 }, |bits, operand| bits | operand))
     }
 
+    #[inline(always)]
+    fn of(operands: &[Id], of_operand: impl Fn(Id) -> u64) -> Self {
+        let twins = if matches!(operands, [a, b, ..] if a == b) { TWINS } else { 0 };
+        let each = operands.iter().take(3).enumerate();
+        Self(
+            each.fold(twins, |bits, (at, &operand)| {
+                bits | of_operand(operand) << (at * BITS_FOR_EACH_OPERAND)
+            }),
+        )
+    }
+
     #[inline]
     pub fn of_operation(module: &Module, operation: &Operation) -> Self {
-        let mut bits = match *operation.operands() {
-            [a, b, ..] if a == b => TWINS,
-            _ => 0,
-        };
-        for (at, &operand) in operation.operands().iter().enumerate() {
-            bits |= of_value(module, operand) << (at * BITS_FOR_EACH_OPERAND);
-        }
-        Self(bits)
+        Self::of(operation.operands(), |operand| of_value(module, operand))
+    }
+
+    /// Of an instruction as it stands. Nearly every one is asked, so this looks at nothing behind an operand.
+    #[inline]
+    pub fn of_exact(module: &Module, inst: &Inst<'_>) -> Self {
+        Self::of(inst.inputs(), |operand| match module.inst(operand) {
+            constant if constant.has(flag::CONSTANT) => of_constant(module, &constant),
+            other => head_of(module, &other).map_or(0, |head| of_head(head) | ONCE | WITH_CONSTANT),
+        })
     }
 
     #[inline]

@@ -4,68 +4,14 @@ use smallvec::SmallVec;
 use spvforge_grammar::{Capability, Op, Operands};
 
 use super::glance::Glance;
-use super::{Head, MAX_VARIABLES, Rule, Term, apply, subtrees};
+use super::{Head, MAX_VARIABLES, Rule, Term, apply};
 use crate::permissions::Permissions;
 use crate::{Id, Inst, Kind, Lanes, Module, Scalar, flag};
-
-/// What an operand is at a glance: an opcode, or one of these.
-const CONSTANT: u64 = 1 << 16;
-/// Beside `CONSTANT`: all lanes have no bit set, or are 1 or true.
-const ZERO: u64 = 1 << 17;
-const ONE: u64 = 1 << 18;
-const OPCODE: u64 = 0xFFFF;
-const BITS_FOR_EACH_OPERAND: usize = 20;
-/// The first two operands are one value.
-const TWINS: u64 = 1 << 62;
-/// No instruction has it, so it rules out the inexact rules.
-const INEXACT: u64 = 1 << 63;
 
 pub(super) struct Candidate {
     pub rule: &'static Rule,
     pub pattern: &'static [Term],
-    /// The bits of an instruction's looks that matter, and what they must be.
-    mask: u64,
-    looks: u64,
-    /// The same for the matcher of inexact rules.
     pub glance: Glance,
-}
-
-impl Candidate {
-    pub fn new(rule: &'static Rule, pattern: &'static [Term]) -> Self {
-        let has_twins = matches!(pattern[1..], [Term::Variable(a), Term::Variable(b), ..] if a == b);
-        let mut looks =
-            if has_twins { TWINS } else { 0 } | if rule.needs == Permissions::NONE { 0 } else { INEXACT };
-        let mut mask = looks;
-        for (at, operand) in subtrees(pattern).take(3).enumerate() {
-            let look = match operand[0] {
-                Term::Apply { head: Head::Core(op), .. } => op.0.into(),
-                Term::Apply { head: Head::Math(_), .. } => Op::ExtInst.0.into(),
-                Term::Apply { .. } | Term::Any | Term::Variable(_) | Term::Scalar(_) => continue,
-                Term::Int(0) | Term::Bool(false) => CONSTANT | ZERO,
-                Term::Float(value) if value.to_bits() == 0 => CONSTANT | ZERO,
-                Term::Int(1) | Term::Bool(true) | Term::Float(1.0) => CONSTANT | ONE,
-                _ => CONSTANT,
-            };
-            looks |= look << (at * BITS_FOR_EACH_OPERAND);
-            mask |= if look & CONSTANT == 0 { OPCODE } else { look } << (at * BITS_FOR_EACH_OPERAND);
-        }
-        Self { rule, pattern, mask, looks, glance: Glance::of_pattern(pattern) }
-    }
-}
-
-#[inline]
-fn look_of(module: &Module, value: Id) -> u64 {
-    let inst = module.inst(value);
-    if !inst.has(flag::CONSTANT) {
-        return inst.op.0.into();
-    }
-    match module.uniform_lane(value) {
-        Some(Scalar { bits: 0, .. }) => CONSTANT | ZERO,
-        Some(lane) if if lane.kind == Kind::Float { lane.float() == 1.0 } else { lane.bits == 1 } => {
-            CONSTANT | ONE
-        }
-        _ => CONSTANT,
-    }
 }
 
 #[derive(Default)]
@@ -112,12 +58,10 @@ pub(super) fn first_match(
     inst: &Inst<'_>,
     candidates: &[Candidate],
 ) -> Option<(&'static Rule, Match)> {
-    let operands = inst.inputs();
-    let mut looks = if matches!(operands, [a, b, ..] if a == b) { TWINS } else { 0 };
-    for (at, &operand) in operands.iter().take(3).enumerate() {
-        looks |= look_of(module, operand) << (at * BITS_FOR_EACH_OPERAND);
-    }
-    let mut promising = candidates.iter().filter(|candidate| looks & candidate.mask == candidate.looks);
+    let glance = Glance::of_exact(module, inst);
+    let mut promising = candidates
+        .iter()
+        .filter(|candidate| glance.meets(candidate.glance) && candidate.rule.needs == Permissions::NONE);
     promising.find_map(|candidate| Some((candidate.rule, full_match(module, inst, candidate)?)))
 }
 

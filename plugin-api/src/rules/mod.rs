@@ -274,7 +274,11 @@ impl Group {
         for &rule in &self.rules {
             for pattern in rule.patterns {
                 for_each_head(pattern, |head| {
-                    candidates.extend((head == wanted).then(|| Candidate::new(rule, pattern)))
+                    candidates.extend((head == wanted).then(|| Candidate {
+                        rule,
+                        pattern,
+                        glance: glance::Glance::of_pattern(pattern),
+                    }))
                 });
             }
         }

@@ -2,7 +2,6 @@
 //! `Private` variable with an initializer, which nothing has to fill at run time.
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::pointers::Tree;

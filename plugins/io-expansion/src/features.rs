@@ -1,6 +1,5 @@
 //! Refuses what the family lacks outright, while the instructions are still the input's.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

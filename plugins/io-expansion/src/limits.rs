@@ -1,6 +1,6 @@
 //! How much memory and how many images each entry point uses, against what the family has.
 
-use spvforge_plugin_api::grammar::{AccessQualifier, Dim};
+use spvforge_plugin_api::grammar::AccessQualifier;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::{Family, Mode, Space};

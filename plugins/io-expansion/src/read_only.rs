@@ -1,7 +1,6 @@
 //! Marks the buffers that nothing writes, so that a driver may read them through a cache.
 
 use rustc_hash::FxHashSet;
-use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::shader::buffers::{binding_of, is_storage_buffer};

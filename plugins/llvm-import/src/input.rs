@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use encoding_rs::{Encoding, UTF_8};
+
 /// Plain bitcode, and bitcode in its wrapper.
 const BITCODE_MAGICS: [&[u8]; 2] = [b"BC\xC0\xDE", b"\xDE\xC0\x17\x0B"];
 const FIRST_WORDS: [&str; 6] = ["source_filename", "target", "define", "declare", "attributes", "module"];
@@ -33,15 +35,11 @@ pub fn is_llvm(bytes: &[u8]) -> bool {
 
 /// Text becomes UTF-8 with no byte-order mark and no carriage return before a line feed.
 pub fn cleaned(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let from_utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
-    };
-    let text = match bytes {
+    let text: Cow<'_, [u8]> = match Encoding::for_bom(bytes) {
         _ if is_bitcode(bytes) => return bytes.into(),
-        [0xFF, 0xFE, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => rest.into(),
+        Some((encoding, _)) if encoding != UTF_8 => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+        // A string of LLVM's may hold any bytes.
+        mark => bytes[mark.map_or(0, |(_, length)| length)..].into(),
     };
     if !text.contains(&b'\r') {
         return text;

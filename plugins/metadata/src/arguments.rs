@@ -1,6 +1,5 @@
 //! The names and qualifiers of a kernel's arguments.
 
-use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::nodes::Node;

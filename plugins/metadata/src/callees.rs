@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
 use crate::kernels::{Kernel, StatedMode};

@@ -2,7 +2,6 @@
 //! that will not do, one new kernel calls them.
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{ExecutionMode, ExecutionModel, FunctionControl, encode_string};
 use spvforge_plugin_api::metadata::{Metadata, Owner};
 use spvforge_plugin_api::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Which kernels must not fuse a multiplication with an addition.
 
 use rustc_hash::FxHashSet;
-use spvforge_plugin_api::grammar::{ExecutionMode, FPFastMathMode};
+use spvforge_plugin_api::grammar::FPFastMathMode;
 use spvforge_plugin_api::metadata::UNCONTRACTED_SUM;
 use spvforge_plugin_api::prelude::*;
 

@@ -1,7 +1,7 @@
 //! Which execution modes each kernel's metadata asks for.
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{ExecutionMode, ExecutionModel, decode_text};
+use spvforge_plugin_api::grammar::decode_text;
 use spvforge_plugin_api::metadata::{Metadata, Owner};
 use spvforge_plugin_api::prelude::*;
 

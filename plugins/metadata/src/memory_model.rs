@@ -1,6 +1,6 @@
 //! `!spirv.MemoryModel`. The addressing model follows the triple, whatever the node says.
 
-use spvforge_plugin_api::grammar::{MemoryModel, OpClass};
+use spvforge_plugin_api::grammar::MemoryModel;
 use spvforge_plugin_api::metadata::Owner;
 use spvforge_plugin_api::prelude::*;
 

@@ -1,6 +1,5 @@
 //! A kernel's execution modes, of which none may contradict another.
 
-use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
 use crate::requirements::{self, Support};

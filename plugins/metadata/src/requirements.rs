@@ -1,7 +1,6 @@
 //! The capabilities, extension and version that each execution mode needs.
 
 use spvforge_plugin_api::capabilities::{FLOAT_CONTROL_MODES, for_mode};
-use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
 /// Neither of these is in Khronos' grammar.

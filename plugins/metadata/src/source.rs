@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use spvforge_plugin_api::grammar::{SourceLanguage, encode_string};
+use spvforge_plugin_api::grammar::SourceLanguage;
 use spvforge_plugin_api::metadata::Owner;
 use spvforge_plugin_api::prelude::*;
 

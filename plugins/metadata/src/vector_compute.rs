@@ -1,6 +1,5 @@
 //! The function attributes of Intel's vector-compute front ends.
 
-use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
 use crate::modes::Modes;

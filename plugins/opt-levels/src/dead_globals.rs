@@ -1,7 +1,6 @@
 //! Removes the functions, variables, types and constants that nothing needs.
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use spvforge_plugin_api::grammar::{DebugOp, OpClass};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::digest::digest;

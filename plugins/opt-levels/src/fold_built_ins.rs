@@ -1,6 +1,5 @@
 //! Built-in inputs whose value follows from the work-group's size.
 
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionMode};
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::pointers;

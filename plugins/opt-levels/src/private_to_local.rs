@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{DebugInfo, Location};
 

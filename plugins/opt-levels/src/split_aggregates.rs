@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet};
+use spvforge_plugin_api::grammar::DebugOperand;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::{layout, pointers};

@@ -1,6 +1,6 @@
 //! Removes the outputs of one stage that the next never reads.
 
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel, MAGIC, MemoryAccess};
+use spvforge_plugin_api::grammar::{MAGIC, MemoryAccess};
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::{Slot, Stage};
 

@@ -2,9 +2,9 @@
 
 use std::fmt::Display;
 
-use spvforge_plugin_api::permissions::{FunctionPolicy, Permissions, Policy};
+use spvforge_plugin_api::permissions::{FunctionPolicy, Policy};
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::{Draft, Rule, RuleSet};
+use spvforge_plugin_api::rules::{Draft, RuleSet};
 
 use crate::catalogue::Search;
 use crate::switches::Switches;
@@ -94,20 +94,10 @@ impl Editor<'_> {
 
     /// Rules ask whether a value has one use, so the dead must not linger.
     pub fn remove_unused(&mut self, values: &[Id]) {
-        let (module, mut pending) = (&mut *self.module, Args::from_slice(values));
-        while let Some(id) = pending.pop() {
-            let inst = module.inst(id);
-            if inst.parent <= section::LOCATIONS || inst.ty.is_none() || !module.is_removable(&inst) {
-                continue;
+        self.module.remove_unused(values, |module, id| {
+            if module.use_count(id) == 1 && module.is_removable(&module.inst(id)) {
+                self.stirred.push(module.uses(id)[0].user);
             }
-            match module.use_count(id) {
-                0 => {
-                    pending.extend_from_slice(inst.args);
-                    module.remove(id);
-                }
-                1 => self.stirred.push(module.uses(id)[0].user),
-                _ => {}
-            }
-        }
+        });
     }
 }

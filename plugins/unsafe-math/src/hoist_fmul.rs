@@ -1,6 +1,6 @@
 //! Takes the factors that a loop does not change out of the sum that it accumulates.
 
-use spvforge_plugin_api::permissions::{Permissions, Policy};
+use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::Draft;
 

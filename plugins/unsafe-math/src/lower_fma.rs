@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::{Rule, RuleSet};
+use spvforge_plugin_api::rules::RuleSet;
 
 use crate::catalogue::Chapter;
 use crate::editor::edit_functions;

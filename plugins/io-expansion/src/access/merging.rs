@@ -6,7 +6,6 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use super::Accesses;

@@ -11,7 +11,6 @@ pub mod spot;
 mod store;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvforge_plugin_api::grammar::{ExecutionModel, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

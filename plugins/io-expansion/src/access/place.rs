@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use spvforge_plugin_api::grammar::Scope;
 use spvforge_plugin_api::prelude::*;
 
 use super::SLOT_BYTES;

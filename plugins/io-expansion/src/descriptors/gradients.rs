@@ -1,6 +1,6 @@
 //! Where neighbouring fragments may take different cases, derivatives must be taken before the switch.
 
-use spvforge_plugin_api::grammar::{Dim, ImageOperands};
+use spvforge_plugin_api::grammar::ImageOperands;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::code::Code;

@@ -1,6 +1,5 @@
 //! The functions whose results depend on which invocations call them together.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 /// A switch around a call of one would keep invocations apart that it needs together.

@@ -3,7 +3,6 @@
 use spvforge_plugin_api::capabilities::{
     DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, FLOAT_CONTROL_MODES, STORAGE_8, STORAGE_16, for_mode, for_storage,
 };
-use spvforge_plugin_api::grammar::ExecutionMode;
 use spvforge_plugin_api::prelude::*;
 
 use super::Survey;

@@ -2,7 +2,6 @@
 
 mod capabilities;
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

@@ -1,6 +1,5 @@
 //! Moves local or private memory into a buffer, of which each work-group or work-item has a share.
 
-use spvforge_plugin_api::grammar::{BuiltIn, FunctionParameterAttribute, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
 use super::padding::alignment_of;

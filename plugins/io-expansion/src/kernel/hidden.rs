@@ -1,6 +1,5 @@
 //! Spells out the loads and stores that other instructions hide. `OpGroupAsyncCopy` and `printf` stay.
 
-use spvforge_plugin_api::grammar::{ExtSet, FPRoundingMode, OpenCl};
 use spvforge_plugin_api::prelude::*;
 
 use super::copies;

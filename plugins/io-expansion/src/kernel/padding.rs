@@ -1,6 +1,5 @@
 //! The module's own variables are aligned and padded to whole cells, so that no access leaves them.
 
-use spvforge_plugin_api::grammar::{ExtSet, FunctionParameterAttribute, OpenCl};
 use spvforge_plugin_api::prelude::*;
 
 use super::{overhangs, space_of};

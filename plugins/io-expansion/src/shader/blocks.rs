@@ -1,6 +1,5 @@
 //! The variables that become arrays of words, and their new types.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::cooperative;

@@ -1,6 +1,5 @@
 //! Follows access chains into retyped variables and from buffer addresses, and lowers what uses them.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::blocks::{self, Blocks};

@@ -1,7 +1,7 @@
 //! Cooperative matrices and vectors see memory as bytes, whatever their pointer's type. So they can take a
 //! pointer to words, as long as what counts from it is converted.
 
-use spvforge_plugin_api::grammar::{CooperativeMatrixLayout, MemoryAccess};
+use spvforge_plugin_api::grammar::CooperativeMatrixLayout;
 use spvforge_plugin_api::prelude::*;
 
 use crate::access::Accesses;
@@ -107,11 +107,7 @@ pub fn redirect<'a>(
         }
     };
     inst.put(operand.name, pointer);
-    if let [mask, alignment, ..] = &mut inst.literals[..]
-        && *mask & MemoryAccess::Aligned.0 != 0
-    {
-        *alignment = (*alignment).max(4);
-    }
+    MemoryOperands::change_alignments(&mut inst, |alignment| alignment.max(4));
     module.update(id, inst.op, inst.ty, &inst.args, &inst.literals);
     Ok(())
 }

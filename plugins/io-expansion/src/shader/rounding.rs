@@ -1,7 +1,6 @@
 //! In a shader only a conversion that is stored as it is may have an `FPRoundingMode`. Where the store has been
 //! lowered and halves are not widened, integer code does the rounding.
 
-use spvforge_plugin_api::grammar::FPRoundingMode;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

@@ -1,6 +1,5 @@
 //! Moves shared memory into a storage buffer, of which each work-group has a share.
 
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel, MemorySemantics};
 use spvforge_plugin_api::prelude::*;
 
 use super::blocks::{Block, Blocks};

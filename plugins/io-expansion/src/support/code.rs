@@ -2,7 +2,6 @@
 
 use std::ops::{Deref, DerefMut};
 
-use spvforge_plugin_api::Numeric;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

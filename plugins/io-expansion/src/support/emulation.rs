@@ -1,6 +1,5 @@
 //! What shaders and kernels both need when memory moves into a buffer.
 
-use spvforge_plugin_api::grammar::{BuiltIn, LinkageType, MemorySemantics, OpClass, Scope, encode_string};
 use spvforge_plugin_api::prelude::*;
 
 use super::code::Code;

@@ -1,7 +1,6 @@
 //! Exact conversions between floats and the bits of halves, for scalars and vectors. They need no half type,
 //! and no rounding or flushing of the device's can change them.
 
-use spvforge_plugin_api::grammar::FPRoundingMode;
 use spvforge_plugin_api::prelude::*;
 
 use super::code::Code;

@@ -1,6 +1,5 @@
 //! Where pointers come from, and what is done with them.
 
-use spvforge_plugin_api::grammar::OpenCl;
 use spvforge_plugin_api::prelude::*;
 
 /// Whether it makes a pointer into the object that its source points into.

@@ -1,6 +1,5 @@
 //! Bitcasts go through the words that hold the value.
 
-use spvforge_plugin_api::Numeric;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

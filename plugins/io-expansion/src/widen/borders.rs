@@ -1,6 +1,5 @@
 //! Where narrow types stay: in memory that the host sees, and in a kernel's signatures, images and `printf`.
 
-use spvforge_plugin_api::grammar::{ExtSet, OpClass, OpenCl};
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

@@ -1,6 +1,5 @@
 //! Conversions from and to narrow types.
 
-use spvforge_plugin_api::grammar::FPRoundingMode;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

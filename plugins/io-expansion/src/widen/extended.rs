@@ -1,6 +1,6 @@
 //! The functions of GLSL.std.450 and OpenCL.std on narrow types.
 
-use spvforge_plugin_api::grammar::{ExtSet, FPRoundingMode, Glsl, OpenCl};
+use spvforge_plugin_api::grammar::Glsl;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

@@ -1,6 +1,6 @@
 //! The execution modes for halves. The lowered code honours them itself, so they go.
 
-use spvforge_plugin_api::grammar::{ExecutionMode, FPFastMathMode, FPRoundingMode, OpClass};
+use spvforge_plugin_api::grammar::FPFastMathMode;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

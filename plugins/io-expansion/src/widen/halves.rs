@@ -1,8 +1,7 @@
 //! Halves compute as floats, and are rounded after each operation. A float has more than twice a half's
 //! precision, so sums, products, quotients and roots come out as if they had been rounded once.
 
-use spvforge_plugin_api::Numeric;
-use spvforge_plugin_api::grammar::{FPFastMathMode, FPRoundingMode, OpClass};
+use spvforge_plugin_api::grammar::FPFastMathMode;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

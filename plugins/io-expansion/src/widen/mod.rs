@@ -15,7 +15,6 @@ mod integers;
 mod spec_constants;
 mod values;
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use crate::family::Family;

@@ -1,6 +1,5 @@
 //! A narrow value as its bits, and as the 32-bit number that it stands for.
 
-use spvforge_plugin_api::Numeric;
 use spvforge_plugin_api::prelude::*;
 
 use super::Widener;

@@ -279,7 +279,7 @@ fn needs(ty: Ty) -> [Option<Capability>; 3] {
         Ty::Pointer(StorageClass::Generic, _) => Capability::GenericPointer,
         Ty::Image(image) => {
             let for_dim = match image.dim {
-                dim if dim == Image::DIM_1D => Some(Capability::Sampled1D),
+                Dim::Dim1D => Some(Capability::Sampled1D),
                 Dim::Buffer => Some(Capability::SampledBuffer),
                 _ => None,
             };
@@ -293,10 +293,6 @@ fn needs(ty: Ty) -> [Option<Capability>; 3] {
 }
 
 impl Image {
-    pub const DIM_1D: Dim = Dim(0);
-    pub const DIM_2D: Dim = Dim(1);
-    pub const DIM_3D: Dim = Dim(2);
-
     /// How many of width, height and depth it has.
     pub fn dimensions(self) -> u32 {
         if self.dim == Dim::Buffer { 1 } else { self.dim.0 + 1 }

@@ -135,9 +135,9 @@ pub fn handle_named(name: &str) -> Option<Ty> {
     };
     let dim = match shape.get(..2)? {
         "1d" if shape.contains("buffer") => Dim::Buffer,
-        "1d" => Image::DIM_1D,
-        "2d" => Image::DIM_2D,
-        "3d" => Image::DIM_3D,
+        "1d" => Dim::Dim1D,
+        "2d" => Dim::Dim2D,
+        "3d" => Dim::Dim3D,
         _ => return None,
     };
     Some(Ty::Image(Image {

@@ -3,7 +3,6 @@
 
 mod usage;
 
-use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::opaque;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, ExtSet, Place};
+use spvforge_plugin_api::grammar::{DebugOperand, Place};
 use spvforge_plugin_api::prelude::*;
 
 /// Against a chain that loops.

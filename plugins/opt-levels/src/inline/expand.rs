@@ -1,6 +1,6 @@
 //! Copying a function's body in place of one call.
 
-use spvforge_plugin_api::grammar::{DebugOp, DebugOperand, FunctionParameterAttribute};
+use spvforge_plugin_api::grammar::DebugOperand;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::MAX_PHI_EDGES;
 

@@ -1,7 +1,6 @@
 //! Which functions to inline.
 
 use spvforge_plugin_api::CallGraph;
-use spvforge_plugin_api::grammar::FunctionControl;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::linkage;

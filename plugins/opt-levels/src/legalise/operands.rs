@@ -1,6 +1,6 @@
 //! Operands that an HLSL front end can only give their proper form once values have been traced.
 
-use spvforge_plugin_api::grammar::{ExtSet, Glsl, ImageOperands, Interpolant};
+use spvforge_plugin_api::grammar::{Glsl, ImageOperands, Interpolant};
 use spvforge_plugin_api::prelude::*;
 
 use super::code;

@@ -1,7 +1,6 @@
 //! Moves a choice out of a loop by making a loop for each outcome.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::{Promoter, Region};
 

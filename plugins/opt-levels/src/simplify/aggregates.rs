@@ -1,6 +1,5 @@
 //! Extracting from and inserting into composites of any kind.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::Outcome;

@@ -9,7 +9,6 @@ mod vectors;
 
 use std::sync::LazyLock;
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::RuleSet;
 
@@ -77,7 +76,6 @@ struct Scratch {
     insts: Vec<Id>,
     visited: IdSet,
     pending: Vec<Id>,
-    unused: Vec<Id>,
     uses: Vec<Use>,
 }
 
@@ -150,23 +148,8 @@ impl Simplifier<'_> {
             Outcome::Dead => self.module.remove(id),
             Outcome::Updated => {}
         }
-        self.remove_unused(args);
-    }
-
-    /// Rules ask whether a value has one use, so the dead must not linger.
-    fn remove_unused(&mut self, values: &[Id]) {
-        self.scratch.unused.extend_from_slice(values);
-        while let Some(id) = self.scratch.unused.pop() {
-            let inst = self.module.inst(id);
-            if inst.parent > section::LOCATIONS
-                && !inst.ty.is_none()
-                && self.module.use_count(id) == 0
-                && self.module.is_removable(&inst)
-            {
-                self.scratch.unused.extend_from_slice(inst.args);
-                self.module.remove(id);
-            }
-        }
+        // Rules ask whether a value has one use, so the dead must not linger.
+        self.module.remove_unused(args, |_, _| ());
     }
 
     /// `None` if no rewrite can apply.

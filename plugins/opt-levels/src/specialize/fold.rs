@@ -1,6 +1,5 @@
 //! Evaluates the specialization constants that depend only on constants.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 use super::types;

@@ -1,7 +1,6 @@
 //! Removes a family of instructions that refer to one another, with the locations that are made of them.
 
 use spvforge_plugin_api::Location;
-use spvforge_plugin_api::grammar::ExtSet;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::contents::Contents;

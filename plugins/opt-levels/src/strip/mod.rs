@@ -4,7 +4,6 @@
 
 mod extended;
 
-use spvforge_plugin_api::grammar::ExtSet;
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::contents::Contents;

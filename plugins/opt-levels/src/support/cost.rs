@@ -1,6 +1,5 @@
 //! A rough cost of running an instruction, in simple arithmetic operations.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 const SLOW: u32 = 4;

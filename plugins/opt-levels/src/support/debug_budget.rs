@@ -1,7 +1,6 @@
 //! Bounds the debug records that copying code makes. The budgets for code do not count them, since debug
 //! information must not change the code.
 
-use spvforge_plugin_api::grammar::DebugOp;
 use spvforge_plugin_api::prelude::*;
 
 const MAX_COPIED_RECORDS: u64 = 1 << 18;

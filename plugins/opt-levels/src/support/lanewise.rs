@@ -1,6 +1,5 @@
 //! Operations in which each lane of the result depends only on that lane of the vector operands.
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 
 pub fn is_lanewise(module: &Module, inst: &Inst<'_>) -> bool {

@@ -1,6 +1,5 @@
 //! What other modules may do with a function or a variable of this one.
 
-use spvforge_plugin_api::grammar::LinkageType;
 use spvforge_plugin_api::prelude::*;
 
 pub fn is_exported(module: &Module, id: Id) -> bool {

@@ -1,6 +1,5 @@
 //! Global variables that matter by being there, though no code uses them.
 
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel};
 use spvforge_plugin_api::prelude::*;
 
 /// True for every storage class that is not known to be otherwise: the next stage may read an output, and rays find

@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::capabilities::{DESCRIPTOR_INDEXING, DYNAMIC_INDEXING, STORAGE_8, STORAGE_16};
 use spvforge_plugin_api::grammar::{
-    AddressingModel, Category, Dim, ImageFormat, OperandCursor, OperandKind, Scope, string_words,
+    AddressingModel, Category, ImageFormat, OperandCursor, OperandKind, string_words,
 };
 use spvforge_plugin_api::prelude::*;
 

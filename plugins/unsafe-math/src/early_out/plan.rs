@@ -1,7 +1,6 @@
 //! Decides whether a trigger pays, and what goes above the branch and into each arm.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::Cost;
 

@@ -1,6 +1,5 @@
 //! The values that are zero often enough to be worth a test: shadows, masks, and light from behind.
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use super::zeros::{is_maximum_with_zero, saturated};
@@ -253,9 +252,13 @@ impl Finder {
         };
         let mut outputs = module.insts(block).filter(is_output);
         let colour = module.inst(outputs.next().filter(|_| outputs.next().is_none())?.object());
-        let (alpha, rest) = match (colour.op, colour.literals) {
-            (Op::CompositeConstruct, _) => colour.args.split_last()?,
-            (Op::CompositeInsert, [3]) => colour.args.split_first()?,
+        let (alpha, rest) = match colour.op {
+            Op::CompositeConstruct => {
+                colour.constituents().split_last().map(|(&alpha, rest)| (alpha, Args::from_slice(rest)))?
+            }
+            Op::CompositeInsert if colour.literal_indexes() == [3] => {
+                (colour.object(), Args::from_slice(&[colour.composite()]))
+            }
             _ => return None,
         };
         if lane_count(module, colour.id) != 4 || !rest.iter().all(|&part| is_shallow(module, part)) {
@@ -265,7 +268,7 @@ impl Finder {
             module.parent(factor) == block
                 && channel_of(module, factor).is_some_and(|(sample, _)| samples_at_inputs(module, sample))
         };
-        leaves(module, *alpha, Op::FMul)?.into_iter().filter(is_plain_sample).min()
+        leaves(module, alpha, Op::FMul)?.into_iter().filter(is_plain_sample).min()
     }
 }
 

@@ -1,7 +1,6 @@
 //! What else is zero when a trigger is.
 
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use crate::editor::Editor;

@@ -5,10 +5,9 @@ mod searches;
 
 use std::sync::LazyLock;
 
-use spvforge_plugin_api::grammar::OpClass;
 use spvforge_plugin_api::permissions::Policy;
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::{Rule, RuleSet};
+use spvforge_plugin_api::rules::RuleSet;
 
 use self::searches::{
     collect_factors, collect_terms, phi_zero, reassoc_mul_add, reciprocals, round_count, share_factor,

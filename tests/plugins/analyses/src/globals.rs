@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use spvforge_plugin_api::grammar::{BuiltIn, DebugOp, ExtSet, LinkageType};
 use spvforge_plugin_api::prelude::*;
 
 use crate::body;

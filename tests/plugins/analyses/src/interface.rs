@@ -1,7 +1,6 @@
 //! Stage interfaces, by listing every scalar of every variable.
 
 use spvforge_plugin_api::Slot;
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel};
 use spvforge_plugin_api::prelude::*;
 
 use crate::{body, chains, globals, is_chain};

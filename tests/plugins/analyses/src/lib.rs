@@ -26,7 +26,6 @@ mod memory;
 mod predictions;
 mod values;
 
-use spvforge_plugin_api::grammar::BuiltIn;
 use spvforge_plugin_api::prelude::*;
 
 /// Fails if any analysis differs from its slow version.

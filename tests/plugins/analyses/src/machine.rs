@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use spvforge_plugin_api::grammar::{BuiltIn, ExecutionModel};
 use spvforge_plugin_api::prelude::*;
 
 fn hash(contents: impl Hash) -> u64 {

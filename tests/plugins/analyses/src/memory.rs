@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use spvforge_plugin_api::grammar::FunctionParameterAttribute;
 use spvforge_plugin_api::prelude::*;
 
 use crate::machine::Machine;

@@ -1,6 +1,5 @@
 //! Instruments a shader to count the instructions that it executes.
 
-use spvforge_plugin_api::grammar::Scope;
 use spvforge_plugin_api::prelude::*;
 
 export_plugin!("counter", [count]);

@@ -2,7 +2,6 @@
 //! shifts and anything else that constant folding can compute.
 
 use smallvec::SmallVec;
-use spvforge_plugin_api::Numeric;
 use spvforge_plugin_api::prelude::*;
 
 use super::shape::Shape;

@@ -1,7 +1,7 @@
 //! Integer arithmetic, which wraps.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::{Rule, is_pow2, log2};
+use spvforge_plugin_api::rules::{is_pow2, log2};
 
 pub const RULES: &[Rule] = rules! {
     add_zero:        IAdd(x, 0)                              => x;

@@ -1,7 +1,6 @@
 //! Masks and shifts.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use super::fits;
 

@@ -1,7 +1,6 @@
 //! Comparisons.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 pub const RULES: &[Rule] = rules! {
     eq_self:  IEqual(x, x)            => true;

@@ -1,7 +1,6 @@
 //! Float identities that hold in every bit, for zeros of either sign, infinities and NaN.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 pub const RULES: &[Rule] = rules! {
     fadd_minus_zero: FAdd(x, -0.0)                           => x;

@@ -1,7 +1,6 @@
 //! Booleans and selects. A select never becomes an `and` or `or`: it hides an undefined arm, and they would not.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 pub const RULES: &[Rule] = rules! {
     both_true:       LogicalAnd(x, true)                     => x;

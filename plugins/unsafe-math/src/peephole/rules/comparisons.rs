@@ -1,7 +1,6 @@
 //! Comparisons, and the functions that compare with an edge. `cmp` is any of the twelve.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use super::{is_negative, is_positive};
 

@@ -1,7 +1,6 @@
 //! Lengths, directions and dot products.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use super::is_positive;
 use crate::catalogue::tag::REORDERS;

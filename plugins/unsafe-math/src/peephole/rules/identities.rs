@@ -1,7 +1,6 @@
 //! Neutral elements, pairs of constants and cancellations.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use crate::catalogue::tag::REORDERS;
 

@@ -1,7 +1,6 @@
 //! Powers, roots, exponentials and logarithms. Equal parts of a result are computed once.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use crate::catalogue::tag::OFF_BY_DEFAULT;
 

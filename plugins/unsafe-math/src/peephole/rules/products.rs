@@ -1,7 +1,6 @@
 //! The distributive law, in whichever direction saves a product or makes a multiply-add.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use crate::catalogue::tag::{NOT_IN_COMPUTE, NOT_IN_FRAGMENT, REORDERS};
 use crate::shapes::{consumers, operands_of, sole_user};

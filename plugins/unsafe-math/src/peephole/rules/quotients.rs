@@ -1,7 +1,6 @@
 //! Fewer and cheaper divisions.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 use crate::catalogue::tag::{OFF_BY_DEFAULT, REORDERS};
 

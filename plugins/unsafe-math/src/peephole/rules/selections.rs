@@ -1,7 +1,6 @@
 //! Selects, blends, minima and maxima.
 
 use spvforge_plugin_api::prelude::*;
-use spvforge_plugin_api::rules::Rule;
 
 pub const RULES: &[Rule] = rules! {
     select_zero_mad: Select(FOrdEqual(t, 0.0), y, r @ FAdd(y, FMul(t, _))) => r, needs NoNaNs | NoInfs | NoSignedZeros;

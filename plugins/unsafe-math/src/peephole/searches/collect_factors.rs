@@ -1,7 +1,6 @@
 //! Takes a product apart, and multiplies its constants first, then its scalars, then its vectors.
 
 use smallvec::SmallVec;
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::{Cost, Draft, Operation, Part};
 

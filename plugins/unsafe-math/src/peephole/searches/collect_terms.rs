@@ -1,7 +1,6 @@
 //! Reads a sum as constant multiples of values, and writes it again with each value and each multiplier once.
 
 use smallvec::SmallVec;
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::{Cost, Draft, Operation, Part};
 

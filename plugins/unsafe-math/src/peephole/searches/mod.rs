@@ -9,7 +9,6 @@ pub mod round_count;
 pub mod share_factor;
 pub mod zero_lane;
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::{Draft, Operation, Part};
 

@@ -1,7 +1,5 @@
 //! A phi of zeros whose sign nothing minds.
 
-use spvforge_plugin_api::grammar::OpClass;
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use crate::catalogue::Search;

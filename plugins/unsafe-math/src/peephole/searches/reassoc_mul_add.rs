@@ -1,6 +1,5 @@
 //! Starts a sum of products from its one other term, so that every product joins a multiply-add.
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::Cost;
 

@@ -1,6 +1,5 @@
 //! Divides once where a divisor serves several divisions, or every iteration of a loop.
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use super::commit;

@@ -1,6 +1,5 @@
 //! Rounding a count, which is whole already.
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::rules::Head;
 

@@ -1,7 +1,6 @@
 //! Neighbouring lanes of scalar code that all combine the same two values.
 
 use smallvec::SmallVec;
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use super::commit;

@@ -1,6 +1,5 @@
 //! A lane that an offset leaves alone. Finite differences then share all that depends on the other lanes.
 
-use spvforge_plugin_api::permissions::Permissions;
 use spvforge_plugin_api::prelude::*;
 
 use crate::catalogue::Search;
