@@ -143,7 +143,16 @@ impl<'m> Function<'m> {
     /// The instructions of those blocks.
     #[inline]
     pub fn body(self) -> impl Iterator<Item = Inst<'m>> {
-        self.labels().flat_map(move |label| self.0.insts(label.id))
+        // Many passes scan all code this way, and `flat_map` takes twice as long.
+        let (mut labels, mut next) = (self.labels(), Id::NONE);
+        std::iter::from_fn(move || {
+            while next.is_none() {
+                next = labels.next()?.first_child;
+            }
+            let inst = self.0.inst(next);
+            next = inst.next;
+            Some(inst)
+        })
     }
 
     /// The same, each after its operands but for phis.

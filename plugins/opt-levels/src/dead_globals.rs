@@ -217,6 +217,7 @@ fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
         Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
         Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.instruction())),
         op if op.is_type() => !op.has_result(),
+        op if op.class() == OpClass::ConstantCreation && !inst.has(flag::OTHER_DECORATION) => false,
         op if op.class() == OpClass::ConstantCreation => {
             module.has_decoration(inst.id, Decoration::BuiltIn)
                 || kept.spec_constants && module.has_decoration(inst.id, Decoration::SpecId)

@@ -23,6 +23,16 @@ impl Module {
             forward.filter_map(|&id| Some((self.inst(id).get(Operand::PointerType)?, id))).collect();
         let (mut is_seen, mut pending) = (vec![false; self.id_bound() as usize], Vec::new());
         for user in globals {
+            // Nearly all are in order.
+            if self
+                .args(user)
+                .iter()
+                .chain([&self.ty(user)])
+                .all(|&used| used.is_none() || is_seen[used.index()])
+            {
+                is_seen[user.index()] = true;
+                continue;
+            }
             pending.push((user, false));
             while let Some((id, is_expanded)) = pending.pop() {
                 if is_expanded {
