@@ -43,11 +43,15 @@ pub struct ModuleError {
     pub pass: Option<String>,
     /// The cause.
     pub message: String,
+    /// Vulkan's name for the rule that is broken, which `message` gives too.
+    pub vuid: Option<String>,
+    /// With [`Settings::keep_broken`](crate::Settings::keep_broken): the module that a pass broke, as text.
+    pub broken: Option<String>,
 }
 
 impl ModuleError {
     pub(crate) fn new(place: Option<Place>, message: impl Into<String>) -> Self {
-        Self { place, pass: None, message: message.into() }
+        Self { place, pass: None, message: message.into(), vuid: None, broken: None }
     }
 
     /// The error with the input's name in front, in the form that editors jump to.

@@ -30,6 +30,7 @@ mod specialize;
 mod suggest;
 mod target_env;
 mod text_file;
+mod validation;
 
 pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
@@ -42,5 +43,7 @@ pub use remark::Remark;
 pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Settings};
 pub use specialize::Specializer;
 pub use spvforge_ir as ir;
+pub use spvforge_validate::{Limit, Relaxation, Rules};
 pub use target_env::TargetEnv;
 pub use text_file::{read_arguments_file, read_settings_file};
+pub use validation::Validation;

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use spvforge_ir::Module;
 use spvforge_ir::grammar::Capability;
+use spvforge_validate::Api;
 
 use crate::{ConfigError, ModuleError, suggest};
 
@@ -14,47 +15,40 @@ pub struct TargetEnv {
     name: &'static str,
     /// The newest SPIR-V that it takes is 1.`minor`.
     minor: u32,
-    accepts: Accepts,
+    api: Api,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Accepts {
-    Anything,
-    Shaders,
-    Kernels,
-}
-
-const fn env(name: &'static str, minor: u32, accepts: Accepts) -> TargetEnv {
-    TargetEnv { name, minor, accepts }
+const fn env(name: &'static str, minor: u32, api: Api) -> TargetEnv {
+    TargetEnv { name, minor, api }
 }
 
 const ALL: [TargetEnv; 26] = [
-    env("vulkan1.0", 0, Accepts::Shaders),
-    env("vulkan1.1", 3, Accepts::Shaders),
-    env("vulkan1.1spv1.4", 4, Accepts::Shaders),
-    env("vulkan1.2", 5, Accepts::Shaders),
-    env("vulkan1.3", 6, Accepts::Shaders),
-    env("vulkan1.4", 6, Accepts::Shaders),
-    env("spv1.0", 0, Accepts::Anything),
-    env("spv1.1", 1, Accepts::Anything),
-    env("spv1.2", 2, Accepts::Anything),
-    env("spv1.3", 3, Accepts::Anything),
-    env("spv1.4", 4, Accepts::Anything),
-    env("spv1.5", 5, Accepts::Anything),
-    env("spv1.6", 6, Accepts::Anything),
-    env("opencl1.2", 0, Accepts::Kernels),
-    env("opencl1.2embedded", 0, Accepts::Kernels),
-    env("opencl2.0", 0, Accepts::Kernels),
-    env("opencl2.0embedded", 0, Accepts::Kernels),
-    env("opencl2.1", 0, Accepts::Kernels),
-    env("opencl2.1embedded", 0, Accepts::Kernels),
-    env("opencl2.2", 2, Accepts::Kernels),
-    env("opencl2.2embedded", 2, Accepts::Kernels),
-    env("opengl4.0", 0, Accepts::Shaders),
-    env("opengl4.1", 0, Accepts::Shaders),
-    env("opengl4.2", 0, Accepts::Shaders),
-    env("opengl4.3", 0, Accepts::Shaders),
-    env("opengl4.5", 0, Accepts::Shaders),
+    env("vulkan1.0", 0, Api::Vulkan { minor: 0 }),
+    env("vulkan1.1", 3, Api::Vulkan { minor: 1 }),
+    env("vulkan1.1spv1.4", 4, Api::Vulkan { minor: 1 }),
+    env("vulkan1.2", 5, Api::Vulkan { minor: 2 }),
+    env("vulkan1.3", 6, Api::Vulkan { minor: 3 }),
+    env("vulkan1.4", 6, Api::Vulkan { minor: 4 }),
+    env("spv1.0", 0, Api::Universal),
+    env("spv1.1", 1, Api::Universal),
+    env("spv1.2", 2, Api::Universal),
+    env("spv1.3", 3, Api::Universal),
+    env("spv1.4", 4, Api::Universal),
+    env("spv1.5", 5, Api::Universal),
+    env("spv1.6", 6, Api::Universal),
+    env("opencl1.2", 0, Api::OpenCl { version: 12, is_embedded: false }),
+    env("opencl1.2embedded", 0, Api::OpenCl { version: 12, is_embedded: true }),
+    env("opencl2.0", 0, Api::OpenCl { version: 20, is_embedded: false }),
+    env("opencl2.0embedded", 0, Api::OpenCl { version: 20, is_embedded: true }),
+    env("opencl2.1", 0, Api::OpenCl { version: 21, is_embedded: false }),
+    env("opencl2.1embedded", 0, Api::OpenCl { version: 21, is_embedded: true }),
+    env("opencl2.2", 2, Api::OpenCl { version: 22, is_embedded: false }),
+    env("opencl2.2embedded", 2, Api::OpenCl { version: 22, is_embedded: true }),
+    env("opengl4.0", 0, Api::OpenGl),
+    env("opengl4.1", 0, Api::OpenGl),
+    env("opengl4.2", 0, Api::OpenGl),
+    env("opengl4.3", 0, Api::OpenGl),
+    env("opengl4.5", 0, Api::OpenGl),
 ];
 
 impl TargetEnv {
@@ -63,16 +57,21 @@ impl TargetEnv {
         0x0001_0000 | self.minor << 8
     }
 
+    pub(crate) fn api(self) -> Api {
+        self.api
+    }
+
+    /// What holds even if validation is skipped, since it caps the output.
     pub(crate) fn check(self, module: &mut Module) -> Result<(), ModuleError> {
         let minor = module.version() >> 8 & 0xFF;
-        let cause = match self.accepts {
+        let cause = match self.api {
             _ if minor > self.minor => {
                 format!("the module is SPIR-V 1.{minor}, and {self} takes at most SPIR-V 1.{}", self.minor)
             }
-            Accepts::Shaders if module.has_capability(Capability::Kernel) => {
+            Api::Vulkan { .. } | Api::OpenGl if module.has_capability(Capability::Kernel) => {
                 format!("the module has the Kernel capability, and {self} takes only shaders")
             }
-            Accepts::Kernels if module.has_capability(Capability::Shader) => {
+            Api::OpenCl { .. } if module.has_capability(Capability::Shader) => {
                 format!("the module has the Shader capability, and {self} takes only kernels")
             }
             _ => match self.lacks().iter().find(|&&capability| module.has_capability(capability)) {
@@ -86,9 +85,9 @@ impl TargetEnv {
     /// What no extension or feature of the API offers. Anything else depends on the device.
     fn lacks(self) -> &'static [Capability] {
         use Capability as C;
-        match self.name.trim_end_matches("embedded") {
-            "opencl1.2" => &[C::GenericPointer, C::DeviceEnqueue, C::Pipes, C::Groups],
-            name if name.starts_with("vulkan") => &[C::Addresses, C::Linkage],
+        match self.api {
+            Api::OpenCl { version: 12, .. } => &[C::GenericPointer, C::DeviceEnqueue, C::Pipes, C::Groups],
+            Api::Vulkan { .. } => &[C::Addresses, C::Linkage],
             _ => &[],
         }
     }

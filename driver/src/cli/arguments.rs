@@ -24,6 +24,7 @@ pub struct Arguments {
     pub wanted: Wanted,
     pub depfile: Option<PathBuf>,
     pub report_file: Option<PathBuf>,
+    pub broken_file: Option<PathBuf>,
     /// The files that arguments were read from.
     pub argument_files: Vec<PathBuf>,
     pub log_level: LevelFilter,
@@ -34,6 +35,7 @@ pub enum Action {
     PrintPipeline,
     Completions(clap_complete::Shell),
     Manual,
+    Validate { inputs: Vec<PathBuf>, as_json: bool, threads: Option<NonZeroUsize> },
     Single(Job),
     Batch { inputs: Vec<PathBuf>, out_dir: PathBuf, threads: Option<NonZeroUsize> },
 }
@@ -53,12 +55,13 @@ impl Arguments {
         Ok(Self {
             action: action(&flags).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?,
             parts: pipeline_parts(&flags.runs, &matches),
-            tuning: tuning(&flags.runs),
+            tuning: tuning(&flags),
             settings: settings(&flags),
             wanted: wanted(&flags.reports),
             plugin_folders: flags.runs.plugin_dir,
             depfile: flags.depfile,
             report_file: flags.reports.report,
+            broken_file: flags.checks.keep_broken,
             argument_files,
             log_level: match flags.reports.verbose {
                 0 if flags.reports.quiet => LevelFilter::Error,
@@ -85,11 +88,13 @@ fn settings(flags: &Flags) -> Settings {
         Ids::Canonical => Numbering::Canonical,
     });
     settings.max_id_bound = flags.max_id_bound;
+    settings.keep_broken = flags.checks.keep_broken.is_some();
     settings
 }
 
-fn tuning(runs: &Runs) -> Tuning {
+fn tuning(Flags { runs, checks, .. }: &Flags) -> Tuning {
     let mut tuning = Tuning::default();
+    tuning.validation = checks.validation.0.clone();
     tuning.device = runs.device;
     tuning.overrides = runs.option.clone();
     let permissions = runs.unsafe_math.as_ref().map(|list| list.split(',').map(String::from).collect());
@@ -123,6 +128,12 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
         return Ok(Action::Completions(shell));
     } else if listing.manual {
         return Ok(Action::Manual);
+    } else if let Some(format) = flags.checks.validate.filter(|_| !inputs.is_empty()) {
+        return Ok(Action::Validate {
+            inputs: inputs.clone(),
+            as_json: format == Format::Json,
+            threads: flags.jobs,
+        });
     }
     let output = flags.output.clone().or((flags.emit_cfg && out_dir.is_none()).then(|| "-".into()));
     let is_stdout = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| path.as_os_str() == "-");

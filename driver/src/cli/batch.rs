@@ -9,18 +9,18 @@ use std::thread;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::job::{Context, Extras};
+use super::job::{Extras, Job};
 use super::plan::Plan;
 use super::{Failure, interrupts, logger};
 
 /// That of a usual main thread, so that a pass which works on one file works in a batch.
 const STACK_BYTES: usize = 8 << 20;
 
-/// Returns the extras of the jobs that succeeded, in their order, and whether all did.
+/// Returns the extras of the jobs, in their order, and whether all succeeded.
 pub fn run(
     plan: &Plan,
     threads: Option<NonZeroUsize>,
-    context: &Context<'_>,
+    run_job: impl Fn(&Job) -> (Extras, Result<(), Failure>) + Sync,
 ) -> (Extras, Result<(), Failure>) {
     plan.faults.iter().for_each(logger::error);
     // Largest first, so that no core is left alone with a large module at the end.
@@ -33,9 +33,8 @@ pub fn run(
     let (next, failures, results) = (AtomicUsize::new(0), AtomicUsize::new(0), Mutex::new(Vec::new()));
     let work = || {
         while let Some(&number) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-            let (result, lines) = logger::capture(|| plan.jobs[number].0.run_in_batch(context));
+            let ((extras, result), lines) = logger::capture(|| run_job(&plan.jobs[number].0));
             failures.fetch_add(usize::from(result.is_err()), Ordering::Relaxed);
-            let extras = result.unwrap_or_default();
             if !(lines.is_empty() && extras.rules.is_empty() && extras.reports.is_empty()) {
                 results.lock().unwrap_or_else(PoisonError::into_inner).push((number, lines, extras));
             }
@@ -64,6 +63,9 @@ pub fn run(
     let inputs = plan.jobs.len() + plan.faults.len();
     match failures.into_inner() + plan.faults.len() {
         0 => (all, Ok(())),
+        _ if inputs == 1 && plan.jobs.iter().all(|(job, _)| job.output.is_none()) => {
+            (all, Err(Failure::Work))
+        }
         failed => (all, Err(Failure::report(format_args!("{failed} of {inputs} inputs failed")))),
     }
 }

@@ -7,8 +7,11 @@ use std::path::PathBuf;
 use clap::{ArgAction, Args, Parser, ValueEnum};
 use spvforge::{Device, Extensions, TargetEnv, Tuning};
 
+use super::validation_flags::ValidationFlags;
+
 const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
-       spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER";
+       spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER
+       spvforge --validate [OPTIONS] FILES... FOLDERS...";
 
 const EPILOGUE: &str = "Levels, pipelines and passes run in the order given; with none, nothing changes.
 spirv-opt's flags, such as --strip-debug and -Oconfig=FILE, may stand among them.
@@ -50,6 +53,8 @@ pub struct Flags {
 
     #[command(flatten, next_help_heading = "What runs")]
     pub runs: Runs,
+    #[command(flatten, next_help_heading = "Validation")]
+    pub checks: Checks,
     #[command(flatten, next_help_heading = "Seeing what happens")]
     pub reports: Reports,
     #[command(flatten, next_help_heading = "Instead of running")]
@@ -102,6 +107,19 @@ pub struct Runs {
     /// Run only the first N passes
     #[arg(long, value_name = "N")]
     pub stop_after_step: Option<u64>,
+}
+
+#[derive(Args)]
+pub struct Checks {
+    /// Only validate the inputs, on all cores; JSON goes to standard output, a line for each
+    #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
+    #[arg(conflicts_with_all = ["output", "out_dir", "depfile", "report", "print_analysis", "skip-validation"])]
+    pub validate: Option<Format>,
+    /// If a pass breaks the module, write what it left here, as text
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["out_dir", "validate"])]
+    pub keep_broken: Option<PathBuf>,
+    #[command(flatten)]
+    pub validation: ValidationFlags,
 }
 
 #[derive(Args)]

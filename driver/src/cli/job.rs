@@ -1,5 +1,6 @@
 //! One input file on its way to one output file.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ const MAX_INPUT_BYTES: u64 = spvforge::ir::MAX_BYTES as u64;
 /// In both paths `-` stands for the standard stream.
 pub struct Job {
     pub input: PathBuf,
-    /// None if only analyses are wanted.
+    /// None if only analyses or a verdict are wanted.
     pub output: Option<PathBuf>,
 }
 
@@ -27,6 +28,8 @@ pub struct Context<'a> {
     pub wanted: &'a Wanted,
     /// If a depfile is wanted: what every output depends on.
     pub prerequisites: Option<Vec<PathBuf>>,
+    /// Where to write a module that a pass has broken.
+    pub broken_file: Option<&'a Path>,
     /// Whether reports go to a file, and not among the messages.
     pub keeps_reports: bool,
 }
@@ -45,14 +48,27 @@ impl Job {
         self.try_run(context).map_err(Failure::report)
     }
 
+    /// The input, as messages call it.
+    pub fn name(&self) -> Cow<'_, str> {
+        if is_standard_stream(&self.input) { "<stdin>".into() } else { self.input.to_string_lossy() }
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, String> {
+        read(&self.input).map_err(|error| format!("cannot read {}: {error}", self.name()))
+    }
+
     fn try_run(&self, context: &Context<'_>) -> Result<(Vec<u8>, Extras), String> {
-        let name =
-            if is_standard_stream(&self.input) { "<stdin>".into() } else { self.input.to_string_lossy() };
-        let input = read(&self.input).map_err(|error| format!("cannot read {name}: {error}"))?;
+        let (name, input) = (self.name(), self.read()?);
         let mut watcher = Watcher::new(context.wanted, &name);
         let result = logger::about_file(&name, || {
             context.pipeline.run_observed(&input, context.settings, &mut watcher)
         });
+        if let Some((path, text)) =
+            context.broken_file.zip(result.as_ref().err().and_then(|error| error.broken.as_ref()))
+        {
+            // It reports its own failure, and the run fails either way.
+            _ = output::write(path, text.as_bytes());
+        }
         let bytes = result.map_err(|error| error.in_file(&name))?;
         if let Some(limit) = context.settings.last_step.filter(|&limit| limit > 0) {
             match &watcher.last_run {

@@ -14,6 +14,8 @@ mod plan;
 mod real_paths;
 mod search_path;
 mod spirv_opt;
+mod validate;
+mod validation_flags;
 mod watch;
 
 use std::io::{self, IsTerminal};
@@ -74,6 +76,7 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         settings,
         wanted,
         prerequisites: arguments.depfile.as_ref().map(|_| prerequisites(arguments, &pipeline)),
+        broken_file: arguments.broken_file.as_deref(),
         keeps_reports: arguments.report_file.is_some(),
     };
     match action {
@@ -93,6 +96,7 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             clap_mangen::Man::new(Flags::command()).render(&mut page).map_err(Failure::report)?;
             output::print(&page)
         }
+        Action::Validate { inputs, as_json, threads } => validate::run(inputs, *as_json, *threads, &context),
         Action::Single(job) => {
             let is_binary = settings.output == OutputFormat::Binary;
             if is_binary && job.output.as_deref().is_some_and(is_terminal) {
@@ -110,7 +114,10 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             let plan = plan::make(inputs, out_dir, settings.output).map_err(Failure::Usage)?;
             let modules = plan.jobs.iter().flat_map(|(job, _)| [&job.input].into_iter().chain(&job.output));
             check_extras_replace_nothing(arguments, modules)?;
-            let (extras, result) = batch::run(&plan, *threads, &context);
+            let (extras, result) = batch::run(&plan, *threads, |job| match job.run_in_batch(&context) {
+                Ok(extras) => (extras, Ok(())),
+                Err(failure) => (Extras::default(), Err(failure)),
+            });
             write_extras(arguments, &extras).and(result)
         }
     }
@@ -134,7 +141,8 @@ fn check_extras_replace_nothing<'a>(
     let mut real = RealPaths::default();
     let extras = [
         ("--depfile", &arguments.depfile, &arguments.report_file),
-        ("--report", &arguments.report_file, &None),
+        ("--report", &arguments.report_file, &arguments.broken_file),
+        ("--keep-broken", &arguments.broken_file, &arguments.depfile),
     ];
     for (flag, extra, other) in extras {
         let Some(extra) = extra.as_deref().filter(|path| !output::is_standard_stream(path)) else { continue };

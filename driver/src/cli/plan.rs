@@ -10,6 +10,9 @@ use walkdir::WalkDir;
 use super::job::Job;
 use super::real_paths::RealPaths;
 
+const MODULE_EXTENSIONS: [&str; 4] = ["spv", "spvasm", "ll", "bc"];
+
+#[derive(Default)]
 pub struct Plan {
     /// With the sizes of their inputs. In the order of the arguments, and by name within a folder.
     pub jobs: Vec<(Job, u64)>,
@@ -33,7 +36,7 @@ pub fn make(inputs: &[PathBuf], out_dir: &Path, format: OutputFormat) -> Result<
         return Err(format!("--out-dir {} is not a folder", out_dir.display()));
     }
     let mut planner = Planner {
-        plan: Plan { jobs: Vec::new(), faults: Vec::new() },
+        plan: Plan::default(),
         out_dir,
         extension: match format {
             OutputFormat::Text => "spvasm",
@@ -63,49 +66,49 @@ fn has_extension(path: &Path, wanted: &str) -> bool {
 }
 
 fn has_module_extension(path: &Path) -> bool {
-    ["spv", "spvasm", "ll", "bc"].iter().any(|known| has_extension(path, known))
+    MODULE_EXTENSIONS.iter().any(|known| has_extension(path, known))
+}
+
+/// The files below a folder that have one of the extensions, with their sizes.
+pub fn list(
+    folder: &Path,
+    extensions: &[&str],
+    mut is_skipped: impl FnMut(&Path) -> bool,
+    faults: &mut Vec<String>,
+) -> Vec<(PathBuf, u64)> {
+    let is_wanted = |path: &Path| extensions.iter().any(|known| has_extension(path, known));
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
+    let mut files = Vec::new();
+    for entry in walk.filter_entry(|entry| !(entry.file_type().is_dir() && is_skipped(entry.path()))) {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_wanted(entry.path()) => {
+                let size = entry.metadata().map_or(0, |metadata| metadata.len());
+                files.push((entry.into_path(), size));
+            }
+            Ok(_) => {}
+            // Neither a link back up the tree nor a dangling link to something else hides a module.
+            Err(error) => match (error.path().unwrap_or(folder), error.io_error()) {
+                (path, Some(cause)) if is_wanted(path) || cause.kind() != std::io::ErrorKind::NotFound => {
+                    faults.push(format!("cannot read {}: {cause}", path.display()));
+                }
+                (path, _) => log::info!("skipping {}: {error}", path.display()),
+            },
+        }
+    }
+    if let Some((last, others)) = extensions.split_last().filter(|_| files.is_empty()) {
+        log::warn!("{} holds no .{} or .{last} file", folder.display(), others.join(", ."));
+    }
+    files
 }
 
 impl Planner<'_> {
     fn add_folder(&mut self, folder: &Path) -> Result<(), String> {
         let real_out_dir = self.real.of(self.out_dir);
-        let mut is_empty = true;
-        let mut walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter();
-        while let Some(entry) = walk.next() {
-            let entry = match entry {
-                Ok(entry) => entry,
-                Err(error) => {
-                    self.note_unlisted(&error, folder);
-                    continue;
-                }
-            };
-            let path = entry.path();
-            if entry.file_type().is_dir() {
-                if self.real.of(path) == real_out_dir {
-                    walk.skip_current_dir();
-                }
-            } else if entry.file_type().is_file() && has_module_extension(path) {
-                let relative = path.strip_prefix(folder).unwrap_or(path);
-                let size = entry.metadata().map_or(0, |metadata| metadata.len());
-                self.add(path, relative, size)?;
-                is_empty = false;
-            }
-        }
-        if is_empty {
-            log::warn!("{} holds no .spv, .spvasm, .ll or .bc file", folder.display());
+        let is_skipped = |path: &Path| self.real.of(path) == real_out_dir;
+        for (path, size) in list(folder, &MODULE_EXTENSIONS, is_skipped, &mut self.plan.faults) {
+            self.add(&path, path.strip_prefix(folder).unwrap_or(&path), size)?;
         }
         Ok(())
-    }
-
-    fn note_unlisted(&mut self, error: &walkdir::Error, folder: &Path) {
-        let path = error.path().unwrap_or(folder);
-        // Neither a link back up the tree nor a dangling link to something else hides a module.
-        match error.io_error() {
-            Some(cause) if has_module_extension(path) || cause.kind() != std::io::ErrorKind::NotFound => {
-                self.plan.faults.push(format!("cannot read {}: {cause}", path.display()));
-            }
-            _ => log::info!("skipping {}: {error}", path.display()),
-        }
     }
 
     fn add(&mut self, input: &Path, relative: &Path, size: u64) -> Result<(), String> {

@@ -57,7 +57,7 @@ fn last_version(module: &Module, id: Id) -> Option<u32> {
     }
 }
 
-/// The grammar does not say which extension brings an instruction early, so any might.
+/// Any extension might bring an instruction early. Whether one does is for validation to say.
 fn first_version(module: &Module, id: Id, has_extensions: bool) -> Option<u32> {
     let op = module.op(id);
     let kind: Option<OperandKind> = match op {

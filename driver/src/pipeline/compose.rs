@@ -11,8 +11,8 @@ use super::source::{FAMILIES, PIPELINES, Source};
 use super::{Pipeline, PipelinePart, Tuning, family, pass_argument};
 use crate::{ConfigError, Plugins};
 
-/// What lowering needs first, if no level has done it.
-const LEAST_LEVEL_FOR_A_FAMILY: &str = "gpu-O0";
+/// What lowering needs first if no level has done it, and what any pass needs if types are wrong.
+const LEGALISATION: &str = "gpu-O0";
 
 struct Composer<'a> {
     resolver: Resolver<'a>,
@@ -43,7 +43,12 @@ pub(super) fn compose(
     given.iter().try_for_each(|part| composer.add(part))?;
     composer.choices.override_with(flags(plugins, tuning)?);
     composer.add_chosen_parts()?;
-    composer.finish()
+    let mut pipeline = composer.finish()?;
+    if pipeline.validation.relaxes_types() && !pipeline.takes_hlsl && !pipeline.steps.is_empty() {
+        let parts = [&[PipelinePart::Stock(LEGALISATION.to_owned())], given].concat();
+        pipeline.legalising = Some(Box::new(compose(plugins, &parts, tuning)?));
+    }
+    Ok(pipeline)
 }
 
 fn flags(plugins: &Plugins, tuning: &Tuning) -> Result<Choices, ConfigError> {
@@ -56,6 +61,7 @@ fn flags(plugins: &Plugins, tuning: &Tuning) -> Result<Choices, ConfigError> {
         family: tuning.family.as_ref().map(find_family).transpose()?,
         extensions: tuning.extensions.clone(),
         target_env: tuning.target_env,
+        validation: tuning.validation.clone(),
     })
 }
 
@@ -87,7 +93,7 @@ impl Composer<'_> {
         let (permissions, family) =
             (self.choices.unsafe_math.take().flatten(), self.choices.family.take().flatten());
         if family.is_some() && !self.has_level {
-            self.add(&PipelinePart::Stock(LEAST_LEVEL_FOR_A_FAMILY.to_owned()))?;
+            self.add(&PipelinePart::Stock(LEGALISATION.to_owned()))?;
         }
         if let Some(permissions) = permissions {
             let mut steps = self.resolver.take(Part::UnsafeMath)?;
@@ -126,8 +132,18 @@ impl Composer<'_> {
             true => Import::Changed(Importers::new(importers, Vec::new())?),
             false => Import::Unchanged(resolver.plugins.clone(), tuning.clone(), OnceLock::new()),
         };
-        let Choices { extensions, target_env, .. } = choices;
+        let Choices { extensions, target_env, validation, .. } = choices;
         let (steps, import) = (draft::finish(steps)?, Arc::new(import));
-        Ok(Pipeline { steps, import, takes_hlsl, extensions, target_env, files: resolver.files })
+        let files = resolver.files;
+        Ok(Pipeline {
+            steps,
+            import,
+            takes_hlsl,
+            extensions,
+            target_env,
+            validation,
+            legalising: None,
+            files,
+        })
     }
 }

@@ -26,7 +26,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::boundary::Invocation;
-use crate::{ConfigError, Extensions, Plugins, TargetEnv};
+use crate::{ConfigError, Extensions, Plugins, TargetEnv, Validation};
 use import::Import;
 pub(crate) use stages::Stages;
 pub use tuning::{Device, Tuning};
@@ -86,6 +86,9 @@ pub struct Pipeline {
     pub(crate) takes_hlsl: bool,
     pub(crate) extensions: Extensions,
     pub(crate) target_env: Option<TargetEnv>,
+    pub(crate) validation: Validation,
+    /// The same after legalisation, for a module whose wrong types a relaxed rule has let in.
+    pub(crate) legalising: Option<Box<Pipeline>>,
     /// The pipeline and family files that were read.
     files: Vec<PathBuf>,
 }

@@ -14,6 +14,9 @@ impl fmt::Display for Pipeline {
         if let Some(target_env) = self.target_env {
             writeln!(f, "target-env = \"{target_env}\"")?;
         }
+        if self.validation.names().next().is_some() {
+            writeln!(f, "validation = {:?}", self.validation.names().collect::<Vec<_>>())?;
+        }
         if !self.extensions.is_empty() {
             writeln!(f, "spirv-ext = \"{}\"", self.extensions)?;
         }

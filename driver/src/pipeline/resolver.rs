@@ -12,7 +12,7 @@ use super::source::{FAMILIES, Kind, PARTS, Source};
 use super::steps::StepReader;
 use super::syntax::{File, Options};
 use super::{Action, Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, Tuning};
-use crate::{ConfigError, Extensions, Plugins, TargetEnv};
+use crate::{ConfigError, Extensions, Plugins, TargetEnv, Validation};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -31,6 +31,7 @@ pub(super) struct Choices {
     pub family: Option<Option<Source>>,
     pub extensions: Extensions,
     pub target_env: Option<TargetEnv>,
+    pub validation: Validation,
 }
 
 impl Choices {
@@ -39,6 +40,7 @@ impl Choices {
         self.family = later.family.or(self.family.take());
         self.extensions.extend(&later.extensions);
         self.target_env = later.target_env.or(self.target_env);
+        self.validation.extend(&later.validation);
     }
 
     fn read(plugins: &Plugins, source: &Source, file: &File) -> Result<Self, ConfigError> {
@@ -49,7 +51,12 @@ impl Choices {
                 found.map(Some).map_err(|cause| source.error(item.span(), cause))
             }
         };
+        let mut validation = Validation::default();
+        for name in &file.validation {
+            validation.set(name.get_ref()).map_err(|cause| source.error(name.span(), cause))?;
+        }
         Ok(Self {
+            validation,
             unsafe_math: file.unsafe_math.as_ref().map(|item| Permissions::read(source, item)).transpose()?,
             family: file.family.as_ref().map(read_family).transpose()?,
             extensions: file

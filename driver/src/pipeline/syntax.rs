@@ -37,6 +37,8 @@ pub(super) struct File {
     pub family: Option<Item>,
     pub spirv_ext: Option<Text>,
     pub target_env: Option<Text>,
+    #[serde(default)]
+    pub validation: Vec<Text>,
 }
 
 #[derive(Clone, Default, Deserialize)]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use crate::{ConfigError, Extensions, TargetEnv, suggest};
+use crate::{ConfigError, Extensions, TargetEnv, Validation, suggest};
 
 /// What will run the output. It chooses among a pipeline file's `[devices]` tables.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +46,8 @@ pub struct Tuning {
     pub extensions: Extensions,
     /// Refuses a module that this environment cannot take, and caps the version of one that is imported.
     pub target_env: Option<TargetEnv>,
+    /// Adds to what the files turn on.
+    pub validation: Validation,
     /// Each is `plugin/pass:key=value,...`, and wins over all else wherever that pass runs, but for the steps that
     /// prepare for a family's lowering.
     pub overrides: Vec<String>,

@@ -1,5 +1,6 @@
 //! Takes one module through a pipeline.
 
+mod blame;
 mod confinement;
 mod observer;
 mod rivals;
@@ -8,11 +9,14 @@ mod steps;
 use std::borrow::Cow;
 
 use spvforge_ir::{Module, Numbering};
+use spvforge_validate::Rules;
 
 use crate::boundary::host::{Surroundings, Workpiece};
 use crate::input::Input;
 use crate::pipeline::{self, Step};
+use crate::validation::validate;
 use crate::{ModuleError, Pipeline, TargetEnv};
+use blame::Detective;
 use observer::Deaf;
 pub use observer::{Observer, PassOutcome, PassRun};
 use steps::{Run, Stop, verify, without_panics};
@@ -36,6 +40,8 @@ pub struct Settings {
     pub ids: Option<Numbering>,
     /// Has [`Pipeline::run`] fail if the output needs a higher id bound.
     pub max_id_bound: Option<u32>,
+    /// If a pass breaks the module, gives it as text in [`ModuleError::broken`].
+    pub keep_broken: bool,
 }
 
 /// The form of an output.
@@ -69,8 +75,7 @@ impl Pipeline {
     ) -> Result<Vec<u8>, ModuleError> {
         without_panics(|| match Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version)) {
             Ok(input) => {
-                let load = || self.verified(input.read()?);
-                let result = self.transform(load, settings, observer);
+                let result = self.take(|| input.read(), Some(input.words()), settings, observer);
                 let output = result.and_then(|(module, changed)| {
                     encode(module, Some(input.words()).filter(|_| !changed), settings)
                 });
@@ -81,12 +86,12 @@ impl Pipeline {
                 let steps = self.import_steps(bytes, observer)?.ok_or(error)?;
                 let empty = || Ok(Module::new(FIRST_VERSION));
                 let imported = self.traced(steps, empty, Some(bytes), settings, observer)?.0;
-                encode(self.transform(|| Ok(imported.clone()), settings, observer)?.0, None, settings)
+                encode(self.transform(|| Ok(imported.clone()), true, settings, observer)?.0, None, settings)
             }
         })
     }
 
-    /// Runs the passes on a copy of `module`, so that one parse serves many runs. The result is verified,
+    /// Runs the passes on a copy of `module`, so that one parse serves many runs. The result is validated,
     /// and ready for [`spvforge_ir::write`].
     pub fn run_on_module(&self, module: &Module, settings: &Settings) -> Result<Module, ModuleError> {
         self.run_on_loaded(|| Ok(module.clone()), settings)
@@ -97,12 +102,53 @@ impl Pipeline {
         load: impl Fn() -> Result<Module, ModuleError>,
         settings: &Settings,
     ) -> Result<Module, ModuleError> {
-        without_panics(|| Ok(self.transform(|| self.verified(load()?), settings, &mut ())?.0))
+        without_panics(|| Ok(self.take(load, None, settings, &mut ())?.0))
     }
 
-    fn verified(&self, mut module: Module) -> Result<Module, ModuleError> {
-        verify(&mut module, self.takes_hlsl)?;
+    /// Checks a binary or assembly text as [`run`](Self::run) checks its input, and runs no pass. Of the settings only
+    /// `max_id_bound` counts.
+    pub fn validate(&self, bytes: &[u8], settings: &Settings) -> Result<(), ModuleError> {
+        without_panics(|| {
+            let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
+            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words())));
+            admitted.map_err(|error| input.localise(error))?;
+            check_bound(input.words(), "the module has", settings)
+        })
+    }
+
+    /// Verifies and validates an input. `words` are those that it was read from.
+    fn admit(&self, mut module: Module, words: Option<&[u32]>) -> Result<Module, ModuleError> {
+        verify(&mut module, self.takes_hlsl || self.validation.relaxes_types())?;
+        self.check_target(&mut module)?;
+        if !self.validation.skip {
+            words.map_or(Ok(()), spvforge_validate::validate_words)?;
+            validate(&mut module, &self.rules(false))?;
+        }
         Ok(module)
+    }
+
+    fn rules(&self, is_for_output: bool) -> Rules {
+        self.validation.rules_for(self.target_env, self.takes_hlsl.then_some(is_for_output))
+    }
+
+    fn check_target(&self, module: &mut Module) -> Result<(), ModuleError> {
+        self.target_env.map_or(Ok(()), |env| env.check(module))
+    }
+
+    /// Takes a module from its checks as an input to those as an output. Returns it and whether it changed.
+    fn take(
+        &self,
+        read: impl Fn() -> Result<Module, ModuleError>,
+        words: Option<&[u32]>,
+        settings: &Settings,
+        observer: &mut dyn Observer,
+    ) -> Result<(Module, bool), ModuleError> {
+        let load = || self.admit(read()?, words);
+        let pipeline = match &self.legalising {
+            Some(legalising) if verify(&mut load()?, false).is_err() => legalising,
+            _ => self,
+        };
+        pipeline.transform(load, false, settings, observer)
     }
 
     fn import_steps(
@@ -122,13 +168,30 @@ impl Pipeline {
     fn transform(
         &self,
         load: impl Fn() -> Result<Module, ModuleError>,
+        is_imported: bool,
         settings: &Settings,
         observer: &mut dyn Observer,
     ) -> Result<(Module, bool), ModuleError> {
-        let check_target = |module: &mut Module| self.target_env.map_or(Ok(()), |env| env.check(module));
-        let load = || load().and_then(|mut module| check_target(&mut module).map(|()| module));
+        let load = || load().and_then(|mut module| self.check_target(&mut module).map(|()| module));
         let (mut module, changed) = self.traced(&self.steps, load, None, settings, observer)?;
-        check_target(&mut module)?;
+        self.check_target(&mut module)?;
+        let rules = self.rules(true);
+        if !self.validation.skip
+            && (changed || is_imported || self.takes_hlsl)
+            && let Err(error) = validate(&mut module, &rules)
+        {
+            log::info!("running again and validating after each pass, to find the one at fault");
+            let mut detective = Detective::new(&rules, settings.keep_broken);
+            let again = Settings { verify_each: true, ..settings.clone() };
+            let rerun = self.traced(&self.steps, load, None, &again, &mut detective);
+            return Err(rerun.err().or(detective.finding).unwrap_or_else(|| {
+                let error =
+                    blame::validate_as_output(&module, &rules, settings.keep_broken).err().unwrap_or(error);
+                let subject =
+                    if is_imported { "the imported module" } else { "even after legalisation the module" };
+                ModuleError { message: format!("{subject} is invalid: {}", error.message), ..error }
+            }));
+        }
         observer.finished(&mut module);
         Ok((module, changed))
     }
@@ -158,6 +221,8 @@ impl Pipeline {
                 workpiece: Workpiece::new(module, surroundings),
                 observer,
                 verify_each,
+                validate_each: (self.validation.after_each_pass && !is_import).then(|| self.rules(false)),
+                keeps_broken: settings.keep_broken,
                 is_verified: !is_import,
                 is_lenient: self.takes_hlsl && !is_import,
                 steps_run: (!is_import).then_some(0),
@@ -191,11 +256,7 @@ fn encode(
         (None, Some(input)) if input[BOUND_WORD] <= max_bound => input.into(),
         (None, _) => spvforge_ir::write(&mut module)?.into(),
     };
-    if words[BOUND_WORD] > max_bound {
-        let message =
-            format!("the output needs an id bound of {}, above the limit of {max_bound}", words[BOUND_WORD]);
-        return Err(ModuleError::new(None, message));
-    }
+    check_bound(&words, "the output needs", settings)?;
     // Gone before the bytes are made, which lowers the peak of memory.
     drop(module);
     match settings.output {
@@ -207,5 +268,15 @@ fn encode(
             .map_err(|error| ModuleError::new(None, format!("cannot write the output as text: {error}"))),
         // Read back, so that the graph has the ids that the other formats show.
         OutputFormat::Graph => Ok(spvforge_ir::graphviz(&mut spvforge_ir::read(&words)?).into_bytes()),
+    }
+}
+
+fn check_bound(words: &[u32], subject: &str, settings: &Settings) -> Result<(), ModuleError> {
+    match (words[BOUND_WORD], settings.max_id_bound) {
+        (bound, Some(most)) if bound > most => Err(ModuleError::new(
+            None,
+            format!("{subject} an id bound of {bound}, above the limit of {most}"),
+        )),
+        _ => Ok(()),
     }
 }

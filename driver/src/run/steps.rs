@@ -4,7 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use spvforge_ir::{EditError, Module};
+use spvforge_validate::Rules;
 
+use super::blame::{self, blamed};
 use super::confinement::Confinement;
 use super::{Observer, PassOutcome, PassRun};
 use crate::boundary::Invocation;
@@ -25,6 +27,9 @@ pub(super) struct Run<'a> {
     pub workpiece: Workpiece<'a>,
     pub observer: &'a mut dyn Observer,
     pub verify_each: bool,
+    /// The rules to validate by after each pass, if that is wanted.
+    pub validate_each: Option<Rules>,
+    pub keeps_broken: bool,
     /// Whether the module is as it was when it was last verified.
     pub is_verified: bool,
     /// Whether pointer types may be wrong until the last pass has run.
@@ -147,11 +152,7 @@ impl Run<'_> {
     /// With `only`, the module has other stages too, and the pass is kept out of those.
     fn pass(&mut self, pass: &Invocation, only: Option<Stages>) -> Result<bool, Stop> {
         let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
-        let blame = |what: &str, error: ModuleError| ModuleError {
-            message: format!("pass `{}` {what}: {}", pass.label(), error.message),
-            pass: Some(pass.label().to_owned()),
-            ..error
-        };
+        let blame = |what: &str, error: ModuleError| blamed(pass.label(), what, error);
         self.steps_run = self.steps_run.map(|count| count + 1);
         let run = PassRun { pass: pass.label(), step: self.steps_run.unwrap_or(0) };
         self.observer.before_pass(run, &mut self.workpiece.module);
@@ -178,8 +179,12 @@ impl Run<'_> {
         log::debug!("{}: {}", pass.label(), if changed { "changed the module" } else { "changed nothing" });
         if changed {
             self.is_verified = false;
-            if self.verify_each || !pass.is_stock() {
+            if self.verify_each || self.validate_each.is_some() || !pass.is_stock() {
                 self.verify().map_err(|error| stop(blame("left a broken module", error)))?;
+            }
+            if let Some(rules) = &self.validate_each {
+                blame::validate_as_output(&self.workpiece.module, rules, self.keeps_broken)
+                    .map_err(|error| Stop::Traced(blame("left an invalid module", error)))?;
             }
         }
         self.observer.after_pass(run, outcome, &mut self.workpiece.module);
@@ -190,7 +195,11 @@ impl Run<'_> {
 
     fn verify(&mut self) -> Result<(), ModuleError> {
         // Caught here so that even a module too broken to verify is put down to its pass.
-        without_panics(|| Ok(verify(&mut self.workpiece.module, self.is_lenient)?))?;
+        let module = &mut self.workpiece.module;
+        without_panics(|| Ok(verify(module, self.is_lenient)?)).map_err(|error| ModuleError {
+            broken: self.keeps_broken.then(|| blame::as_text(module)).flatten(),
+            ..error
+        })?;
         self.is_verified = true;
         Ok(())
     }

@@ -33,6 +33,7 @@ pub use op::{Op, Rest, Shape};
 pub use operand::{Category, Enumerant, OperandSpec, Quantifier};
 pub use operands::{Address, DebugOperand, Interpolant, Operand, Operands, Place};
 pub use string::{decode_string, decode_text, encode_string, string_words};
+pub use table::{Availability, is_known_extension};
 pub use types::Types;
 
 /// The first word of a module.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::generated::tables::{ENTRIES, OP_FACTS, OPS};
 use crate::table::{Entry, OpFacts};
-use crate::{Capability, OpClass, OperandSpec};
+use crate::{Availability, Capability, OpClass, OperandSpec};
 
 /// An opcode, which the grammar may or may not know.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -129,6 +129,11 @@ impl Op {
     #[inline]
     pub fn min_version(self) -> Option<u32> {
         self.entry()?.min_version()
+    }
+
+    /// `None` only for an unknown opcode.
+    pub fn availability(self) -> Option<Availability> {
+        self.entry().map(Entry::availability)
     }
 
     /// Any one of these enables the opcode.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::generated::tables::{CATEGORIES, KINDS};
 use crate::table::Entry;
-use crate::{Capability, OperandKind};
+use crate::{Availability, Capability, OperandKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct OperandSpec {
@@ -60,6 +60,10 @@ impl Enumerant {
     #[inline]
     pub fn min_version(self) -> Option<u32> {
         self.0.min_version()
+    }
+
+    pub fn availability(self) -> Availability {
+        self.0.availability()
     }
 }
 

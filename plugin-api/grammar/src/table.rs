@@ -4,11 +4,11 @@
 
 use std::ops::Range;
 
-use crate::generated::tables::{BY_NAME, CAPABILITIES, ENTRIES, NAMES, OPERANDS};
+use crate::generated::tables::{BY_NAME, CAPABILITIES, ENTRIES, EXTENSIONS, NAMES, OPERANDS};
 use crate::{Capability, OpClass, OperandKind, OperandSpec, Quantifier, Rest, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Span {
+pub(crate) struct Span {
     start: u16,
     len: u16,
 }
@@ -29,9 +29,20 @@ pub(crate) struct Entry {
     capabilities: Span,
     /// The middle bytes of the header word; 0 if only an extension provides the entry.
     version: u16,
+    /// Likewise; 0 if no version has dropped it.
+    last_version: u16,
+    extensions: Span,
 }
 
 impl Entry {
+    pub const fn with(self, first_extension: u16, extensions: u16, last_version: u16) -> Self {
+        Self { extensions: run(first_extension, extensions), last_version, ..self }
+    }
+
+    pub fn availability(&'static self) -> Availability {
+        Availability(self)
+    }
+
     pub fn name(&self) -> &'static str {
         &NAMES[self.name.range()]
     }
@@ -50,6 +61,32 @@ impl Entry {
     pub fn min_version(&self) -> Option<u32> {
         (self.version != 0).then_some(u32::from(self.version) << 8)
     }
+}
+
+/// The versions and extensions that have an opcode or an enumerant.
+#[derive(Clone, Copy)]
+pub struct Availability(&'static Entry);
+
+impl Availability {
+    /// The first core version, as a header word.
+    pub fn first_version(self) -> Option<u32> {
+        self.0.min_version()
+    }
+
+    /// The last version, if a later one has dropped it.
+    pub fn last_version(self) -> Option<u32> {
+        (self.0.last_version != 0).then_some(u32::from(self.0.last_version) << 8)
+    }
+
+    /// Any one of these brings it to an earlier version.
+    pub fn extensions(self) -> impl ExactSizeIterator<Item = &'static str> + Clone {
+        EXTENSIONS[self.0.extensions.range()].iter().map(|name| &NAMES[name.range()])
+    }
+}
+
+/// Whether the extension brings any opcode or enumerant of the grammar.
+pub fn is_known_extension(name: &str) -> bool {
+    EXTENSIONS.iter().any(|known| &NAMES[known.range()] == name)
 }
 
 /// A name or an alias of an entry.
@@ -110,7 +147,12 @@ const fn span(spans: [u16; 6], index: usize) -> Span {
 }
 
 pub(crate) const fn entry(value: u32, spans: [u16; 6], version: u16) -> Entry {
-    Entry { value, name: span(spans, 0), operands: span(spans, 1), capabilities: span(spans, 2), version }
+    let (name, operands, capabilities) = (span(spans, 0), span(spans, 1), span(spans, 2));
+    Entry { value, name, operands, capabilities, version, last_version: 0, extensions: run(0, 0) }
+}
+
+pub(crate) const fn run(start: u16, len: u16) -> Span {
+    Span { start, len }
 }
 
 pub(crate) const fn group(spans: [u16; 6]) -> Group {

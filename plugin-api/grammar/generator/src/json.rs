@@ -43,7 +43,11 @@ pub struct Item {
     pub operands: Vec<Operand>,
     #[serde(default)]
     pub capabilities: Vec<String>,
+    #[serde(default)]
+    pub extensions: Vec<String>,
     pub version: Option<String>,
+    #[serde(rename = "lastVersion")]
+    pub last_version: Option<String>,
     pub class: Option<String>,
 }
 
@@ -87,14 +91,21 @@ impl Item {
 
     /// The version as a header word, or 0 if only an extension provides the item.
     pub fn version_word(&self) -> Result<u32> {
-        match self.version.as_deref().unwrap_or("1.0") {
-            "None" => Ok(0),
-            text => {
-                let (major, minor) = text.split_once('.').with_context(|| format!("bad version {text}"))?;
-                Ok(major.parse::<u32>()? << 16 | minor.parse::<u32>()? << 8)
-            }
-        }
+        header_word(self.version.as_deref().unwrap_or("1.0"))
     }
+
+    /// The last version that has the item, or 0 if none has dropped it.
+    pub fn last_version_word(&self) -> Result<u32> {
+        header_word(self.last_version.as_deref().unwrap_or("None"))
+    }
+}
+
+fn header_word(version: &str) -> Result<u32> {
+    if version == "None" {
+        return Ok(0);
+    }
+    let (major, minor) = version.split_once('.').with_context(|| format!("bad version {version}"))?;
+    Ok(major.parse::<u32>()? << 16 | minor.parse::<u32>()? << 8)
 }
 
 pub fn load(path: &Path) -> Result<Grammar> {

@@ -32,6 +32,7 @@ struct Tables {
     letters: Pool,
     operands: Pool,
     capabilities: Pool,
+    extensions: Pool,
     entries: Vec<String>,
     by_name: Vec<String>,
 }
@@ -58,7 +59,12 @@ impl Tables {
         let capabilities = capabilities.collect::<Result<_>>()?;
         let capabilities = self.capabilities.span(capabilities);
         let (name, version) = (self.name(&item.name), item.version_word()? >> 8);
-        Ok(format!("e({},[{name},{operands},{capabilities}],{version})", item.value.0))
+        let entry = format!("e({},[{name},{operands},{capabilities}],{version})", item.value.0);
+        let extensions = item.extensions.iter().map(|name| format!("s({})", self.name(name))).collect();
+        Ok(match (item.extensions.is_empty(), item.last_version_word()? >> 8) {
+            (true, 0) => entry,
+            (_, last) => format!("{entry}.with({},{last})", self.extensions.span(extensions)),
+        })
     }
 
     /// Adds entries sorted by value and their names sorted by spelling, both for binary search.
@@ -111,7 +117,7 @@ fn op_facts(instruction: &Item, single_words: &HashSet<&str>) -> Result<String> 
 
 const IMPORTS: &str = "
 use crate::OpClass::*;
-use crate::table::{Entry, Group, Named, OpFacts, entry as e, facts as f, group as g, many, named as n, one, opt};
+use crate::table::{Entry, Group, Named, OpFacts, Span, entry as e, facts as f, group as g, many, named as n, one, opt, run as s};
 use crate::{Capability as C, Category, OperandKind as K, OperandSpec, Rest as R};
 ";
 
@@ -149,6 +155,7 @@ pub fn render(sources: &Sources) -> Result<String> {
         array("BY_NAME", "Named", &tables.by_name),
         array("OPERANDS", "OperandSpec", &tables.operands.items),
         array("CAPABILITIES", "C", &tables.capabilities.items),
+        array("EXTENSIONS", "Span", &tables.extensions.items),
         long_string("NAMES", &tables.letters.items.concat()),
     ]
     .concat())

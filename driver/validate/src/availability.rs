@@ -1,0 +1,155 @@
+//! The capabilities, extensions and versions that the grammar asks for.
+
+use std::fmt::Display;
+
+use rustc_hash::FxHashSet;
+use spvforge_ir::Id;
+use spvforge_ir::grammar::{
+    Availability, BuiltIn, Capability, Category, Decoration, GroupOperation, Op, OperandKind,
+};
+
+use crate::context::Context;
+use crate::fault::{Check, fail};
+use crate::operands::{Piece, bits, pieces};
+use crate::show::{alternatives, version};
+
+const AMD_BALLOT: &str = "SPV_AMD_shader_ballot";
+
+/// What has passed already. Modules repeat a few opcodes and enumerants many times.
+pub(crate) struct Passed {
+    /// By opcode.
+    opcodes: Vec<Option<Literals>>,
+    enumerants: FxHashSet<(Op, u32, u32)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Literals {
+    Plain,
+    WithEnumerants,
+}
+
+impl Passed {
+    pub fn new() -> Self {
+        Self {
+            opcodes: vec![None; usize::from(Op::GroupNonUniformQuadSwap.0)],
+            enumerants: Default::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn check(&mut self, cx: &Context<'_>, id: Id, op: Op, literals: &[u32]) -> Check {
+        match self.opcodes.get(usize::from(op.0)) {
+            Some(Some(Literals::Plain)) => Ok(()),
+            Some(Some(_)) if literals.is_empty() => Ok(()),
+            _ => self.check_slowly(cx, id, op, literals),
+        }
+    }
+
+    fn check_slowly(&mut self, cx: &Context<'_>, id: Id, op: Op, literals: &[u32]) -> Check {
+        let row = usize::from(op.0);
+        self.opcodes.resize(self.opcodes.len().max(row + 1), None);
+        if self.opcodes[row].is_none() {
+            check_opcode(cx, op)?;
+            let has_enumerants = op.operands().iter().any(|operand| operand.kind.is_enum());
+            self.opcodes[row] = Some(if has_enumerants { Literals::WithEnumerants } else { Literals::Plain });
+        }
+        let key = match (op, literals) {
+            (Op::MemberDecorate, &[_, decoration, ..]) | (Op::Decorate, &[decoration, ..])
+                if !takes_enumerant(Decoration(decoration)) =>
+            {
+                Some((op, decoration, 0))
+            }
+            (_, &[only]) => Some((op, only, 0)),
+            (_, &[first, second]) => Some((op, first, second)),
+            _ => None,
+        };
+        if self.opcodes[row] == Some(Literals::Plain) || key.is_some_and(|key| !self.enumerants.insert(key)) {
+            return Ok(());
+        }
+        pieces(cx.module, id).try_for_each(|piece| match piece {
+            Piece::Words(kind, &[mask]) if kind.category() == Category::BitEnum => {
+                bits(mask).try_for_each(|bit| check_enumerant(cx, op, kind, bit))
+            }
+            Piece::Words(kind, &[value]) if kind.is_enum() => check_enumerant(cx, op, kind, value),
+            _ => Ok(()),
+        })
+    }
+}
+
+fn takes_enumerant(decoration: Decoration) -> bool {
+    let parameters = Decoration::KIND.enumerant(decoration.0).map_or(&[][..], |known| known.parameters());
+    parameters.iter().any(|parameter| parameter.kind.is_enum())
+}
+
+fn check_opcode(cx: &Context<'_>, op: Op) -> Check {
+    let Some(availability) = op.availability() else { return Ok(()) };
+    let is_amd_group = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op);
+    if !(is_amd_group && cx.has_extension(AMD_BALLOT)) {
+        cx.need(op.capabilities(), "it")?;
+    }
+    if (Op::ImageSparseSampleProjImplicitLod..=Op::ImageSparseSampleProjDrefExplicitLod).contains(&op) {
+        return fail("the opcode is reserved");
+    }
+    // A capability answers for the version and the extension, unless it is older than the opcode.
+    let is_vouched_for = !op.capabilities().is_empty() && op != Op::TerminateInvocation;
+    check_version(cx, availability, is_vouched_for, "it")
+}
+
+fn check_enumerant(cx: &Context<'_>, op: Op, kind: OperandKind, value: u32) -> Check {
+    let Some(enumerant) = kind.enumerant(value) else {
+        // Languages are registered without an extension.
+        if cx.is_newer_than_grammar() || kind == OperandKind::SourceLanguage {
+            return Ok(());
+        }
+        return fail(format!("{value} is no {kind}, and no declared extension could make it one"));
+    };
+    let is_free = match kind {
+        // Front ends declare these in every block of outputs; only a use needs the capability.
+        OperandKind::BuiltIn => {
+            matches!(BuiltIn(value), BuiltIn::PointSize | BuiltIn::ClipDistance | BuiltIn::CullDistance)
+        }
+        OperandKind::GroupOperation => {
+            GroupOperation(value) <= GroupOperation::ExclusiveScan && cx.has_extension(AMD_BALLOT)
+        }
+        _ => {
+            matches!(op, Op::Capability | Op::ConditionalCapabilityINTEL | Op::SpecConstantCapabilitiesINTEL)
+        }
+    };
+    let what = format_args!("{kind} {}", enumerant.name());
+    if !is_free {
+        cx.need(enumerant.capabilities(), what)?;
+    }
+    if kind == OperandKind::Decoration && Decoration(value) == Decoration::FPRoundingMode && cx.is_vulkan() {
+        use Capability as C;
+        cx.need(&[C::StorageBuffer16BitAccess, C::StoragePushConstant16, C::StorageInputOutput16], what)?;
+    }
+    check_version(cx, enumerant.availability(), false, what)
+}
+
+fn check_version(cx: &Context<'_>, known: Availability, is_vouched_for: bool, what: impl Display) -> Check {
+    if let Some(last) = known.last_version().filter(|&last| last < cx.module.version()) {
+        return fail(format!("{what} exists only up to SPIR-V {}", version(last)));
+    }
+    let (first, extensions) = (known.first_version(), known.extensions());
+    if is_vouched_for
+        || first.map_or(extensions.len() == 0, |first| first <= cx.module.version())
+        || extensions.clone().any(|name| cx.has_extension(name))
+    {
+        return Ok(());
+    }
+    let core = first.map(|first| format!("SPIR-V {}", version(first)));
+    let ways = core.into_iter().chain(extensions.map(|name| format!("the extension {name}")));
+    fail(format!("{what} needs {}", alternatives(ways)))
+}
+
+/// The reader keeps an instruction whole if it meets an enumerant that it does not know, since parameters may follow.
+#[cold]
+pub(crate) fn check_partly_known(cx: &Context<'_>, id: Id) -> Check {
+    let op = cx.module.literals(id).first().map(|&first| Op(first as u16));
+    match op.filter(|op| op.operands().iter().any(|operand| operand.kind.is_enum())) {
+        Some(op) if !cx.is_newer_than_grammar() => {
+            fail(format!("{op} has an operand that neither SPIR-V nor a declared extension defines"))
+        }
+        _ => Ok(()),
+    }
+}
