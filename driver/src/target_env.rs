@@ -22,13 +22,18 @@ const fn env(name: &'static str, minor: u32, api: Api) -> TargetEnv {
     TargetEnv { name, minor, api }
 }
 
+const fn vulkan(minor: u32) -> Api {
+    Api::Vulkan { minor, takes_libraries: false }
+}
+
 const ALL: [TargetEnv; 26] = [
-    env("vulkan1.0", 0, Api::Vulkan { minor: 0 }),
-    env("vulkan1.1", 3, Api::Vulkan { minor: 1 }),
-    env("vulkan1.1spv1.4", 4, Api::Vulkan { minor: 1 }),
-    env("vulkan1.2", 5, Api::Vulkan { minor: 2 }),
-    env("vulkan1.3", 6, Api::Vulkan { minor: 3 }),
-    env("vulkan1.4", 6, Api::Vulkan { minor: 4 }),
+    env("vulkan1.0", 0, vulkan(0)),
+    env("vulkan1.1", 3, vulkan(1)),
+    // spirv-val takes libraries under this name alone, and front ends' tests use it so.
+    env("vulkan1.1spv1.4", 4, Api::Vulkan { minor: 1, takes_libraries: true }),
+    env("vulkan1.2", 5, vulkan(2)),
+    env("vulkan1.3", 6, vulkan(3)),
+    env("vulkan1.4", 6, vulkan(4)),
     env("spv1.0", 0, Api::Universal),
     env("spv1.1", 1, Api::Universal),
     env("spv1.2", 2, Api::Universal),
@@ -87,6 +92,7 @@ impl TargetEnv {
         use Capability as C;
         match self.api {
             Api::OpenCl { version: 12, .. } => &[C::GenericPointer, C::DeviceEnqueue, C::Pipes, C::Groups],
+            Api::Vulkan { takes_libraries: true, .. } => &[C::Addresses],
             Api::Vulkan { .. } => &[C::Addresses, C::Linkage],
             _ => &[],
         }

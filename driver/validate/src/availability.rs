@@ -14,6 +14,8 @@ use crate::operands::{Piece, bits, pieces};
 use crate::show::{alternatives, version};
 
 const AMD_BALLOT: &str = "SPV_AMD_shader_ballot";
+/// Khronos keeps the opcodes below it for the core, which the grammar has in full.
+const FIRST_EXTENSION_OPCODE: u16 = 4096;
 
 /// What has passed already. Modules repeat a few opcodes and enumerants many times.
 pub(crate) struct Passed {
@@ -142,12 +144,26 @@ fn check_version(cx: &Context<'_>, known: Availability, is_vouched_for: bool, wh
     fail(format!("{what} needs {}", alternatives(ways)))
 }
 
-/// The reader keeps an instruction whole if it meets an enumerant that it does not know, since parameters may follow.
+/// For an instruction that the reader has kept whole, because its opcode or an enumerant that may have parameters is
+/// unknown.
 #[cold]
 pub(crate) fn check_partly_known(cx: &Context<'_>, id: Id) -> Check {
-    let op = cx.module.literals(id).first().map(|&first| Op(first as u16));
-    match op.filter(|op| op.operands().iter().any(|operand| operand.kind.is_enum())) {
-        Some(op) if !cx.is_newer_than_grammar() => {
+    let words = cx.module.literals(id);
+    let Some(op) = words.first().map(|&first| Op(first as u16)).filter(|_| !cx.is_newer_than_grammar())
+    else {
+        return Ok(());
+    };
+    let may_be_new = |opcode: u32| {
+        u16::try_from(opcode).is_ok_and(|opcode| opcode >= FIRST_EXTENSION_OPCODE && !Op(opcode).is_known())
+    };
+    match (op, words) {
+        (Op::SpecConstantOp, &[_, _, _, inner, ..]) if !may_be_new(inner) => {
+            fail(format!("opcode {inner} cannot be specialized"))
+        }
+        _ if !op.is_known() && !may_be_new(op.0.into()) => {
+            fail(format!("no version of SPIR-V has {op}, and extensions begin at {FIRST_EXTENSION_OPCODE}"))
+        }
+        _ if op.operands().iter().any(|operand| operand.kind.is_enum()) => {
             fail(format!("{op} has an operand that neither SPIR-V nor a declared extension defines"))
         }
         _ => Ok(()),

@@ -1,6 +1,6 @@
 //! What a module declares about itself: capabilities, extensions, imports and models, and what each API takes.
 
-use spvforge_ir::grammar::{AddressingModel, Capability as C, MemoryModel, Op, Operands};
+use spvforge_ir::grammar::{AddressingModel, Capability as C, ExtSet, MemoryModel, Op, Operands};
 use spvforge_ir::{Id, Inst, section};
 
 use crate::Api;
@@ -9,7 +9,8 @@ use crate::fault::{Check, fail, require};
 use crate::operands::text;
 
 /// With the first minor version that each can extend.
-const LATE_EXTENSIONS: [(&str, u32); 9] = [
+const LATE_EXTENSIONS: [(&str, u32); 10] = [
+    ("SPV_NV_linear_swept_spheres", 4),
     ("SPV_KHR_vulkan_memory_model", 3),
     ("SPV_QCOM_cooperative_matrix_conversion", 3),
     ("SPV_KHR_workgroup_memory_explicit_layout", 4),
@@ -58,7 +59,10 @@ fn check_import(cx: &Context<'_>, id: Id) -> Check {
             "its name must end in a version number",
         )?;
     }
-    require(!name.contains(char::is_control), "its name has a control character")
+    require(
+        set != ExtSet::Unknown || cx.rules.api == Api::Universal || cx.is_newer_than_grammar(),
+        "the target environment lacks this instruction set, and no declared extension could bring it",
+    )
 }
 
 fn check_models(cx: &Context<'_>) -> Check {
@@ -86,7 +90,9 @@ fn check_capability(cx: &Context<'_>, capability: C) -> Check {
     }
     let Some(known) = C::KIND.enumerant(capability.0) else { return Ok(()) };
     let (api, is_offered) = match cx.rules.api {
-        Api::Vulkan { minor } => ("Vulkan", vulkan_offers(capability, minor)),
+        Api::Vulkan { minor, takes_libraries } => {
+            ("Vulkan", vulkan_offers(capability, minor) || takes_libraries && capability == C::Linkage)
+        }
         Api::OpenCl { version, is_embedded } => {
             ("OpenCL", opencl_offers(cx, capability, version, is_embedded))
         }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_ir::Id;
-use spvforge_ir::grammar::{Capability, Decoration, Op, StorageClass as S, Types};
+use spvforge_ir::grammar::{AddressingModel, Capability, Decoration, Op, StorageClass as S, Types};
 
 use crate::Relaxation;
 use crate::context::{Context, Decorations, Type, holds};
@@ -65,6 +65,7 @@ impl Layouts {
         let ty = cx.ty(id);
         let extent = match ty.op {
             _ if !cx.is_vulkan() => return,
+
             Op::TypeStruct => {
                 cx.members(id).fold(Extent { size: 0, alignment: 1 }, |so_far, (member, decorations)| {
                     let Extent { size, alignment } = self.extent(cx, member, matrix_of(member, decorations));
@@ -85,7 +86,10 @@ impl Layouts {
                     alignment: 1,
                 }
             }
-            Op::TypePointer if ty.class == Some(S::PhysicalStorageBuffer) => {
+            Op::TypePointer
+                if ty.class == Some(S::PhysicalStorageBuffer)
+                    && cx.addressing == AddressingModel::PhysicalStorageBuffer64 =>
+            {
                 return self.addressed.push((ty.pointee, id));
             }
             _ => return,
@@ -101,26 +105,38 @@ impl Layouts {
     }
 
     pub fn check_variable(&mut self, cx: &Context<'_>, variable: Id) -> Check {
-        match cx.type_of(variable).class.filter(|_| cx.is_vulkan()) {
-            Some(class) => self.check_data(cx, cx.data_type(variable), class),
-            None => Ok(()),
-        }
-    }
-
-    /// For data that lies in the storage class. An array of blocks is one of resources, and has no layout itself.
-    pub fn check_data(&mut self, cx: &Context<'_>, data: &Type, class: S) -> Check {
-        let data = if cx.is_block(data.element) { cx.ty(data.element) } else { data };
-        match has_layout(cx, class) {
-            _ if !cx.is_vulkan() || data.holds(holds::UNKNOWN) => return Ok(()),
-            Some(false) if data.holds(holds::LAYOUT | holds::BLOCK) && !cx.is_before_legalisation() => {
+        let (pointer, data) = (cx.type_of(variable), cx.data_type(variable));
+        let Some(class) = pointer.class.filter(|_| cx.has(Capability::Shader)) else { return Ok(()) };
+        if cx.is_vulkan() && has_layout(cx, class) == Some(false) && !cx.is_before_legalisation() {
+            let is_laid_out = data.holds(holds::LAYOUT | holds::BLOCK)
+                || cx.decorations(pointer.id).has(Decoration::ArrayStride);
+            if is_laid_out {
                 return fail_as(
                     "None-10684",
                     format!("types in {class} memory cannot be blocks, or have offsets or strides"),
                 );
             }
-            Some(true) => {}
-            _ if class == S::Workgroup && cx.is_block(data.id) => {}
-            _ => return Ok(()),
+        }
+        let is_block = cx.decorations(data.element).has(Decoration::Block)
+            || class == S::Uniform && cx.is_block(data.element);
+        if cx.is_vulkan() || is_block { self.check_data(cx, data, class) } else { Ok(()) }
+    }
+
+    /// For the type as which an untyped pointer is used. What a descriptor heap leads to has no known layout.
+    pub fn check_untyped(&mut self, cx: &Context<'_>, data: &Type, class: S) -> Check {
+        if cx.is_vulkan() && !cx.has(Capability::DescriptorHeapEXT) {
+            self.check_data(cx, data, class)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// For data that lies in the storage class. An array of blocks is one of resources, and has no layout itself.
+    fn check_data(&mut self, cx: &Context<'_>, data: &Type, class: S) -> Check {
+        let data = if cx.is_block(data.element) { cx.ty(data.element) } else { data };
+        let is_explicit = has_layout(cx, class).unwrap_or(class == S::Workgroup && cx.is_block(data.id));
+        if !is_explicit || data.holds(holds::UNKNOWN) {
+            return Ok(());
         }
         let allows = |relaxation| cx.rules.allows(relaxation);
         let packing = match class {
@@ -193,7 +209,7 @@ impl Layouts {
         };
         let alignment = self.alignment(cx, ty, placed.matrix, placed.packing);
         let size = self.extent(cx, element, placed.matrix).size;
-        if !cx.rules.allows(Relaxation::AnyLayout) {
+        if has_alignments(cx) {
             if !stride.is_multiple_of(alignment) {
                 return fail(format!(
                     "its stride, {stride}, must be a multiple of {alignment}{}",
@@ -230,7 +246,7 @@ impl Layouts {
         for (offset, at, ty, matrix) in members {
             let offset_in_slot = (placed.offset_in_slot + offset) % SLOT;
             pending.push(Placed { ty: ty.id, packing, offset_in_slot, matrix });
-            if cx.rules.allows(Relaxation::AnyLayout) {
+            if !has_alignments(cx) {
                 continue;
             }
             let (size, alignment) =
@@ -261,6 +277,11 @@ impl Layouts {
         }
         Ok(())
     }
+}
+
+/// Elsewhere any offsets and strides will do, as long as they are given.
+fn has_alignments(cx: &Context<'_>) -> bool {
+    cx.is_vulkan() && !cx.rules.allows(Relaxation::AnyLayout)
 }
 
 fn is_aggregate(ty: &Type) -> bool {

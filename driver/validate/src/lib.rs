@@ -22,6 +22,7 @@ mod declarations;
 mod entry_points;
 mod environment;
 mod fault;
+mod graphs;
 mod layout;
 mod limits;
 mod operands;

@@ -9,8 +9,10 @@ use std::collections::BTreeMap;
 pub enum Api {
     #[default]
     Universal,
+    /// With `takes_libraries` a module may declare `Linkage`.
     Vulkan {
         minor: u32,
+        takes_libraries: bool,
     },
     OpenGl,
     /// `version` is such as 12 for OpenCL 1.2.
@@ -104,8 +106,8 @@ impl Rules {
     pub(crate) fn allows(&self, relaxation: Relaxation) -> bool {
         self.is_relaxed(relaxation)
             || match (relaxation, self.api) {
-                (Relaxation::BlockLayout, Api::Vulkan { minor }) => minor >= 1,
-                (Relaxation::LocalSizeId, Api::Vulkan { minor }) => minor >= 3,
+                (Relaxation::BlockLayout, Api::Vulkan { minor, .. }) => minor >= 1,
+                (Relaxation::LocalSizeId, Api::Vulkan { minor, .. }) => minor >= 3,
                 (Relaxation::LogicalPointers | Relaxation::TextureOffsets, _) => {
                     self.is_relaxed(Relaxation::BeforeLegalisation)
                 }

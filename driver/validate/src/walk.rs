@@ -11,7 +11,7 @@ use crate::declarations::{constants, decorations, functions, types, variables};
 use crate::entry_points::{self, Reach};
 use crate::fault::{Blame, Check};
 use crate::layout::Layouts;
-use crate::{Rules, environment, limits};
+use crate::{Rules, environment, graphs, limits};
 
 pub(crate) struct Walk<'c, 'm> {
     pub cx: &'c Context<'m>,
@@ -54,6 +54,7 @@ pub(crate) fn check(module: &Module, rules: &Rules) -> Check {
         .chain(module.children(section::LOCATIONS))
         .try_for_each(|id| walk.visit(id))?;
     walk.flow.check(cx)?;
+    graphs::check(cx)?;
     entry_points::check(cx, &mut walk.reach)?;
     limits::check(cx)
 }

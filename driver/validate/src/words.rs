@@ -47,6 +47,8 @@ struct Scan {
     /// The first instruction of the latest section.
     opener: Option<(Section, Op)>,
     groups: FxHashSet<u32>,
+    /// What has been decorated as no group may be.
+    targets: FxHashSet<u32>,
     has_definition: bool,
     is_in_function: bool,
     is_in_block: bool,
@@ -88,7 +90,9 @@ impl Scan {
             }
             _ => {}
         }
-        if self.is_in_function || !op.is_known() {
+        // These must precede the decorations that name them, wherever that puts them.
+        let is_free = (Op::AliasDomainDeclINTEL..=Op::AliasScopeListDeclINTEL).contains(&op);
+        if self.is_in_function || !op.is_known() || is_free {
             return Ok(());
         }
         let section = Section::of(op);
@@ -102,14 +106,19 @@ impl Scan {
             _ => self.opener = Some((section, op)),
         }
         match (op, operands) {
-            (Op::DecorationGroup, &[group]) => _ = self.groups.insert(group),
-            (Op::GroupDecorate | Op::GroupMemberDecorate, [group, targets @ ..]) => {
-                require(self.groups.contains(group), "it applies something that is no decoration group")?;
-                let mut targets = targets.iter().step_by(if op == Op::GroupDecorate { 1 } else { 2 });
-                require(!targets.any(|id| self.groups.contains(id)), "its target may not be a group")?;
+            (Op::DecorationGroup, &[group]) => {
+                self.groups.insert(group);
+                require(
+                    !self.targets.contains(&group),
+                    "a group cannot have members, or decorations that take ids",
+                )?
             }
-            (Op::MemberDecorate | Op::MemberDecorateString | Op::DecorateId, [target, ..]) => {
-                require(!self.groups.contains(target), "its target may not be a group")?
+            (
+                Op::MemberDecorate | Op::MemberDecorateString | Op::DecorateId | Op::MemberName,
+                &[target, ..],
+            ) => {
+                require(!self.groups.contains(&target), "its target may not be a group")?;
+                self.targets.insert(target);
             }
             _ => {}
         }

@@ -76,7 +76,7 @@ fn check_chain(walk: &mut Walk<'_, '_>, inst: Inst<'_>) -> Check {
         is_unknown || is_of_blocks(declared) == is_of_blocks(data),
         "its base type must be an array of blocks just if its base is one",
     )?;
-    if class == S::UniformConstant { Ok(()) } else { walk.layouts.check_data(cx, data, class) }
+    walk.layouts.check_untyped(cx, data, class)
 }
 
 fn check_element(cx: &Context<'_>, base: &Type, data: &Type, element: Id, is_untyped: bool) -> Check {

@@ -12,7 +12,9 @@ use crate::fault::{Check, fail, require};
 pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
     match inst.op {
         Op::CompositeExtract | Op::CompositeInsert if inst.literals.is_empty() => fail("it needs an index"),
-        Op::CompositeConstruct if inst.args.len() < 2 && cx.module.op(inst.ty) == Op::TypeVector => {
+        Op::CompositeConstruct
+            if inst.args.len() < 2 && cx.module.op(inst.ty) == Op::TypeVector && cx.ty(inst.ty).lanes > 1 =>
+        {
             fail("a vector is constructed from at least two parts")
         }
         Op::CompositeConstructReplicateEXT => check_constituents(cx, inst),

@@ -1,8 +1,8 @@
 //! The sizes and uses of cooperative matrices and vectors.
 
 use spvforge_ir::grammar::{
-    Capability as C, CooperativeMatrixLayout, CooperativeMatrixReduce as Reduce, CooperativeMatrixUse as Use,
-    Op, OpClass, Operand, Operands, Scope, StorageClass as S, Types,
+    Capability as C, ComponentType, CooperativeMatrixLayout, CooperativeMatrixReduce as Reduce,
+    CooperativeMatrixUse as Use, Op, OpClass, Operand, Operands, Scope, StorageClass as S, Types,
 };
 use spvforge_ir::{Id, Inst};
 
@@ -82,17 +82,30 @@ pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             )
         }
         Op::CooperativeMatrixLoadKHR | Op::CooperativeMatrixStoreKHR => check_matrix_access(cx, inst),
-        Op::CooperativeVectorLoadNV | Op::CooperativeVectorStoreNV => {
-            let held = cx.pointee_of(inst.pointer());
+        Op::CooperativeVectorLoadNV
+        | Op::CooperativeVectorStoreNV
+        | Op::CooperativeVectorReduceSumAccumulateNV
+        | Op::CooperativeVectorOuterProductAccumulateNV => check_vector_memory(cx, inst.pointer()),
+        Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => {
+            let has = |ty: Id, count: Id| {
+                cx.integer(count).is_none_or(|count| cx.ty(ty).may_have_lanes(count as u32))
+            };
+            require(has(inst.ty, inst.m()), "its result must have M components")?;
+            let is_packed = cx.integer(inst.input_interpretation()).is_none_or(|how| {
+                matches!(
+                    ComponentType(how as u32),
+                    ComponentType::SignedInt8PackedNV | ComponentType::UnsignedInt8PackedNV
+                )
+            });
             require(
-                held.id.is_none() || held.is_array() && cx.without_array(held).is_of(kind::NUMBER),
-                "its pointer must point to an array of numbers",
-            )
+                is_packed || has(cx.module.ty(inst.input()), inst.k()),
+                "its input must have K components",
+            )?;
+            [Operand::Matrix, Operand::Bias]
+                .into_iter()
+                .filter_map(|name| inst.get(name))
+                .try_for_each(|pointer| check_vector_memory(cx, pointer))
         }
-        Op::CooperativeVectorMatrixMulNV | Op::CooperativeVectorMatrixMulAddNV => require(
-            cx.integer(inst.m()).is_none_or(|rows| cx.ty(inst.ty).may_have_lanes(rows as u32)),
-            "its result must have M components",
-        ),
         Op::TensorLayoutSetDimensionNV
         | Op::TensorLayoutSetStrideNV
         | Op::TensorLayoutSetBlockSizeNV
@@ -126,6 +139,14 @@ pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
         }
         _ => Ok(()),
     }
+}
+
+fn check_vector_memory(cx: &Context<'_>, pointer: Id) -> Check {
+    let held = cx.pointee_of(pointer);
+    require(
+        held.id.is_none() || held.is_array() && cx.without_array(held).is_of(kind::NUMBER),
+        "its pointer must point to an array of numbers",
+    )
 }
 
 fn check_elementwise(cx: &Context<'_>, inst: Inst<'_>, result: Inst<'_>) -> Check {

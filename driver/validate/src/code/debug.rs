@@ -1,6 +1,6 @@
 //! The instruction sets that only describe: debug information, and clspv's reflection.
 
-use spvforge_ir::grammar::{DebugOp as D, ExtSet, Op, Operands};
+use spvforge_ir::grammar::{DebugOp as D, ExtSet, Op, Operands, Quantifier};
 use spvforge_ir::{Id, Inst, section};
 
 use crate::context::{Context, kind};
@@ -23,6 +23,7 @@ enum Field {
     Scope,
     Record(&'static [D]),
     Made(&'static [Op]),
+    Or(&'static Field, &'static Field),
     /// Or `DebugInfoNone`.
     Maybe(&'static Field),
     /// Stands last, for all remaining operands.
@@ -33,6 +34,11 @@ const SOURCE: Field = Record(&[D::DebugSource]);
 const LOCAL: Field = Record(&[D::DebugLocalVariable]);
 const EXPRESSION: Field = Record(&[D::DebugExpression]);
 const INLINED_AT: Field = Record(&[D::DebugInlinedAt]);
+const TEMPLATE_PARAMETER: Field = Record(&[
+    D::DebugTypeTemplateParameter,
+    D::DebugTypeTemplateTemplateParameter,
+    D::DebugTypeTemplateParameterPack,
+]);
 const FUNCTION: Field = Made(&[Op::Function]);
 const MEMBERS: Field = Rest(&Record(&[
     D::DebugTypeMember,
@@ -52,12 +58,14 @@ fn debug_row(op: D, is_of_shaders: bool) -> &'static [Field] {
         D::DebugTypeVector => &[Record(&[D::DebugTypeBasic]), Word],
         D::DebugTypeMatrix => &[Record(&[D::DebugTypeVector]), Word],
         D::DebugTypedef => &[Text, Type, SOURCE, Word, Word, Scope],
-        D::DebugTypeFunction => &[Word, Any, Rest(&Maybe(&Type))],
+        D::DebugTypeFunction => &[Word, Or(&Made(&[Op::TypeVoid]), &Maybe(&Type)), Rest(&Maybe(&Type))],
         D::DebugTypeEnum => &[Text, Maybe(&Type), SOURCE, Word, Word, Scope, Size, Word],
         D::DebugTypeComposite => &[Text, Word, SOURCE, Word, Word, Scope, Text, Maybe(&Size), Word, MEMBERS],
         D::DebugTypeMember if is_of_shaders => &[Text, Type, SOURCE, Word, Word, Size, Size, Word],
         D::DebugTypeMember => &[Text, Type, SOURCE, Record(&[D::DebugTypeComposite]), Size, Size],
-        D::DebugTypeTemplate => &[Record(&[D::DebugTypeComposite, D::DebugFunction])],
+        D::DebugTypeTemplate => {
+            &[Record(&[D::DebugTypeComposite, D::DebugFunction]), Rest(&TEMPLATE_PARAMETER)]
+        }
         D::DebugTypeTemplateParameter => &[Text, Maybe(&Type), Any, SOURCE, Word, Word],
         D::DebugGlobalVariable => &[Text, Type, SOURCE, Word, Word, Scope, Text, Any, Word],
         D::DebugFunctionDeclaration => &[Text, Type, SOURCE, Word, Word, Scope, Text, Word],
@@ -116,13 +124,13 @@ pub(super) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>, set: ExtSet) -> Ch
             debug_row(D(known.number()), set == ExtSet::ShaderDebugInfo)
         }
         ExtSet::ClspvReflection => reflection_row(known.name()),
-        _ => {
-            return require(
-                set.is_non_semantic() || set == ExtSet::DebugInfo || cx.place(id) == 0,
-                "it must be inside a function",
-            );
-        }
+        _ => return Ok(()),
     };
+    let required = known
+        .operands()
+        .iter()
+        .filter(|operand| operand.quantifier == Quantifier::One && operand.kind.is_id());
+    require(inst.ext_operands().len() >= required.count(), "an operand is missing")?;
     require(cx.module.op(inst.ty) == Op::TypeVoid, "its type must be void")?;
     let is_literal = |field: &&Field| set == ExtSet::OpenClDebugInfo && matches!(field, Word | Rest(Word));
     let rest = row.last().filter(|field| matches!(field, Rest(_)));
@@ -193,6 +201,7 @@ fn fits(cx: &Context<'_>, set: ExtSet, id: Id, field: &Field) -> bool {
         Made(ops) => ops.contains(&inst.op),
         Maybe(field) => record == Some(D::DebugInfoNone) || fits(cx, set, id, field),
         Rest(field) => fits(cx, set, id, field),
+        Or(a, b) => fits(cx, set, id, a) || fits(cx, set, id, b),
     }
 }
 
@@ -210,5 +219,6 @@ fn describe(set: ExtSet, field: &Field) -> String {
         ),
         Made(ops) => format!("an {}", alternatives(*ops)),
         Maybe(field) | Rest(field) => describe(set, field),
+        Or(a, b) => format!("{} or {}", describe(set, a), describe(set, b)),
     }
 }

@@ -18,10 +18,19 @@ pub(super) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
         inst.op == Op::ExtInst || set.is_non_semantic(),
         "only a non-semantic instruction may refer ahead",
     )?;
+    // The reader hands out handles in the order of the file.
+    if inst.op == Op::ExtInstWithForwardRefsKHR && cx.module.clock() == 0 {
+        let is_ahead = |&operand: &Id| operand >= id;
+        require(operands.iter().any(is_ahead), "it must refer to something that comes later")?;
+    }
     let row = match set {
         ExtSet::Glsl => glsl(Glsl(number)),
         ExtSet::OpenCl => opencl(OpenCl(number)),
-        _ => return debug::check(cx, id, inst, set),
+        ExtSet::DebugInfo | ExtSet::Unknown => return Ok(()),
+        _ if set.is_non_semantic() || set == ExtSet::OpenClDebugInfo => {
+            return debug::check(cx, id, inst, set);
+        }
+        _ => None,
     };
     require(cx.place(id) == 0, "it must be inside a function")?;
     if let Some(&operand) = operands
@@ -31,7 +40,11 @@ pub(super) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
         return fail(format!("{} is no value", cx.name(operand)));
     }
     row.map_or(Ok(()), |row| row.check(cx, inst.ty, operands))?;
-    if set == ExtSet::Glsl { check_glsl(cx, inst, operands) } else { check_opencl(cx, inst, operands) }
+    match set {
+        ExtSet::Glsl => check_glsl(cx, inst, operands),
+        ExtSet::OpenCl => check_opencl(cx, inst, operands),
+        _ => Ok(()),
+    }
 }
 
 fn check_glsl(cx: &Context<'_>, inst: Inst<'_>, operands: &[Id]) -> Check {

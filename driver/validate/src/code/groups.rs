@@ -18,12 +18,16 @@ pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
     {
         ordering::check(cx, inst)?;
     }
-    if let Some(query) = inst.get(Operand::RayQuery).or(inst.get(Operand::HitObject)) {
-        let is_object = matches!(
-            cx.module.op(query),
-            Op::Variable | Op::FunctionParameter | Op::AccessChain | Op::InBoundsAccessChain
-        );
-        require(is_object, "it must be given a variable, a parameter or an element of one")?;
+    for object in [Operand::RayQuery, Operand::HitObject].into_iter().filter_map(|name| inst.get(name)) {
+        let is_declared =
+            matches!(cx.module.op(object), Op::Variable | Op::FunctionParameter | Op::AccessChain);
+        require(is_declared, "it must be given a variable, a parameter or an OpAccessChain")?;
+        let vendor = |op: Op| op.name().is_some_and(|name| name.ends_with("NV"));
+        let held = cx.pointee_of(object).op;
+        require(
+            held == Op::TypeRayQueryKHR || vendor(held) == vendor(inst.op),
+            "its hit object is of another extension",
+        )?;
     }
     require(
         inst.get(Operand::Hint).is_some() == inst.get(Operand::Bits).is_some(),
@@ -72,6 +76,7 @@ pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             _ => cx.need(&[C::DotProductFloat16AccFloat16VALVE], "a 16-bit float"),
         },
         Op::TensorReadARM | Op::TensorWriteARM | Op::TensorQuerySizeARM => check_tensor_access(cx, inst),
+
         op if op.class() == OpClass::Pipe => check_pipe(cx, inst),
         _ => cooperative::check(cx, inst),
     }

@@ -29,10 +29,6 @@ pub(super) fn check(
     )?;
     require((mask.0 & OFFSETS).count_ones() <= 1, "it may have only one kind of offset")?;
     require(!mask.contains(I::Lod | I::Grad), "it cannot have both Lod and Grad")?;
-    require(
-        access != Access::ExplicitLod || mask.0 & (I::Lod | I::Grad).0 != 0,
-        "it needs the operand Lod or Grad",
-    )?;
     check_sign(cx, mask, image, texel)?;
     for operand in bits(mask.0).map(I) {
         if !suits(cx, operand, mask, access) {
@@ -55,7 +51,7 @@ fn suits(cx: &Context<'_>, operand: I, mask: I, access: Access) -> bool {
         I::Lod => matches!(access, Access::ExplicitLod | Access::Fetch) || gathers_at_level,
         I::Grad => access == Access::ExplicitLod,
         I::ConstOffset => !cx.is_opencl(),
-        I::ConstOffsets | I::Offsets => access == Access::Gather,
+        I::ConstOffsets => access == Access::Gather,
         I::MinLod => access == Access::ImplicitLod || mask.contains(I::Grad),
         I::MakeTexelAvailable => access == Access::Write && mask.contains(I::NonPrivateTexel),
         I::MakeTexelVisible => access == Access::Read && mask.contains(I::NonPrivateTexel),
@@ -104,6 +100,7 @@ fn check_sign(cx: &Context<'_>, mask: I, image: Image<'_>, texel: &Type) -> Chec
         (_, true) => kind::UNSIGNED,
         _ => texel.kind,
     };
+
     let format = kind_of_format(image.0.image_format());
     cx.vulkan(
         format & kind::INT == 0 || format == sign,

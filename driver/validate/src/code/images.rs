@@ -4,7 +4,7 @@ use spvforge_ir::grammar::{Capability as C, Decoration, Dim, ImageFormat, Op, Op
 use spvforge_ir::{Id, Inst};
 
 use super::image_operands;
-use crate::context::{Context, Type, kind};
+use crate::context::{Context, Type, decorations_of, kind};
 use crate::fault::{Check, fail, require};
 use crate::signature::wants::{F32, I32};
 use crate::stages::{self, FRAGMENT};
@@ -79,6 +79,14 @@ fn access_of(op: Op) -> Option<(Access, bool)> {
 }
 
 pub(super) fn check(cx: &Context<'_>, inst: Inst<'_>) -> Check {
+    if inst.op == Op::ColorAttachmentReadEXT {
+        let Image(image) = Image::of_type(cx, cx.module.ty(inst.attachment()))?;
+        require(image.dim() == Dim::TileImageDataEXT, "its attachment must be tile image data")?;
+        return require(
+            cx.ty(inst.ty).scalar == image.sampled_type(),
+            "its texel must be made of its image's sampled type",
+        );
+    }
     let Some(operand) = inst.get(Operand::SampledImage).or(inst.get(Operand::Image)) else {
         return check_processing(cx, inst);
     };
@@ -343,7 +351,7 @@ fn check_processing(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             .into_iter()
             .chain(is_window.then_some((sampler, Decoration::BlockMatchSamplerQCOM)))
         {
-            if !source.is_some_and(|source| cx.decorations(source).has(wanted)) {
+            if !source.is_some_and(|source| decorations_of(cx.module, source).has(wanted)) {
                 return fail(format!("it must be given what is loaded from a variable decorated {wanted}"));
             }
         }

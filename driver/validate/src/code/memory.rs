@@ -1,7 +1,7 @@
 //! Loads, stores and copies, and their memory operands.
 
 use spvforge_ir::grammar::{
-    BuiltIn, Capability as C, Decoration, MemoryAccess as Access, Op, OperandKind, Operands,
+    AddressingModel, BuiltIn, Capability as C, Decoration, MemoryAccess as Access, Op, OperandKind, Operands,
     StorageClass as S,
 };
 use spvforge_ir::{Id, Inst};
@@ -35,6 +35,13 @@ pub(super) fn check(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>) -> Check {
             cooperative::check(cx, inst)?;
             check_operands(cx, id, inst.pointer(), Id::NONE, &Type::NONE)
         }
+        Op::BufferPointerEXT => {
+            let heap = cx.decorations(walk.roots.of(cx, inst.buffer())).built_in;
+            require(
+                heap == Some(BuiltIn::ResourceHeapEXT),
+                "its buffer must lie in the built-in ResourceHeapEXT",
+            )
+        }
         _ => chains::check(walk, inst),
     }
 }
@@ -44,8 +51,11 @@ pub(super) fn check(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>) -> Check {
 fn check_access(walk: &mut Walk<'_, '_>, pointer: Id, data: &Type, is_store: bool) -> Check<S> {
     let (cx, ty) = (walk.cx, walk.cx.type_of(pointer));
     let Some(class) = ty.class else { return fail("its pointer is no pointer") };
+    if cx.module.op(pointer) == Op::Undef {
+        require(cx.addressing != AddressingModel::Logical, "a logical pointer cannot be undefined")?;
+    }
     if ty.pointee.is_none() {
-        walk.layouts.check_data(cx, data, class)?;
+        walk.layouts.check_untyped(cx, data, class)?;
     } else if ty.pointee != data.id {
         let is_excused = cx.is_before_legalisation()
             || is_store
@@ -67,7 +77,7 @@ fn check_access(walk: &mut Walk<'_, '_>, pointer: Id, data: &Type, is_store: boo
 pub(super) fn check_load(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>) -> Check {
     let (cx, data) = (walk.cx, walk.cx.ty(inst.ty));
     let class = check_access(walk, inst.pointer(), data, false)?;
-    if class == S::Output && cx.is_vulkan() {
+    if class == S::Output {
         cx.forbid(stages::MESH_EXT, "MeshEXT-07107", "a mesh shader cannot read its outputs");
     } else if class == S::UniformConstant && cx.is_vulkan() && cx.has(C::DescriptorHeapEXT) {
         check_heap_load(cx, walk.roots.of(cx, inst.pointer()), data)?;
@@ -217,22 +227,17 @@ fn check_mask(
         );
         require(is_shareable || !is_shared, "NonPrivatePointer is only for memory that invocations share")?;
         if class == S::PhysicalStorageBuffer && !data.id.is_none() {
-            let vuid = |vuid| if cx.is_vulkan() { vuid } else { "" };
-            match alignment {
-                None => {
-                    return fail_as(
-                        vuid("PhysicalStorageBuffer64-04708"),
-                        "an access by address must say Aligned",
-                    );
-                }
-                Some(alignment) if alignment < data.widest_scalar / 8 => {
-                    return fail_as(
-                        vuid("PhysicalStorageBuffer64-06314"),
-                        "its alignment is less than its largest scalar",
-                    );
-                }
-                Some(_) => {}
-            }
+            cx.everywhere(
+                alignment.is_some(),
+                "PhysicalStorageBuffer64-04708",
+                "an access by address must say Aligned",
+            )?;
+            let is_enough = alignment >= Some(data.widest_scalar / 8);
+            cx.everywhere(
+                is_enough,
+                "PhysicalStorageBuffer64-06314",
+                "its alignment is less than its largest scalar",
+            )?;
         }
     }
     Ok(())

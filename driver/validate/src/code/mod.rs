@@ -49,6 +49,9 @@ pub(crate) fn check(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>) -> Check {
         OpClass::Conversion => conversions::check(cx, inst),
         OpClass::Composite => composites::check(cx, inst),
         OpClass::Memory => memory::check(walk, id, inst),
+        _ if matches!(inst.op, Op::CooperativeMatrixLoadNV | Op::CooperativeMatrixStoreNV) => {
+            memory::check(walk, id, inst)
+        }
         class => {
             stages::limit_instruction(cx, inst.op);
             match class {

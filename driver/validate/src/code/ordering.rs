@@ -74,7 +74,7 @@ pub(super) fn check_memory_scope(cx: &Context<'_>, id: Id) -> Check {
         }
         _ if !cx.is_vulkan() => {}
         Scope::CrossDevice => return fail_as("None-04638", "a memory scope cannot be CrossDevice"),
-        Scope::Subgroup if cx.rules.api == (Api::Vulkan { minor: 0 }) => {
+        Scope::Subgroup if matches!(cx.rules.api, Api::Vulkan { minor: 0, .. }) => {
             let has_subgroups =
                 cx.has(C::SubgroupBallotKHR) || cx.has(C::SubgroupVoteKHR) || cx.has(C::GroupNonUniform);
             return cx.vulkan(
@@ -106,47 +106,60 @@ fn check_semantics(cx: &Context<'_>, op: Op, scope: Id, id: Id) -> Check<Option<
         cx.need(&[C::VulkanMemoryModel], M(value & OF_VULKAN_MODEL))?;
     }
     let is_store = matches!(op, Op::AtomicStore | Op::AtomicFlagClear);
-    let universal = [
-        (
-            (value & ORDERS).count_ones() <= 1,
-            "MemorySemantics-10865",
-            "its semantics may have only one memory order",
-        ),
-        (!(is_store && has(ACQUIRES)), "MemorySemantics-10867", "a store cannot acquire"),
-        (!(op == Op::AtomicLoad && has(RELEASES)), "MemorySemantics-10868", "a load cannot release"),
-        (!has(M::MakeAvailable.0) || has(RELEASES), "MemorySemantics-10872", "MakeAvailable needs a release"),
-        (!has(M::MakeVisible.0) || has(ACQUIRES), "MemorySemantics-10873", "MakeVisible needs an acquire"),
-        (
-            !has(M::Volatile.0) || op.class() == OpClass::Atomic,
-            "MemorySemantics-10874",
-            "a barrier cannot be Volatile",
-        ),
-    ];
-    if let Some(&(_, vuid, rule)) = universal.iter().find(|row| !row.0) {
-        return fail_as(if cx.is_vulkan() { vuid } else { "" }, rule);
+    cx.everywhere(
+        (value & ORDERS).count_ones() <= 1,
+        "MemorySemantics-10865",
+        "its semantics may have only one memory order",
+    )?;
+    cx.everywhere(!(is_store && has(ACQUIRES)), "MemorySemantics-10867", "a store cannot acquire")?;
+    cx.everywhere(
+        !(op == Op::AtomicLoad && has(RELEASES)),
+        "MemorySemantics-10868",
+        "a load cannot release",
+    )?;
+    cx.everywhere(
+        !has(M::MakeAvailable.0) || has(RELEASES),
+        "MemorySemantics-10872",
+        "MakeAvailable needs a release",
+    )?;
+    cx.everywhere(
+        !has(M::MakeVisible.0) || has(ACQUIRES),
+        "MemorySemantics-10873",
+        "MakeVisible needs an acquire",
+    )?;
+    cx.everywhere(
+        !has(M::Volatile.0) || op.class() == OpClass::Atomic,
+        "MemorySemantics-10874",
+        "a barrier cannot be Volatile",
+    )?;
+    if cx.is_vulkan() || cx.memory_model == MemoryModel::Vulkan {
+        cx.everywhere(
+            !has(M::SequentiallyConsistent.0),
+            "MemorySemantics-10866",
+            "Vulkan lacks SequentiallyConsistent",
+        )?;
+        cx.everywhere(
+            op != Op::MemoryBarrier || has(ORDERS),
+            "MemorySemantics-10869",
+            "a memory barrier needs a memory order",
+        )?;
+        cx.everywhere(
+            !has(ORDERS) || has(VULKAN_MEMORY),
+            "MemorySemantics-10870",
+            "a memory order needs a kind of memory",
+        )?;
+        cx.everywhere(
+            has(ORDERS) || !has(VULKAN_MEMORY),
+            "MemorySemantics-10871",
+            "a kind of memory needs a memory order",
+        )?;
+        let is_private = cx.integer(scope) == Some(Scope::Invocation.0.into());
+        cx.everywhere(
+            !(is_private && has(ORDERS)),
+            "None-04641",
+            "the scope Invocation takes no memory order",
+        )?;
     }
-    cx.vulkan(
-        !has(M::SequentiallyConsistent.0),
-        "MemorySemantics-10866",
-        "Vulkan lacks SequentiallyConsistent",
-    )?;
-    cx.vulkan(
-        op != Op::MemoryBarrier || has(ORDERS),
-        "MemorySemantics-10869",
-        "a memory barrier needs a memory order",
-    )?;
-    cx.vulkan(
-        !has(ORDERS) || has(VULKAN_MEMORY),
-        "MemorySemantics-10870",
-        "a memory order needs a kind of memory",
-    )?;
-    cx.vulkan(
-        has(ORDERS) || !has(VULKAN_MEMORY),
-        "MemorySemantics-10871",
-        "a kind of memory needs a memory order",
-    )?;
-    let is_private = cx.integer(scope) == Some(Scope::Invocation.0.into());
-    cx.vulkan(!(is_private && has(ORDERS)), "None-04641", "the scope Invocation takes no memory order")?;
     Ok(Some(value))
 }
 

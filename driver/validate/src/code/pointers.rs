@@ -1,11 +1,13 @@
 //! Logical pointers: which instructions may take and make them, and what variable pointers may point to.
 
 use rustc_hash::FxHashMap;
-use spvforge_ir::grammar::{Address, Capability as C, Op, OpClass, Operands, StorageClass as S, Types};
+use spvforge_ir::grammar::{
+    Address, Capability as C, Op, OpClass, Operand, Operands, StorageClass as S, Types,
+};
 use spvforge_ir::{Id, Inst};
 
 use crate::Relaxation;
-use crate::context::{Context, holds};
+use crate::context::{Context, Type, holds};
 use crate::fault::{Blame, Check, fail, require};
 use crate::walk::Walk;
 
@@ -40,11 +42,29 @@ pub(super) fn check_operand(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>, at:
         }
         Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => need_variable_pointers(cx, class),
         Op::FunctionCall => check_argument(cx, pointer, class),
-        op => require(
-            op != Op::InBoundsPtrAccessChain
-                && !matches!(op.class(), OpClass::Composite | OpClass::Conversion),
-            "it cannot take a logical pointer",
-        ),
+        op => require(takes_pointers(inst, op), "it cannot take a logical pointer"),
+    }
+}
+
+fn takes_pointers(inst: Inst<'_>, op: Op) -> bool {
+    let names = [
+        Operand::Pointer,
+        Operand::RayQuery,
+        Operand::HitObject,
+        Operand::Payload,
+        Operand::PayloadArray,
+        Operand::CallableData,
+    ];
+    match op.class() {
+        OpClass::Memory => op != Op::InBoundsPtrAccessChain,
+        OpClass::Extension | OpClass::Graph | OpClass::Exclude => true,
+        OpClass::Conversion => false,
+        _ => {
+            names.into_iter().any(|name| inst.get(name).is_some())
+                || inst.get(Operand::MatrixOffset).is_some()
+                || op == Op::ImageTexelPointer
+                || op.name().is_some_and(|name| name.ends_with("INTEL"))
+        }
     }
 }
 
@@ -149,7 +169,14 @@ impl Flow {
         for &source in &self.sources {
             let (op, pointee) = (cx.module.op(source), cx.pointee_of(source));
             let rule = "a variable pointer cannot point to an array of blocks";
-            require(!(pointee.is_array() && cx.is_block(pointee.element)), rule).at(source)?;
+            let is_of_blocks = |ty: &Type| ty.is_array() && cx.is_block(ty.element);
+            let mut chosen = cx
+                .module
+                .args(source)
+                .iter()
+                .filter(|&&id| matches!(op, Op::Select | Op::Phi) && cx.is_variable(id));
+            require(!is_of_blocks(pointee) && !chosen.any(|&id| is_of_blocks(cx.data_type(id))), rule)
+                .at(source)?;
             require(!pointee.holds(holds::MATRIX) && !origin(source).is_in_matrix, NO_MATRIX).at(source)?;
             require(
                 !(matches!(op, Op::Select | Op::Phi) && origin(source).has_several_variables)

@@ -41,7 +41,7 @@ fn check_not_a_value(cx: &Context<'_>, inst: Inst<'_>, at: usize, op: Op) -> Che
         Op::FunctionCall => at == 0,
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR | Op::Function => true,
         Op::SpecConstantOp => at == 0 || op == Op::Function,
-        Op::UntypedArrayLengthKHR => at == 0,
+        Op::UntypedArrayLengthKHR | Op::SizeOf => at == 0,
         _ if op.is_type() => {
             use self::Operand::*;
             let names =
@@ -76,14 +76,18 @@ fn check_watched(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>, at: usize, ty:
         "it does not take BFloat16 or 8-bit floats",
     )?;
     match cx.module.op(operand) {
-        _ if ty.op == Op::TypeVoid => require(is_annotation, "an operand is void"),
+        _ if ty.op == Op::TypeVoid => {
+            require(is_annotation || inst.op == Op::AsmCallINTEL, "an operand is void")
+        }
         Op::SampledImage => {
             require(
                 cx.module.parent(operand) == cx.module.parent(id),
                 "an OpSampledImage must be in its user's block",
             )?;
             require(
-                !matches!(inst.op, Op::Phi | Op::Select | Op::FunctionCall | Op::ReturnValue | Op::Store)
+                inst.op.class() == OpClass::Image
+                    || is_annotation
+                    || matches!(inst.op, Op::CopyObject | Op::ConvertSampledImageToUNV)
                     || inst.op == Op::Store && cx.has(Capability::BindlessTextureNV)
                     || cx.is_before_legalisation(),
                 "only image instructions may take the result of an OpSampledImage",

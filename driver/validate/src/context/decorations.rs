@@ -1,6 +1,6 @@
 //! The decorations of one target or member, in a form that is quick to ask.
 
-use spvforge_ir::grammar::{BuiltIn, Decoration, Op, Operands};
+use spvforge_ir::grammar::{BuiltIn, Decoration, LinkageType, Op, Operands};
 use spvforge_ir::{Id, Inst, Module};
 
 /// The core decorations are below this, and are their own bits.
@@ -33,6 +33,7 @@ pub(crate) struct Decorations {
     pub matrix_stride: u32,
     pub component: u32,
     pub index: u32,
+    pub stream: u32,
     pub is_imported: bool,
 }
 
@@ -64,8 +65,13 @@ impl Decorations {
         decorations.iter().any(|&decoration| self.has(decoration))
     }
 
-    pub fn repeats(&self, decoration: Decoration) -> bool {
-        self.repeated & bit(decoration) != 0
+    /// One that it has twice, of those that may come only once.
+    pub fn repeated(&self) -> Option<Decoration> {
+        use Decoration as D;
+        let may_repeat = [D::FuncParamAttr, D::UniformId, D::AlignmentId, D::MaxByteOffsetId];
+        let repeated = may_repeat.iter().fold(self.repeated, |rest, &decoration| rest & !bit(decoration));
+        let at = (repeated != 0).then(|| repeated.trailing_zeros())?;
+        Some(at.checked_sub(CORE_LIMIT).map_or(D(at), |at| TRACKED[at as usize]))
     }
 
     fn add(&mut self, decoration: Decoration, parameters: &[u32]) {
@@ -80,9 +86,8 @@ impl Decorations {
             Decoration::MatrixStride => self.matrix_stride = value,
             Decoration::Component => self.component = value,
             Decoration::Index => self.index = value,
-            Decoration::LinkageAttributes => {
-                self.is_imported = value == spvforge_ir::grammar::LinkageType::Import.0
-            }
+            Decoration::Stream => self.stream = value,
+            Decoration::LinkageAttributes => self.is_imported = value == LinkageType::Import.0,
             _ => {}
         }
     }

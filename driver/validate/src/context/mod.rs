@@ -206,6 +206,12 @@ impl<'m> Context<'m> {
         if holds || !self.is_vulkan() { Ok(()) } else { fail_as(vuid, rule) }
     }
 
+    /// A rule of SPIR-V for which Vulkan has a name.
+    #[inline]
+    pub fn everywhere(&self, holds: bool, vuid: &'static str, rule: &'static str) -> Check {
+        if holds { Ok(()) } else { fail_as(if self.is_vulkan() { vuid } else { "" }, rule) }
+    }
+
     /// Whether pointers of the class have no address.
     pub fn is_logical(&self, class: StorageClass) -> bool {
         matches!(self.addressing, AddressingModel::Logical | AddressingModel::PhysicalStorageBuffer64)

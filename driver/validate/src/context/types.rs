@@ -26,8 +26,7 @@ pub(crate) mod holds {
     pub const FLOAT16: u32 = 1 << 3;
     pub const BFLOAT: u32 = 1 << 4;
     pub const FLOAT8: u32 = 1 << 5;
-    /// An integer, or a float of 64 bits.
-    pub const UNINTERPOLATED: u32 = 1 << 6;
+    pub const LONG_VECTOR: u32 = 1 << 6;
     pub const MATRIX: u32 = 1 << 7;
     pub const RUNTIME_ARRAY: u32 = 1 << 8;
     pub const COOPERATIVE_MATRIX: u32 = 1 << 9;
@@ -48,6 +47,8 @@ pub(crate) mod holds {
     pub const NO_NULL: u32 = 1 << 22;
     /// What the grammar lacks, or a struct that goes on in another instruction.
     pub const UNKNOWN: u32 = 1 << 23;
+    pub const SAMPLED_IMAGE: u32 = 1 << 24;
+    pub const INVARIANT: u32 = 1 << 25;
 }
 
 #[derive(Clone, Copy)]
@@ -164,11 +165,10 @@ impl Type {
             }
             Op::TypeStruct => Self::structure(cx, plain),
             Op::TypePointer | Op::TypeUntypedPointerKHR => Self::pointer(cx, id),
-            Op::TypeImage
-            | Op::TypeSampler
-            | Op::TypeSampledImage
-            | Op::TypeAccelerationStructureKHR
-            | Op::TypeBufferEXT => with(holds::DESCRIPTOR | holds::NO_NULL),
+            Op::TypeSampledImage => with(holds::DESCRIPTOR | holds::SAMPLED_IMAGE | holds::NO_NULL),
+            Op::TypeImage | Op::TypeSampler | Op::TypeAccelerationStructureKHR | Op::TypeBufferEXT => {
+                with(holds::DESCRIPTOR | holds::NO_NULL)
+            }
             Op::TypeTensorARM if inst.shape().is_some() => with(holds::DESCRIPTOR),
             Op::TypeTensorARM => with(holds::DESCRIPTOR | holds::NO_NULL),
             Op::TypeEvent | Op::TypeDeviceEvent | Op::TypeReserveId | Op::TypeQueue => with(holds::OPAQUE),
@@ -182,6 +182,9 @@ impl Type {
             Op::TypeVoid | Op::TypeFunction => with(holds::NO_NULL),
             _ => plain,
         };
+        if ty.is_vector() && ty.lanes > 4 {
+            ty.holds |= holds::LONG_VECTOR;
+        }
         if ty.is_vector() && ty.width == 64 && ty.lanes > 2 {
             ty.locations = 2;
         } else if matches!(ty.op, Op::TypeMatrix | Op::TypeArray) {
@@ -224,10 +227,9 @@ impl Type {
             (kind::BFLOAT, _) => holds::BFLOAT,
             (kind::FLOAT8, _) => holds::FLOAT8,
             (kind::IEEE, 16) => holds::FLOAT16,
-            (kind::IEEE, 32) => 0,
-            (_, 8) => holds::INT8 | holds::UNINTERPOLATED,
-            (_, 16) => holds::INT16 | holds::UNINTERPOLATED,
-            _ => holds::UNINTERPOLATED,
+            (_, 8) => holds::INT8,
+            (_, 16) => holds::INT16,
+            _ => 0,
         };
         Self { kind, width, scalar: plain.id, lanes: 1, holds, widest_scalar: width, locations: 1, ..plain }
     }
@@ -238,6 +240,7 @@ impl Type {
         for (&member, (_, decorations)) in cx.module.args(plain.id).iter().zip(cx.members(plain.id)) {
             let more = when(decorations.built_in.is_some(), holds::BUILT_IN)
                 | when(decorations.location.is_some(), holds::MEMBER_LOCATION)
+                | when(decorations.has(Decoration::Invariant), holds::INVARIANT)
                 | when(decorations.has_any(&[Decoration::Offset, Decoration::MatrixStride]), holds::LAYOUT);
             ty = ty.containing(&Self::part(cx, member), more);
         }

@@ -58,8 +58,9 @@ pub(crate) fn check(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>) -> Check {
                 .part_count(ty.id)
                 .map(|count| count.saturating_mul(element.width.into()).div_ceil(32));
             let given = inst.data().len() as u64;
+            let may_differ = inst.op == Op::SpecConstantDataKHR;
             require(
-                given > 0 && words.is_none_or(|words| words == given),
+                given > 0 && (may_differ || words.is_none_or(|words| words == given)),
                 "its data must be as long as its array",
             )
         }
@@ -71,6 +72,13 @@ fn check_operands_are_constant(cx: &Context<'_>, inst: Inst<'_>) -> Check {
     let is_fixed = |&id: &Id| cx.is_constant(id) || matches!(cx.module.op(id), Op::Undef | Op::PoisonKHR);
     // Kernels put the addresses of globals into initializers.
     let is_address = |&id: &Id| cx.has(C::Kernel) && cx.is_variable(id);
+    let is_specializable =
+        |&id: &Id| cx.module.op(id).name().is_some_and(|name| name.starts_with("SpecConstant"));
+    let is_plain = matches!(inst.op, Op::ConstantComposite | Op::ConstantCompositeReplicateEXT);
+    require(
+        !is_plain || !inst.args.iter().any(is_specializable),
+        "only a specialization constant may be made of others",
+    )?;
     require(
         inst.args.iter().all(|id| is_fixed(id) || is_address(id)),
         "its parts must be constants or undefined",

@@ -7,7 +7,7 @@ use spvforge_ir::grammar::{
 };
 
 use crate::code::check_execution_scope;
-use crate::context::{Context, Decorations, decoration_of, decorations_of, kind};
+use crate::context::{Context, Decorations, decoration_of, decorations_of, holds, kind};
 use crate::entry_points::built_ins;
 use crate::fault::{Blame, Check, fail, fail_as, require};
 use crate::stages;
@@ -27,13 +27,13 @@ enum Target {
 }
 
 /// What it may be put on, and whether on a member too.
-fn target_of(decoration: D) -> (Target, bool) {
+fn target_of(decoration: D, is_vulkan: bool) -> (Target, bool) {
     match decoration {
         D::SpecId => (Target::SpecializedScalar, false),
         D::Block | D::BufferBlock | D::GLSLShared | D::GLSLPacked | D::CPacked => (Target::Struct, false),
         D::ArrayStride => (Target::ArrayOrPointer, false),
         D::ArrayStrideIdEXT => (Target::Array, false),
-        D::RowMajor | D::ColMajor | D::MatrixStride | D::OffsetIdEXT => (Target::Member, true),
+        D::RowMajor | D::ColMajor | D::MatrixStride => (Target::Member, true),
         D::NoPerspective | D::Flat | D::Patch | D::Centroid | D::Sample | D::Restrict => {
             (Target::Object, true)
         }
@@ -41,6 +41,7 @@ fn target_of(decoration: D) -> (Target, bool) {
         D::XfbBuffer | D::XfbStride | D::Component | D::Stream | D::PerPrimitiveEXT => (Target::Object, true),
         D::Aliased | D::RestrictPointer | D::AliasedPointer => (Target::Object, false),
         D::Invariant | D::Location => (Target::Variable, true),
+        D::PerVertexKHR if is_vulkan => (Target::Variable, true),
         D::Constant | D::Index | D::Binding | D::DescriptorSet | D::InputAttachmentIndex => {
             (Target::Variable, false)
         }
@@ -66,24 +67,17 @@ const RIVALS: [[D; 2]; 7] = [
     [D::ArrayStride, D::ArrayStrideIdEXT],
     [D::FPFastMathMode, D::NoContraction],
 ];
-const SINGULAR: [D; 10] = [
-    D::ArrayStride,
-    D::ArrayStrideIdEXT,
-    D::MatrixStride,
-    D::Offset,
-    D::OffsetIdEXT,
-    D::RowMajor,
-    D::ColMajor,
-    D::Location,
-    D::Component,
-    D::BuiltIn,
-];
 
 pub(crate) fn check(cx: &Context<'_>, target: Id) -> Check {
     let mut count = 0;
     for note in cx.module.notes_newest_first(target) {
         let Some((member, decoration, parameters)) = decoration_of(cx.module.inst(note)) else { continue };
         let decorated = Decorated { cx, note, target, member, decoration };
+        // Old front ends give one group to targets of all kinds, and spirv-val lets them.
+        if cx.module.clock() == 0 && cx.module.word_offset(note).is_none() {
+            decorated.check_meaning(parameters).at(note)?;
+            continue;
+        }
         decorated.check_place().and_then(|()| decorated.check_meaning(parameters)).at(note)?;
         count += 1;
     }
@@ -98,7 +92,7 @@ fn check_company(decorations: &Decorations) -> Check {
     if let Some([a, b]) = RIVALS.iter().find(|pair| pair.iter().all(|&one| decorations.has(one))) {
         return fail(format!("nothing can be both {a} and {b}"));
     }
-    match SINGULAR.iter().find(|&&decoration| decorations.repeats(decoration)) {
+    match decorations.repeated() {
         Some(decoration) => fail(format!("nothing can be decorated {decoration} twice")),
         None => Ok(()),
     }
@@ -122,7 +116,7 @@ impl Decorated<'_, '_> {
                 == matches!(note.op, Op::DecorateId | Op::MemberDecorateIdEXT),
             "OpDecorateId is for just those decorations that take ids",
         )?;
-        let (wanted, suits_members) = target_of(decoration);
+        let (wanted, suits_members) = target_of(decoration, cx.is_vulkan());
         if let Some(member) = self.member {
             require(
                 op == Op::TypeStruct && (member as usize) < cx.module.args(target).len(),
@@ -198,6 +192,7 @@ impl Decorated<'_, '_> {
     fn check_meaning(&self, parameters: &[u32]) -> Check {
         let Self { cx, target, .. } = *self;
         let (inst, value) = (cx.module.inst(target), parameters.first().copied().unwrap_or(0));
+
         for &id in cx.module.args(self.note).iter().filter(|_| cx.place(target) != 0) {
             require(cx.place(id) < cx.place(target), "its operands must be declared before its target")?;
         }
@@ -210,8 +205,8 @@ impl Decorated<'_, '_> {
                 "the Vulkan memory model says this at each access instead",
             ),
             D::BuiltIn => built_ins::check_declaration(cx, target, self.member, BuiltIn(value)),
-            D::Component if cx.is_vulkan() => self.check_component(value),
-            D::NonWritable if self.member.is_none() => self.check_non_writable(),
+            D::Component => self.check_component(value),
+            D::NonWritable | D::NonReadable if self.member.is_none() => self.check_is_resource(),
             D::Uniform | D::UniformId => {
                 require(
                     !matches!(cx.type_of(target).op, Op::Nop | Op::TypeVoid),
@@ -236,7 +231,7 @@ impl Decorated<'_, '_> {
                 let converts_float =
                     || is_float(inst.ty) || inst.args.iter().any(|&arg| is_float(cx.module.ty(arg)));
                 require(
-                    inst.op.class() != OpClass::Conversion || converts_float(),
+                    inst.op.class() == OpClass::Conversion && converts_float(),
                     "it is only for a conversion of floats",
                 )?;
                 let is_directed = matches!(FPRoundingMode(value), FPRoundingMode::RTP | FPRoundingMode::RTN);
@@ -251,10 +246,15 @@ impl Decorated<'_, '_> {
                 }
                 check_fast_math(FPFastMathMode(value))
             }
+            D::OffsetIdEXT if self.member.is_none() => Ok(()),
             D::ArrayStrideIdEXT | D::OffsetIdEXT => cx.module.args(self.note).iter().try_for_each(|&size| {
                 require(
                     cx.is_constant(size) && cx.type_of(size).is_int32(),
                     "it must be a 32-bit integer constant",
+                )?;
+                require(
+                    cx.ty(target).holds(holds::DESCRIPTOR),
+                    "it is only for types that hold descriptors",
                 )?;
                 require(self.member.is_some() || cx.integer(size) != Some(0), "a stride cannot be zero")
             }),
@@ -264,11 +264,15 @@ impl Decorated<'_, '_> {
 
     fn check_component(&self, first: u32) -> Check {
         let cx = self.cx;
-        let ty = match self.member {
-            Some(member) => cx.ty(cx.module.args(self.target)[member as usize]),
-            None => cx.data_type(self.target),
+        let ty = match (self.member, cx.type_of(self.target).class) {
+            (Some(member), _) => cx.member(self.target, member).0,
+            (_, Some(S::Input | S::Output)) => cx.data_type(self.target),
+            _ => return require(!cx.is_variable(self.target), "it is only for inputs and outputs"),
         };
         let ty = cx.ty(ty.element);
+        if !cx.is_vulkan() {
+            return Ok(());
+        }
         cx.vulkan(
             ty.is_of(kind::NUMBER),
             "Component-10583",
@@ -283,14 +287,18 @@ impl Decorated<'_, '_> {
         cx.vulkan(first + 2 * ty.lanes <= 4, "Component-04922", "the vector runs past component 3")
     }
 
-    fn check_non_writable(&self) -> Check {
+    fn check_is_resource(&self) -> Check {
         let (cx, class) = (self.cx, self.cx.type_of(self.target).class);
         let held = cx.module.inst(cx.without_array(cx.data_type(self.target)).id);
         let may_be = match class {
             _ if !cx.is_variable(self.target) && cx.module.op(self.target) != Op::FunctionParameter => true,
-            Some(S::Function | S::Private) if cx.is_variable(self.target) && !cx.is_before(4) => true,
+            Some(S::Function | S::Private)
+                if self.decoration == D::NonWritable && cx.is_variable(self.target) && !cx.is_before(4) =>
+            {
+                true
+            }
             Some(S::Uniform | S::StorageBuffer) => {
-                held.op == Op::TypeStruct || cx.type_of(self.target).pointee.is_none()
+                cx.is_block(cx.data_type(self.target).element) || cx.type_of(self.target).pointee.is_none()
             }
             _ => {
                 held.op == Op::TypeImage && held.sampled() == 2
@@ -300,7 +308,7 @@ impl Decorated<'_, '_> {
         };
         require(
             may_be,
-            "it is only for storage images and buffers, and from SPIR-V 1.4 on for private variables",
+            "it is only for storage images and buffers, and NonWritable from SPIR-V 1.4 on for private variables",
         )
     }
 }

@@ -8,6 +8,7 @@ use spvforge_ir::grammar::{
 use spvforge_ir::{Id, Inst};
 
 use super::image_types;
+use crate::code::scope_of_matrix;
 use crate::context::{Context, holds, kind};
 use crate::fault::{Check, fail, require};
 
@@ -30,10 +31,16 @@ pub(crate) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
         Op::TypeMatrix => require(cx.ty(inst.column_type()).is_vector(), "its columns must be vectors"),
         Op::TypeArray | Op::TypeRuntimeArray => check_array(cx, id, inst),
         Op::TypeStruct => check_struct(cx, id),
-        Op::TypeFunction => require(
-            inst.parameter_types().iter().all(|&ty| cx.module.op(ty) != Op::TypeVoid),
-            "a parameter cannot be void",
-        ),
+        Op::TypeFunction => {
+            require(
+                inst.args.iter().all(|&ty| cx.module.op(ty) != Op::TypeFunction),
+                "a function is no value",
+            )?;
+            require(
+                inst.parameter_types().iter().all(|&ty| cx.module.op(ty) != Op::TypeVoid),
+                "a parameter cannot be void",
+            )
+        }
         Op::TypePointer | Op::TypeUntypedPointerKHR => check_pointer(cx, inst),
         Op::TypeForwardPointer => check_forward_pointer(cx, inst),
         Op::TypeImage => image_types::check_image(cx, inst),
@@ -93,16 +100,18 @@ fn check_integer(cx: &Context<'_>, inst: Inst<'_>) -> Check {
         32 => {}
         8 if is_stored(&STORAGE_8) => {}
         16 if is_stored(&STORAGE_16) || cx.has_extension("SPV_AMD_gpu_shader_int16") => {}
-        _ if cx.has(C::ArbitraryPrecisionIntegersALTERA) => {}
-        4 => cx.need(&[C::Int4TypeINTEL], "a 4-bit integer")?,
+
         8 => cx.need(&[C::Int8], "an 8-bit integer")?,
         16 => cx.need(&[C::Int16], "a 16-bit integer")?,
         64 => cx.need(&[C::Int64], "a 64-bit integer")?,
+        _ if cx.has(C::ArbitraryPrecisionIntegersALTERA) => {}
+        4 => cx.need(&[C::Int4TypeINTEL], "a 4-bit integer")?,
         _ => return fail("an integer has 8, 16, 32 or 64 bits"),
     }
     require(inst.signedness() <= 1, "its signedness must be 0 or 1")?;
+    // Front ends rely on spirv-val, which lets other widths pass.
     require(
-        inst.signedness() == 0 || !cx.has(C::Kernel),
+        inst.signedness() == 0 || inst.width() != 32 || !cx.has(C::Kernel),
         "with the capability Kernel its signedness must be 0",
     )
 }
@@ -140,7 +149,7 @@ fn check_vector(cx: &Context<'_>, inst: Inst<'_>) -> Check {
     }
     match inst.component_count() {
         2..=4 => Ok(()),
-        1 => cx.need(&[C::VectorAnyINTEL], "a vector of one component"),
+        1 => cx.need(&[C::LongVectorEXT, C::VectorAnyINTEL], "a vector of one component"),
         _ => {
             cx.need(&[C::Vector16, C::LongVectorEXT, C::VectorAnyINTEL], "a vector of more than 4 components")
         }
@@ -187,7 +196,8 @@ fn check_struct(cx: &Context<'_>, id: Id) -> Check {
     }
     require(built_ins == 0 || built_ins == count, "if one member is a built-in, all must be")?;
     let (ty, has_heaps) = (cx.ty(id), cx.has(C::DescriptorHeapEXT));
-    let has_forbidden_descriptor = ty.holds(holds::DESCRIPTOR) && !has_heaps && !cx.has(C::BindlessTextureNV);
+    let has_forbidden_descriptor = ty.holds(if has_heaps { holds::SAMPLED_IMAGE } else { holds::DESCRIPTOR })
+        && !cx.has(C::BindlessTextureNV);
     cx.vulkan(
         !(ty.holds(holds::OPAQUE) || has_forbidden_descriptor) || cx.is_before_legalisation(),
         if has_heaps { "DescriptorHeapEXT-11482" } else { "None-04667" },
@@ -202,6 +212,9 @@ fn has_built_ins(cx: &Context<'_>, ty: Id) -> bool {
 fn check_pointer(cx: &Context<'_>, inst: Inst<'_>) -> Check {
     use StorageClass as S;
     let class = inst.storage_class();
+    if inst.op == Op::TypePointer && cx.module.op(inst.pointee_type()) == Op::TypeFunction {
+        cx.need(&[C::FunctionPointersINTEL], "a pointer to a function")?;
+    }
     let is_foreign = matches!(class, S::CrossWorkgroup | S::Generic | S::AtomicCounter | S::CodeSectionINTEL);
     cx.vulkan(!is_foreign, "None-04643", "Vulkan lacks this storage class")?;
     if inst.op == Op::TypePointer || !cx.is_vulkan() {
@@ -247,11 +260,9 @@ fn check_cooperative_matrix(cx: &Context<'_>, inst: Inst<'_>) -> Check {
         inst.args[1..].iter().all(is_integer),
         "its scope, rows, columns and use must be integer constants",
     )?;
-    if inst.op == Op::TypeCooperativeMatrixNV {
-        return Ok(());
-    }
-    let scope = cx.integer(inst.scope()).map(|scope| Scope(scope as u32));
-    cx.vulkan(
+
+    let scope = cx.integer(scope_of_matrix(inst)).map(|scope| Scope(scope as u32));
+    cx.everywhere(
         matches!(scope, None | Some(Scope::Workgroup | Scope::Subgroup)),
         "Scope-12243",
         "its scope must be Workgroup or Subgroup",
@@ -262,7 +273,9 @@ fn check_cooperative_matrix(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             .any(|&mode| cx.entry_points.mode(entry, mode).is_some())
     };
     require(
-        scope != Some(Scope::Workgroup) || cx.entry_points.functions().all(has_size),
+        scope != Some(Scope::Workgroup)
+            || inst.op == Op::TypeCooperativeMatrixNV
+            || cx.entry_points.functions().all(has_size),
         "a matrix of Workgroup scope needs the execution mode LocalSize or LocalSizeId",
     )
 }

@@ -5,7 +5,7 @@ use spvforge_ir::{Id, Inst, section};
 
 use crate::Relaxation;
 use crate::context::{Context, Decorations, Type, holds};
-use crate::fault::{Check, fail, fail_as, require};
+use crate::fault::{Check, fail, require};
 
 const RUNTIME_ARRAYS: &str = "OpTypeRuntimeArray-04680";
 
@@ -41,7 +41,7 @@ pub(crate) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
         require(inst.args.is_empty(), "its data type is no type")?;
         return variable.check_without_type();
     }
-    if data.holds & !(holds::UNINTERPOLATED | holds::MATRIX) != 0 {
+    if data.holds & !holds::MATRIX != 0 {
         variable.check_bools()?;
         variable.check_pointers()?;
         variable.check_narrow_numbers()?;
@@ -73,8 +73,7 @@ impl Variable<'_, '_> {
         require(cx.module.ty(value) == self.data.id, "its initializer has the wrong type")?;
         require(!self.decorations.is_imported, "an imported variable cannot have an initializer")?;
         require(
-            !matches!(self.class, S::Input | S::PushConstant | S::TaskPayloadWorkgroupEXT)
-                && !(S::CallableDataKHR..=S::IncomingRayPayloadKHR).contains(&self.class),
+            !matches!(self.class, S::Input | S::PushConstant | S::TaskPayloadWorkgroupEXT),
             "a variable of this storage class cannot have an initializer",
         )?;
         if self.class == S::Workgroup {
@@ -110,9 +109,9 @@ impl Variable<'_, '_> {
         let is_built_in = self.decorations.built_in.is_some() || self.data.holds(holds::BUILT_IN);
         match self.class {
             _ if !self.data.holds(holds::BOOL) || self.is_private() => Ok(()),
-            S::Input | S::Output if is_built_in => Ok(()),
-            S::Input | S::Output => fail_as(
-                if self.cx.is_vulkan() { "Input-07290" } else { "" },
+            S::Input | S::Output => self.cx.everywhere(
+                is_built_in,
+                "Input-07290",
                 "only a built-in input or output may hold a bool",
             ),
             S::Uniform
@@ -149,6 +148,11 @@ impl Variable<'_, '_> {
     fn check_narrow_numbers(&self) -> Check {
         let cx = self.cx;
         if matches!(self.class, S::Input | S::Output) {
+            cx.vulkan(
+                !self.data.holds(holds::LONG_VECTOR),
+                "",
+                "an input or output cannot hold a vector of more than 4 components",
+            )?;
             cx.vulkan(
                 !self.data.holds(holds::BFLOAT),
                 "OpTypeFloat-10370",
@@ -217,6 +221,24 @@ impl Variable<'_, '_> {
     fn check_resource(&self) -> Check {
         let (cx, resource) = (self.cx, self.resource);
         let is_block = cx.decorations(resource.id).has(Decoration::Block);
+        if matches!(self.class, S::Uniform | S::StorageBuffer | S::UniformConstant) && !self.is_heap() {
+            let is_bound =
+                self.decorations.has(Decoration::DescriptorSet) && self.decorations.has(Decoration::Binding);
+            cx.vulkan(
+                is_bound || cx.is_before_legalisation(),
+                "UniformConstant-06677",
+                "a resource needs a DescriptorSet and a Binding",
+            )?;
+        }
+        if !matches!(self.class, S::Input | S::Output) {
+            let is_invariant = self.data.holds(holds::INVARIANT)
+                && cx.members(self.data.id).any(|(_, it)| it.has(Decoration::Invariant));
+            cx.vulkan(
+                !is_invariant,
+                "Invariant-04677",
+                "only the members of inputs and outputs may be Invariant",
+            )?;
+        }
         match self.class {
             S::UniformConstant => cx.vulkan(
                 resource.holds(holds::DESCRIPTOR)

@@ -185,11 +185,6 @@ pub(crate) fn check_declaration(cx: &Context<'_>, target: Id, member: Option<u32
             || (B::SubgroupEqMask..=B::SubgroupLtMask).contains(&built_in);
     require(member.is_none() || !(is_heap || is_subgroup), "this built-in cannot be a member")?;
     cx.vulkan(built_in != B::VertexId, "BuiltIn-04668", "Vulkan has VertexIndex instead")?;
-    cx.vulkan(
-        !decorations.has_any(&[D::Location, D::Component]),
-        "Location-04915",
-        "a built-in cannot have a Location or a Component",
-    )?;
     if matches!(built_in, B::TessLevelInner | B::TessLevelOuter) {
         cx.vulkan(
             decorations.has(D::Patch),
@@ -197,22 +192,26 @@ pub(crate) fn check_declaration(cx: &Context<'_>, target: Id, member: Option<u32
             "a tessellation level must be decorated Patch",
         )?;
     }
-    if is_heap && cx.type_of(target).class != Some(S::UniformConstant) {
-        return broken(
-            built_in,
-            if built_in == B::SamplerHeapEXT { 11239 } else { 11241 },
-            "must be UniformConstant",
-        );
-    }
+    require(member.is_none() || built_in != B::WorkgroupSize, "WorkgroupSize must be a constant")?;
     let Some(row) = row(built_in) else { return Ok(()) };
-    let is_per_vertex = matches!(built_in, B::Position | B::PointSize | B::ClipDistance | B::CullDistance);
-    let is_in_mesh = cx.entry_points.stages & MESH != 0 || cx.has(C::MeshShadingEXT);
-    let may_be_arrayed =
-        member.is_none() && (is_per_vertex || is_in_mesh && per_primitive(built_in).is_some());
-    if !(row.ty.admits(cx, ty) || may_be_arrayed && row.ty.admits(cx, cx.without_array(ty))) {
-        return broken(built_in, row.vuids[2], format_args!("must be {}", row.ty));
+    if !may_be_arrayed(built_in) {
+        check_type(cx, ty, built_in, &row)?;
     }
     check_class(cx.type_of(target).class, built_in, &row)
+}
+
+/// Whether some stage has it once for each vertex or primitive, so that its type depends on who uses it.
+fn may_be_arrayed(built_in: B) -> bool {
+    matches!(built_in, B::Position | B::PointSize | B::ClipDistance | B::CullDistance)
+        || per_primitive(built_in).is_some()
+}
+
+fn check_type(cx: &Context<'_>, ty: &Type, built_in: B, row: &Row) -> Check {
+    if row.ty.admits(cx, ty) {
+        Ok(())
+    } else {
+        broken(built_in, row.vuids[2], format_args!("must be {}", row.ty))
+    }
 }
 
 fn check_class(class: Option<S>, built_in: B, row: &Row) -> Check {
@@ -224,35 +223,34 @@ fn check_class(class: Option<S>, built_in: B, row: &Row) -> Check {
     }
 }
 
-/// Those of the variable and of its members, each with its decorations.
-fn built_ins_of<'c>(cx: &'c Context<'_>, variable: Id) -> impl Iterator<Item = (B, &'c Decorations)> {
-    let members = cx.members(cx.data_type(variable).element).map_while(|(_, it)| Some((it.built_in?, it)));
-    cx.decorations(variable)
-        .built_in
-        .map(|built_in| (built_in, cx.decorations(variable)))
+/// Those of the variable and of its members, each with its type and its decorations.
+fn built_ins_of<'c>(
+    cx: &'c Context<'_>,
+    variable: Id,
+) -> impl Iterator<Item = (B, &'c Type, &'c Decorations)> {
+    let with_built_in = |(ty, it): (&'c Type, &'c Decorations)| Some((it.built_in?, ty, it));
+    let data = cx.data_type(variable);
+    with_built_in((data, cx.decorations(variable)))
         .into_iter()
-        .chain(members)
+        .chain(cx.members(data.element).map_while(with_built_in))
 }
 
 /// For the inputs or the outputs that an entry point lists.
-pub(super) fn check_interface(
-    cx: &Context<'_>,
-    entry: &Entry,
-    class: S,
-    variables: impl Iterator<Item = Id>,
-) -> Check {
+pub(super) fn check_interface(cx: &Context<'_>, class: S, variables: impl Iterator<Item = Id>) -> Check {
     let (mut seen, mut blocks) = (FxHashSet::default(), 0);
     for variable in variables {
         let data = cx.data_type(variable);
         blocks += usize::from(cx.members(data.id).next().is_some_and(|(_, it)| it.built_in.is_some()));
-        for (built_in, decorations) in built_ins_of(cx, variable).filter(|_| cx.is_vulkan()) {
+        for (built_in, _, decorations) in built_ins_of(cx, variable).filter(|_| cx.is_vulkan()) {
             let vuid = if class == S::Input { "OpEntryPoint-09658" } else { "OpEntryPoint-09659" };
             cx.vulkan(seen.insert(built_in), vuid, "the entry point already has this built-in")
                 .at(variable)?;
             row(built_in).map_or(Ok(()), |row| check_class(Some(class), built_in, &row)).at(variable)?;
-            if entry.stage == MESH_EXT {
-                check_mesh_output(cx, entry, variable, data, built_in, decorations).at(variable)?;
-            }
+            let is_placed = [decorations, cx.decorations(variable)]
+                .iter()
+                .any(|it| it.has_any(&[D::Location, D::Component]));
+            cx.vulkan(!is_placed, "Location-04915", "a built-in cannot have a Location or a Component")
+                .at(variable)?;
         }
     }
     require(
@@ -265,7 +263,6 @@ fn check_mesh_output(
     cx: &Context<'_>,
     entry: &Entry,
     variable: Id,
-    data: &Type,
     built_in: B,
     decorations: &Decorations,
 ) -> Check {
@@ -283,7 +280,7 @@ fn check_mesh_output(
         return Ok(());
     };
     let primitives = cx.entry_points.mode_value(cx.module, entry.function, Mode::OutputPrimitivesEXT);
-    match primitives.zip(cx.module.part_count(data.id)) {
+    match primitives.zip(cx.module.part_count(cx.data_type(variable).id)) {
         Some((primitives, length)) if u64::from(primitives) != length => broken(
             built_in,
             length_vuid,
@@ -296,7 +293,9 @@ fn check_mesh_output(
 /// For a variable that the entry point's code names.
 pub(super) fn check_use(cx: &Context<'_>, entry: &Entry, variable: Id) -> Check {
     let class = cx.module.inst(variable).storage_class();
-    for (built_in, _) in built_ins_of(cx, variable).filter(|_| cx.is_vulkan() && entry.stage != 0) {
+    for (built_in, ty, decorations) in
+        built_ins_of(cx, variable).filter(|_| cx.is_vulkan() && entry.stage != 0)
+    {
         let Some(row) = row(built_in) else { continue };
         if entry.stage & (row.inputs | row.outputs) == 0 {
             let allowed = names(row.inputs | row.outputs);
@@ -309,6 +308,16 @@ pub(super) fn check_use(cx: &Context<'_>, entry: &Entry, variable: Id) -> Check 
                 row.vuids[1],
                 format_args!("cannot be an {class} of {}", names(entry.stage)),
             );
+        }
+        let has_several = per_primitive(built_in).is_none() || entry.stage & MESH != 0;
+        let is_arrayed = has_several
+            && cx.decorations(variable).built_in.is_some()
+            && row.ty.admits(cx, cx.without_array(ty));
+        if may_be_arrayed(built_in) && !is_arrayed {
+            check_type(cx, ty, built_in, &row)?;
+        }
+        if entry.stage == MESH_EXT {
+            check_mesh_output(cx, entry, variable, built_in, decorations)?;
         }
         let is_early = entry.stage & (VERTEX | EVALUATION) != 0;
         match built_in {

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 use spvforge_ir::Id;
-use spvforge_ir::grammar::{Capability as C, Decoration as D, Op, Operands, StorageClass as S};
+use spvforge_ir::grammar::{Capability as C, Decoration as D, Operands, StorageClass as S};
 
 use super::{Entry, built_ins, locations};
 use crate::Api;
-use crate::context::{Context, holds};
+use crate::context::{Context, holds, kind};
 use crate::fault::{Blame, Check, fail, fail_as, require};
 use crate::stages::{FRAGMENT, MESH_EXT, VERTEX};
 
@@ -54,59 +54,63 @@ pub(super) fn check(cx: &Context<'_>, entry: &Entry, used: &[Id]) -> Check {
         "it may use only one PushConstant variable",
     )?;
     check_workgroup_blocks(cx, of_class(S::Workgroup))?;
+    for &variable in variables
+        .iter()
+        .filter(|&&id| cx.decorations(id).has(D::PerPrimitiveEXT) && cx.has(C::MeshShadingEXT))
+    {
+        let fits = match entry.stage {
+            FRAGMENT => class_of(variable) == S::Input,
+            MESH_EXT => class_of(variable) == S::Output,
+            _ => true,
+        };
+        require(fits, "PerPrimitiveEXT is for a mesh shader's outputs and a fragment shader's inputs")
+            .at(variable)?;
+    }
     for class in [S::Input, S::Output] {
-        built_ins::check_interface(cx, entry, class, of_class(class))?;
+        built_ins::check_interface(cx, class, of_class(class))?;
         of_class(class).try_for_each(|variable| check_passed(cx, entry, variable, class).at(variable))?;
         locations::check(cx, entry, class, of_class(class))?;
     }
     used.iter().try_for_each(|&variable| {
-        check_binding(cx, variable, class_of(variable))
+        let is_buffer = matches!(class_of(variable), S::Uniform | S::StorageBuffer)
+            && cx.is_block(cx.data_type(variable).element);
+        let is_bound = cx.rules.api != Api::OpenGl || !is_buffer || cx.decorations(variable).has(D::Binding);
+        require(is_bound, "in OpenGL a buffer needs a Binding")
             .and_then(|()| built_ins::check_use(cx, entry, variable))
             .at(variable)
     })
 }
 
 fn check_workgroup_blocks(cx: &Context<'_>, variables: impl Iterator<Item = Id>) -> Check {
-    if !cx.has(C::WorkgroupMemoryExplicitLayoutKHR) || cx.has(C::UntypedPointersKHR) {
+    let (blocks, others): (Vec<Id>, Vec<Id>) =
+        variables.partition(|&id| cx.decorations(cx.data_type(id).id).has(D::Block));
+    let is_untyped = |&id: &Id| cx.type_of(id).pointee.is_none() && cx.has(C::Shader);
+    require(!others.iter().any(is_untyped), "an untyped Workgroup variable must be a block")?;
+    if !blocks.is_empty() {
+        cx.need(&[C::WorkgroupMemoryExplicitLayoutKHR], "a block in Workgroup memory")?;
+    }
+    if blocks.is_empty() || cx.has(C::UntypedPointersKHR) {
         return Ok(());
     }
-    let (blocks, others): (Vec<Id>, Vec<Id>) = variables.partition(|&id| cx.is_block(cx.data_type(id).id));
-    require(blocks.is_empty() || others.is_empty(), "its Workgroup variables must all be blocks if one is")?;
+    require(others.is_empty(), "its Workgroup variables must all be blocks if one is")?;
     require(
         blocks.len() < 2 || blocks.iter().all(|&id| cx.decorations(id).has(D::Aliased)),
         "several Workgroup blocks share their memory, and must each be decorated Aliased",
     )
 }
 
-fn check_binding(cx: &Context<'_>, variable: Id, class: S) -> Check {
-    let decorations = cx.decorations(variable);
-    if !matches!(class, S::Uniform | S::StorageBuffer | S::UniformConstant) || decorations.built_in.is_some()
-    {
-        return Ok(());
-    }
-    require(
-        cx.rules.api != Api::OpenGl
-            || !cx.is_block(cx.data_type(variable).element)
-            || decorations.has(D::Binding),
-        "in OpenGL a buffer needs a Binding",
-    )?;
-    cx.vulkan(
-        decorations.has(D::DescriptorSet) && decorations.has(D::Binding) || cx.is_before_legalisation(),
-        "UniformConstant-06677",
-        "a resource needs a DescriptorSet and a Binding",
-    )
-}
-
 /// For an input or an output.
 fn check_passed(cx: &Context<'_>, entry: &Entry, variable: Id, class: S) -> Check {
     let (data, decorations, place) = (cx.data_type(variable), cx.decorations(variable), (entry.stage, class));
-    if decorations.has(D::PerPrimitiveEXT) {
-        require(
-            !matches!(place, (FRAGMENT, S::Output) | (MESH_EXT, S::Input)),
-            "PerPrimitiveEXT is for a mesh shader's outputs and a fragment shader's inputs",
-        )?;
-    }
-    require(place != (MESH_EXT, S::Output) || data.is_array(), "a mesh shader's outputs must be arrays")?;
+    let is_built_in = decorations.built_in.is_some();
+    require(
+        !data.holds(holds::BUILT_IN) || data.is_array() || cx.is_block(data.id),
+        "a struct of built-ins must be decorated Block",
+    )?;
+    require(
+        place != (MESH_EXT, S::Output) || data.is_array() || is_built_in,
+        "a mesh shader's outputs must be arrays",
+    )?;
     if !cx.is_vulkan() {
         return Ok(());
     }
@@ -129,13 +133,16 @@ fn check_passed(cx: &Context<'_>, entry: &Entry, variable: Id, class: S) -> Chec
             "PerVertexKHR-06777",
             "PerVertexKHR is only for fragment shaders",
         )?;
-        return cx.vulkan(data.is_array(), "Input-06778", "a PerVertexKHR input must be an array");
+        return cx.vulkan(
+            data.is_array() || is_built_in,
+            "Input-06778",
+            "a PerVertexKHR input must be an array",
+        );
     }
     cx.vulkan(
         place != (FRAGMENT, S::Input)
             || decorations.has(D::Flat)
-            || !(data.holds(holds::UNINTERPOLATED)
-                && matches!(data.op, Op::TypeInt | Op::TypeFloat | Op::TypeVector)),
+            || !(data.is_of(kind::INT) || data.is_scalar(kind::FLOAT) && data.width == 64),
         "Flat-04744",
         "a fragment shader's input of integers or doubles must be decorated Flat",
     )

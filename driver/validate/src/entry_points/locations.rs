@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spvforge_ir::Id;
-use spvforge_ir::grammar::{Decoration as D, Op, StorageClass as S};
+use spvforge_ir::grammar::{Capability, Decoration as D, Op, StorageClass as S};
 
 use super::Entry;
 use crate::context::{Context, Decorations, Type, holds, kind};
@@ -16,8 +16,16 @@ const ALL_COMPONENTS: u32 = 0b1111;
 struct Taken<'c, 'm> {
     cx: &'c Context<'m>,
     class: S,
-    /// The components, by location, by whether it is a patch's and by blend index.
-    components: FxHashMap<(u32, bool, u32), u32>,
+    /// A bit for each component.
+    components: FxHashMap<Slot, u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Slot {
+    location: u32,
+    is_patch: bool,
+    blend_index: u32,
+    stream: u32,
 }
 
 pub(super) fn check(
@@ -43,13 +51,13 @@ impl Taken<'_, '_> {
         };
         let data =
             if is_per_vertex { cx.without_array(cx.data_type(variable)) } else { cx.data_type(variable) };
-        if own.built_in.is_some() || data.holds(holds::BUILT_IN | holds::UNKNOWN) {
+        if own.built_in.is_some()
+            || data.holds(holds::UNKNOWN)
+            || data.op == Op::TypeStruct && data.holds(holds::BUILT_IN)
+        {
             return Ok(());
         }
-        let has_member_locations =
-            data.op == Op::TypeStruct && cx.members(data.id).any(|(_, it)| it.location.is_some());
         if own.location.is_some() {
-            cx.vulkan(!has_member_locations, "Location-04918", "it has a Location, so its members cannot")?;
             return self.add(data, own, own);
         }
         let vuid = if data.op == Op::TypeStruct { "Location-04917" } else { "Location-04916" };
@@ -65,22 +73,29 @@ impl Taken<'_, '_> {
     }
 
     fn add(&mut self, ty: &Type, decorations: &Decorations, of_variable: &Decorations) -> Check {
-        require(
-            !ty.holds(holds::BOOL | holds::DESCRIPTOR | holds::OPAQUE | holds::RUNTIME_ARRAY)
-                || ty.holds(holds::DESCRIPTOR)
-                    && self.cx.has(spvforge_ir::grammar::Capability::BindlessTextureNV),
-            "its type cannot have a location",
+        let cx = self.cx;
+        cx.vulkan(
+            !ty.holds(holds::MEMBER_LOCATION),
+            "Location-04918",
+            "what has a Location cannot have members with one",
         )?;
+        let without_size =
+            if cx.has(Capability::BindlessTextureNV) { holds::BOOL } else { holds::BOOL | holds::NO_NULL };
+        require(!ty.holds(without_size), "its type cannot have a location")?;
         let (first, element) = (decorations.location.unwrap_or(0), self.cx.ty(ty.element));
         // For each element: four bits to a location.
         let words = (element.lanes * element.width.div_ceil(32)).min(8);
         let pattern =
             element.is_of(kind::NUMBER).then(|| ((1u32 << words) - 1) << decorations.component.min(3));
         let is_patch = decorations.has(D::Patch) || of_variable.has(D::Patch);
+        let stream = decorations.stream.max(of_variable.stream);
         for location in first..first.saturating_add(ty.locations).min(LOCATION_LIMIT) {
             let part = (location - first) % element.locations.max(1);
             let wanted = pattern.map_or(ALL_COMPONENTS, |pattern| pattern >> (4 * part) & ALL_COMPONENTS);
-            let taken = self.components.entry((location, is_patch, of_variable.index)).or_default();
+            let taken = self
+                .components
+                .entry(Slot { location, is_patch, blend_index: of_variable.index, stream })
+                .or_default();
             if *taken & wanted != 0 {
                 let vuid = if self.class == S::Input { "OpEntryPoint-08721" } else { "OpEntryPoint-08722" };
                 let component = (*taken & wanted).trailing_zeros();

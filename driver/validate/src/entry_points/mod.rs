@@ -116,7 +116,7 @@ pub(crate) fn check(cx: &Context<'_>, reach: &mut Reach) -> Check {
             .at(entry.id)?;
     }
     let of_ext = stages::TASK_EXT | stages::MESH_EXT;
-    cx.vulkan(
+    cx.everywhere(
         all & of_ext == 0 || all & (stages::TASK | stages::MESH) & !of_ext == 0,
         "MeshEXT-07102",
         "a module cannot have both the EXT and the NV kind of task and mesh shaders",

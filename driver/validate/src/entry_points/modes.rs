@@ -24,7 +24,7 @@ pub(super) const INTERLOCKS: [M; 6] = [
 const SIZES: [M; 3] = [M::LocalSize, M::LocalSizeId, M::TileShadingRateQCOM];
 
 /// Modes that exclude each other, and whether the stages need one of them.
-const CHOICES: [(Stages, &[M], bool); 14] = [
+const CHOICES: [(Stages, &[M], bool); 13] = [
     (FRAGMENT, &[M::OriginUpperLeft, M::OriginLowerLeft], true),
     (FRAGMENT, &[M::DepthGreater, M::DepthLess, M::DepthUnchanged], false),
     (FRAGMENT, &INTERLOCKS, false),
@@ -50,10 +50,9 @@ const CHOICES: [(Stages, &[M], bool); 14] = [
     (MESH_EXT, &[M::OutputPoints, M::OutputLinesEXT, M::OutputTrianglesEXT], true),
     (MESH_EXT, &[M::OutputVertices], true),
     (MESH_EXT, &[M::OutputPrimitivesEXT], true),
-    (COMPUTE, &[M::LocalSize, M::TileShadingRateQCOM], false),
 ];
 
-fn stages_of(mode: M) -> Stages {
+fn stages_of(mode: M, is_vulkan: bool) -> Stages {
     match mode {
         M::Invocations | M::InputPoints | M::InputLines | M::InputLinesAdjacency => GEOMETRY,
         M::InputTrianglesAdjacency | M::OutputLineStrip | M::OutputTriangleStrip => GEOMETRY,
@@ -66,12 +65,13 @@ fn stages_of(mode: M) -> Stages {
         M::PixelCenterInteger | M::OriginUpperLeft | M::OriginLowerLeft | M::EarlyFragmentTests => FRAGMENT,
         M::DepthReplacing | M::DepthGreater | M::DepthLess | M::DepthUnchanged => FRAGMENT,
         M::NonCoherentColorAttachmentReadEXT | M::NonCoherentDepthAttachmentReadEXT => FRAGMENT,
-        M::NonCoherentStencilAttachmentReadEXT | M::NonCoherentTileAttachmentReadQCOM => FRAGMENT,
+        M::NonCoherentStencilAttachmentReadEXT | M::PostDepthCoverage | M::StencilRefReplacingEXT => FRAGMENT,
+        M::NonCoherentTileAttachmentReadQCOM if is_vulkan => FRAGMENT,
         M::EarlyAndLateFragmentTestsAMD | M::RequireFullQuadsKHR => FRAGMENT,
         _ if (M::StencilRefUnchangedFrontAMD..=M::StencilRefLessBackAMD).contains(&mode) => FRAGMENT,
         _ if INTERLOCKS.contains(&mode) => FRAGMENT,
         M::QuadDerivativesKHR => FRAGMENT | COMPUTE,
-        M::TileShadingRateQCOM => COMPUTE,
+        M::TileShadingRateQCOM if is_vulkan => COMPUTE,
         M::LocalSizeHint | M::LocalSizeHintId | M::VecTypeHint | M::ContractionOff => KERNEL,
         M::LocalSize | M::LocalSizeId => KERNEL | WORKGROUPS,
         _ => stages::ALL,
@@ -91,8 +91,9 @@ pub(super) fn check_each(cx: &Context<'_>) -> Check {
         }
         let (function, mode) = (inst.entry_point(), inst.execution_mode());
         require(stages.contains_key(&function) || !are_all_known, "its function is no entry point").at(id)?;
-        if stages.get(&function).is_some_and(|stages| stages & !stages_of(mode) != 0) {
-            return fail(format!("{mode} is only for the execution model {}", names(stages_of(mode)))).at(id);
+        let allowed = stages_of(mode, cx.is_vulkan());
+        if stages.get(&function).is_some_and(|stages| stages & !allowed != 0) {
+            return fail(format!("{mode} is only for the execution model {}", names(allowed))).at(id);
         }
         // The modes of floats are given once for each width or type.
         let subject = match mode {
@@ -149,8 +150,8 @@ fn check_mode(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             "LocalSizeId needs Vulkan 1.3, or --allow-localsizeid",
         )?,
         (M::TileShadingRateQCOM, _) => {
-            let is_power = inst.literals.iter().skip(1).take(2).all(|rate| rate.is_power_of_two());
-            require(is_power, "its rates in x and y must be powers of two")?
+            let is_power = inst.literals.iter().skip(1).take(2).all(|rate| rate.count_ones() <= 1);
+            cx.vulkan(is_power, "", "its rates in x and y must be powers of two")?
         }
         _ => {}
     }
@@ -194,7 +195,10 @@ pub(super) fn check_entry(cx: &Context<'_>, entry: &Entry) -> Check {
             "it needs the execution mode LocalSize or LocalSizeId, or the built-in WorkgroupSize",
         );
     }
-    local_size(cx, function).map_or(Ok(()), |size| check_local_size(cx, function, size))
+    // The built-in overrides the mode.
+    local_size(cx, function)
+        .filter(|_| !cx.has_workgroup_size())
+        .map_or(Ok(()), |size| check_local_size(cx, function, size))
 }
 
 /// None if a specialization constant decides.
@@ -211,12 +215,12 @@ fn local_size(cx: &Context<'_>, function: Id) -> Option<[u64; 3]> {
 fn check_local_size(cx: &Context<'_>, function: Id, [x, y, z]: [u64; 3]) -> Check {
     require(x != 0 && y != 0 && z != 0, "its local size cannot be zero")?;
     let lacks = |mode| cx.entry_points.mode(function, mode).is_none();
-    cx.vulkan(
+    cx.everywhere(
         lacks(M::DerivativeGroupQuadsKHR) || x.is_multiple_of(2) && y.is_multiple_of(2),
         "DerivativeGroupQuadsKHR-10151",
         "with DerivativeGroupQuadsKHR its local size must be even in x and y",
     )?;
-    cx.vulkan(
+    cx.everywhere(
         lacks(M::DerivativeGroupLinearKHR) || x.wrapping_mul(y).wrapping_mul(z).is_multiple_of(4),
         "DerivativeGroupLinearKHR-10152",
         "with DerivativeGroupLinearKHR its invocations must be a multiple of four",

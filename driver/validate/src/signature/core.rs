@@ -14,7 +14,7 @@ const SPECIFIC: Want = PointerInto(&[S::Workgroup, S::CrossWorkgroup, S::Functio
 const GENERIC: Want = PointerInto(&[S::Generic]);
 const IMAGE: Want = Is(Op::TypeImage);
 const EVENT: Want = Is(Op::TypeEvent);
-const DEVICE_EVENT: Want = Is(Op::TypeDeviceEvent);
+
 const PIPE: Want = Is(Op::TypePipe);
 const RESERVATION: Want = Is(Op::TypeReserveId);
 const NAMED_BARRIER: Want = Is(Op::TypeNamedBarrier);
@@ -72,9 +72,9 @@ signatures! {
     CopyMemory => ANY, [Pointer, Pointer];
     CopyMemorySized => ANY, [Pointer, Pointer, INT];
     RawAccessChainNV => PointerInto(&[S::StorageBuffer, S::PhysicalStorageBuffer, S::Uniform]), [Pointer, All(&[INT, Constant]), I32, I32];
-    BufferPointerEXT => PointerInto(&[S::Uniform, S::StorageBuffer]), [PointerInto(&[S::UniformConstant])];
+    BufferPointerEXT => PointerInto(&[S::Uniform, S::StorageBuffer]), [Pointer];
     ConstantSizeOfEXT => SIZE, [TypeNamed(&Either(&[IMAGE, Is(Op::TypeSampler), Is(Op::TypeBufferEXT), Is(Op::TypeAccelerationStructureKHR), TENSOR]))];
-    SizeOf => I32, [Pointer];
+    ConstantFunctionPointerINTEL => PointerTo(&Is(Op::TypeFunction)), [];
 
     ImageSparseTexelsResident => BOOL, [INT];
     ImageQueryFormat | ImageQueryOrder | ImageQueryLevels | ImageQuerySamples => INT, [IMAGE];
@@ -85,6 +85,10 @@ signatures! {
     ImageTexelPointer => PointerInto(&[S::Image]), [PointerTo(&IMAGE), INTS, INT];
     UntypedImageTexelPointerEXT => PointerInto(&[S::Image]), [TypeNamed(&IMAGE), Pointer, INTS, INT];
 
+    ColorAttachmentReadEXT => Number(kind::NUMBER, &[], Lanes::Of(&[4])), [IMAGE, I32];
+    DepthAttachmentReadEXT => F32, [I32];
+    StencilAttachmentReadEXT => I32, [I32];
+
     EmitStreamVertex | EndStreamPrimitive => ANY, [All(&[INT, Constant])];
     EmitMeshTasksEXT => ANY, [U32, U32, U32, All(&[Variable, PointerInto(&[S::TaskPayloadWorkgroupEXT])])];
     SetMeshOutputsEXT => ANY, [U32, U32];
@@ -92,7 +96,7 @@ signatures! {
     ReadClockKHR => Either(&[Number(kind::UNSIGNED, &[64], Lanes::Of(&[1])), Number(kind::UNSIGNED, &[32], Lanes::Of(&[2]))]), [];
     AssumeTrueKHR => ANY, [BOOL];
     ExpectKHR => Number(kind::INT | kind::BOOL, &[], Lanes::Any), [SAME, SAME];
-    FreezeKHR => ANY, [SAME];
+
     NamedBarrierInitialize => NAMED_BARRIER, [I32];
     MemoryNamedBarrier => ANY, [NAMED_BARRIER];
 
@@ -113,7 +117,6 @@ signatures! {
     GroupNonUniformFAdd | GroupNonUniformFMul | GroupNonUniformFMin | GroupNonUniformFMax | GroupFAdd | GroupFMin
         | GroupFMax => FLOATS, [SCOPE, SAME];
     GroupNonUniformLogicalAnd | GroupNonUniformLogicalOr | GroupNonUniformLogicalXor => BOOLS, [SCOPE, SAME];
-    GroupNonUniformQuadAllKHR | GroupNonUniformQuadAnyKHR | SubgroupAllKHR | SubgroupAnyKHR => BOOL, [BOOL];
     GroupBroadcast => PRIMITIVES, [SCOPE, SAME, Number(kind::INT, &[], Lanes::Of(&[1, 2, 3]))];
     GroupAsyncCopy => EVENT, [SCOPE, All(&[PointerInto(&[S::Workgroup, S::CrossWorkgroup]), PointerTo(&NUMBERS)]), PointerInto(&[S::Workgroup, S::CrossWorkgroup]), SIZE, TypeOf(At::Operand(3)), EVENT];
     GroupWaitEvents => ANY, [SCOPE, I32, PointerTo(&EVENT)];
@@ -126,10 +129,7 @@ signatures! {
     GroupCommitReadPipe | GroupCommitWritePipe => ANY, [SCOPE, PIPE, RESERVATION, I32, I32];
     IsValidReserveId => BOOL, [RESERVATION];
     GetNumPipePackets | GetMaxPipePackets => I32, [PIPE, I32, I32];
-    RetainEvent | ReleaseEvent | SetUserEventStatus => ANY, [DEVICE_EVENT, I32];
-    CreateUserEvent => DEVICE_EVENT, [];
-    IsValidEvent => BOOL, [DEVICE_EVENT];
-    GetDefaultQueue => Is(Op::TypeQueue), [];
+    CreatePipeFromPipeStorage => PIPE, [Is(Op::TypePipeStorage)];
 
     CooperativeMatrixLengthKHR => U32, [TypeNamed(&MATRIX)];
     CooperativeMatrixLengthNV => U32, [TypeNamed(&MATRIX_NV)];

@@ -18,7 +18,6 @@ signatures! {
     fn signature(Op);
 
     TraceRayKHR => ANY, [SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, PAYLOAD];
-    TraceRayMotionNV => ANY, [SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, F32, PAYLOAD];
     ExecuteCallableKHR => ANY, [U32, CALLABLE_DATA];
     ReportIntersectionKHR => BOOL, [F32, U32];
     ConvertUToAccelerationStructureKHR => SCENE, [HANDLE];
@@ -71,11 +70,9 @@ signatures! {
         => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, PAYLOAD, I32, I32];
     HitObjectTraceRayMotionNV | HitObjectTraceRayMotionEXT | HitObjectTraceMotionReorderExecuteEXT
         => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, F32, PAYLOAD, I32, I32];
-    HitObjectRecordMissNV | HitObjectRecordMissMotionNV => ANY, [HIT, I32, VEC3, F32, VEC3, F32, F32];
+    HitObjectRecordMissNV => ANY, [HIT, U32, VEC3, F32, VEC3, F32];
     HitObjectRecordMissEXT | HitObjectRecordMissMotionEXT => ANY, [HIT, I32, I32, VEC3, F32, VEC3, F32, F32];
-    HitObjectRecordHitNV => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, ATTRIBUTES];
-    HitObjectRecordHitMotionNV => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, F32, ATTRIBUTES];
-    HitObjectRecordHitWithIndexNV => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, ATTRIBUTES];
-    HitObjectRecordHitWithIndexMotionNV => ANY, [HIT, SCENE, I32, I32, I32, I32, I32, VEC3, F32, VEC3, F32, F32, ATTRIBUTES];
+    HitObjectRecordHitNV => ANY, [HIT, SCENE, I32, I32, I32, U32, U32, U32, VEC3, F32, VEC3, F32, ATTRIBUTES];
+    HitObjectRecordHitWithIndexNV => ANY, [HIT, SCENE, I32, I32, I32, U32, U32, VEC3, F32, VEC3, F32, ATTRIBUTES];
     HitObjectRecordFromQueryEXT => ANY, [HIT, QUERY, I32, ATTRIBUTES];
 }
