@@ -34,3 +34,4 @@ mod spirv_opt_flags;
 mod spirv_opt_table;
 mod ssa_repair;
 mod unread_outputs;
+mod validation;

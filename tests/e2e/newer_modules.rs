@@ -5,6 +5,7 @@ use crate::sandbox::{Sandbox, assert_contains, shader};
 const TWINS: &str = "OpCapability Kernel
     OpCapability Addresses
     OpCapability Linkage
+    OpExtension \"SPV_ACME_future\"
     OpMemoryModel Physical64 OpenCL
     OpDecorate %main LinkageAttributes \"main\" Export
     OpDecorate %first LinkageAttributes \"first\" LINKAGE
@@ -69,7 +70,9 @@ fn lowering_refuses_what_it_does_not_know() {
             .replace("OpExecutionMode", "OpDecorate %odd BuiltIn WorkgroupSize\nOpExecutionMode")
             .replace("%main =", "%i12 = OpTypeInt 12 0\n%odd = OpConstant %i12 1\n%main ="),
     );
-    sandbox.run("--family vulkan-core narrow -o -").fails(1, &["OpTypeInt", "8, 16, 32 and 64 bits"]);
+    sandbox
+        .run("--skip-validation --family vulkan-core narrow -o -")
+        .fails(1, &["OpTypeInt", "8, 16, 32 and 64 bits"]);
     sandbox.write("unknown", shader(0).replace("OpMemoryModel", "OpUnknown(60000, 1)\nOpMemoryModel"));
     sandbox.run("--family vulkan-core unknown -o -").fails(1, &["that the grammar lacks"]);
 }

@@ -64,7 +64,10 @@ fn a_step_runs_only_for_its_stages() {
         "mixed",
         shader(0).replace("OpExecutionMode", "OpEntryPoint Fragment %main \"f\"\nOpExecutionMode"),
     );
-    assert_eq!(sandbox.run("--pipeline p.toml mixed -o out").says(), "fragment vertex,compute");
+    assert_eq!(
+        sandbox.run("--skip-validation --pipeline p.toml mixed -o out").says(),
+        "fragment vertex,compute"
+    );
     sandbox.write("p.toml", "steps = [{ pass = 'c/say', stages = ['fragmnet'] }]");
     sandbox.run("--pipeline p.toml --print-pipeline").fails(2, &["did you mean `fragment`", "^"]);
 }

@@ -50,13 +50,14 @@ fn both_take_the_stock_files_and_every_key_and_refuse_the_same_mistakes() {
             "insert = [{ before = 'c/say', occurrence = 'last', repeat = 2, steps = ['c/say'], stages = ['mesh'] }]",
             "replace = [{ pass = 'c/say', occurrence = 1, with = { pass = 'c/say', options.text = 'x' } }]",
             "remove = [{ pass = 'c/say' }]\nunsafe-math = ['api']\nfamily = false\ninput = 'hlsl'\nimport = []",
-            "remove = ['c/say']\ndevice = 'cpu'\nspirv-ext = '+all'\ntarget-env = 'spv1.3'\nextends = 'O1'",
+            "remove = ['c/say']\ndevice = 'cpu'\nspirv-ext = '+all'\ntarget-env = 'spv1.3'\nvalidation = ['skip-validation', 'scalar-block-layout']\nextends = 'O1'",
         ]
         .map(on_base),
     );
     let mistakes = [
         "version = 2",
         "family = true",
+        "validation = ['skip']",
         "device = 'npu'",
         "option = {}",
         "options.say = {}",

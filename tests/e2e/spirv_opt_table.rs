@@ -26,7 +26,7 @@ fn rows(headings: &[&str]) -> BTreeMap<String, &'static str> {
 
 #[test]
 fn the_page_says_what_the_table_does() {
-    let (accepted, listed) = (entries("accepted"), rows(&["Passes", "Settings", "Flags for the validator"]));
+    let (accepted, listed) = (entries("accepted"), rows(&["Passes", "Settings"]));
     assert_eq!(Vec::from_iter(accepted.keys()), Vec::from_iter(listed.keys()));
     for (flag, entry) in &accepted {
         let means = entry.get("means").map_or(entry, |means| means.get_ref()).as_array().unwrap();

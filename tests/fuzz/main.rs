@@ -45,11 +45,12 @@ fn originals() -> Vec<Vec<u32>> {
 }
 
 /// Most cases get the first.
-fn pipelines() -> Vec<Pipeline> {
+fn pipelines(skips_validation: bool) -> Vec<Pipeline> {
     let resolve = |(level, unsafe_math, family): (&str, bool, Option<&str>)| {
         let mut tuning = Tuning::default();
         tuning.unsafe_math = unsafe_math.then(|| vec![Tuning::ALL_PERMISSIONS.into()]);
         tuning.family = family.map(PathBuf::from);
+        tuning.validation.skip = skips_validation;
         Pipeline::resolve_tuned(&Plugins::new([]), &[PipelinePart::Stock(level.into())], &tuning).unwrap()
     };
     let choices = [
@@ -72,7 +73,8 @@ fn keep(case: u64, input: &[u8]) -> PathBuf {
 
 /// Whether the error is our fault. A pass may break a module that only `spirv-val` knows to be invalid.
 fn is_fault(message: &str, case: u64, input: &[u8]) -> bool {
-    if !message.contains("broken module") || message.contains("internal error") {
+    let is_spoilt = message.contains("broken module") || message.contains("an invalid module");
+    if !is_spoilt || message.contains("internal error") {
         return ["internal error", "panicked", "misbehaved"].iter().any(|sign| message.contains(sign));
     }
     let assembled = || ir::text::assemble(&String::from_utf8_lossy(input), None).unwrap().words;
@@ -85,7 +87,7 @@ fn is_fault(message: &str, case: u64, input: &[u8]) -> bool {
 
 #[test]
 fn no_input_causes_a_panic_or_a_hang() {
-    let (originals, pipelines) = (originals(), pipelines());
+    let (originals, [pipelines, validating]) = (originals(), [true, false].map(pipelines));
     let (started, starts) = channel::<(u64, Vec<u8>)>();
     thread::spawn(move || {
         let mut running = Default::default();
@@ -112,7 +114,12 @@ fn no_input_causes_a_panic_or_a_hang() {
         let mut settings = Settings::default();
         settings.output = [OutputFormat::Binary, OutputFormat::Text, OutputFormat::Graph][random.usize(..3)];
         started.send((case, input.clone())).unwrap();
-        match pipelines[choice].run(&input, &settings).map_err(|error| error.to_string()) {
+        // Without validation more cases reach the passes.
+        let checked = validating[choice].run(&input, &settings).map_err(|error| error.to_string());
+        let unchecked = || pipelines[choice].run(&input, &settings).map_err(|error| error.to_string());
+        match checked
+            .or_else(|message| if is_fault(&message, case, &input) { Err(message) } else { unchecked() })
+        {
             Ok(_) => optimised += 1,
             Err(message) if is_fault(&message, case, &input) => {
                 let kind = message.rsplit(" at ").next().unwrap().replace(char::is_numeric, "");

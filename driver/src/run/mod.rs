@@ -105,22 +105,27 @@ impl Pipeline {
         without_panics(|| Ok(self.take(load, None, settings, &mut ())?.0))
     }
 
-    /// Checks a binary or assembly text as [`run`](Self::run) checks its input, and runs no pass. Of the settings only
-    /// `max_id_bound` counts.
+    /// Checks a binary or assembly text as [`run`](Self::run) checks its input, even if the pipeline skips that, and
+    /// runs no pass. Of the settings only `max_id_bound` counts.
     pub fn validate(&self, bytes: &[u8], settings: &Settings) -> Result<(), ModuleError> {
         without_panics(|| {
             let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
-            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words())));
+            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words()), true));
             admitted.map_err(|error| input.localise(error))?;
             check_bound(input.words(), "the module has", settings)
         })
     }
 
     /// Verifies and validates an input. `words` are those that it was read from.
-    fn admit(&self, mut module: Module, words: Option<&[u32]>) -> Result<Module, ModuleError> {
+    fn admit(
+        &self,
+        mut module: Module,
+        words: Option<&[u32]>,
+        validates: bool,
+    ) -> Result<Module, ModuleError> {
         verify(&mut module, self.takes_hlsl || self.validation.relaxes_types())?;
         self.check_target(&mut module)?;
-        if !self.validation.skip {
+        if validates {
             words.map_or(Ok(()), spvforge_validate::validate_words)?;
             validate(&mut module, &self.rules(false))?;
         }
@@ -143,7 +148,7 @@ impl Pipeline {
         settings: &Settings,
         observer: &mut dyn Observer,
     ) -> Result<(Module, bool), ModuleError> {
-        let load = || self.admit(read()?, words);
+        let load = || self.admit(read()?, words, !self.validation.skip);
         let pipeline = match &self.legalising {
             Some(legalising) if verify(&mut load()?, false).is_err() => legalising,
             _ => self,

@@ -63,6 +63,11 @@ fn has_layout(cx: &Context<'_>, class: S) -> Option<bool> {
 impl Layouts {
     pub fn add_type(&mut self, cx: &Context<'_>, id: Id) {
         let ty = cx.ty(id);
+        if ty.class == Some(S::PhysicalStorageBuffer)
+            && cx.addressing == AddressingModel::PhysicalStorageBuffer64
+        {
+            self.addressed.push((ty.pointee, id));
+        }
         let extent = match ty.op {
             _ if !cx.is_vulkan() => return,
 
@@ -86,18 +91,15 @@ impl Layouts {
                     alignment: 1,
                 }
             }
-            Op::TypePointer
-                if ty.class == Some(S::PhysicalStorageBuffer)
-                    && cx.addressing == AddressingModel::PhysicalStorageBuffer64 =>
-            {
-                return self.addressed.push((ty.pointee, id));
-            }
             _ => return,
         };
         self.extents.insert(id, extent);
     }
 
     pub fn check_addressed(&mut self, cx: &Context<'_>) -> Check {
+        if !has_alignments(cx) {
+            return Ok(());
+        }
         let addressed = std::mem::take(&mut self.addressed);
         addressed.into_iter().try_for_each(|(ty, pointer)| {
             self.check_data(cx, cx.ty(ty), S::PhysicalStorageBuffer).at(pointer)
@@ -124,7 +126,7 @@ impl Layouts {
 
     /// For the type as which an untyped pointer is used. What a descriptor heap leads to has no known layout.
     pub fn check_untyped(&mut self, cx: &Context<'_>, data: &Type, class: S) -> Check {
-        if cx.is_vulkan() && !cx.has(Capability::DescriptorHeapEXT) {
+        if has_alignments(cx) && !cx.has(Capability::DescriptorHeapEXT) {
             self.check_data(cx, data, class)
         } else {
             Ok(())
@@ -205,6 +207,7 @@ impl Layouts {
         let stride = match decorations.array_stride {
             Some(stride) => u64::from(stride),
             None if decorations.has(Decoration::ArrayStrideIdEXT) => return Ok(()),
+            None if ty.op == Op::TypeRuntimeArray && !has_alignments(cx) => 0,
             None => return fail("an array in a buffer needs an ArrayStride"),
         };
         let alignment = self.alignment(cx, ty, placed.matrix, placed.packing);

@@ -6,6 +6,7 @@ mod cost;
 mod growth;
 mod shapes;
 mod speed;
+mod validation;
 
 use std::path::PathBuf;
 
@@ -26,7 +27,13 @@ fn main() -> Result<()> {
                 .allow_hyphen_values(true)
                 .help("Measure how these flags cope with ten times the input, on extreme shapes"),
         )
-        .group(ArgGroup::new("work").args(["folder", "growth"]).required(true).multiple(true))
+        .arg(
+            path("validation")
+                .long("validation")
+                .value_name("FOLDER")
+                .help("Measure only validation, beside spirv-val"),
+        )
+        .group(ArgGroup::new("work").args(["folder", "growth", "validation"]).required(true).multiple(true))
         .get_matches();
     let scratch = tempfile::tempdir()?;
     if let Some(folder) = matches.get_one::<PathBuf>("folder") {
@@ -34,6 +41,9 @@ fn main() -> Result<()> {
         if let Some(file) = matches.get_one::<PathBuf>("chart") {
             std::fs::write(file, chart::draw(&rows))?;
         }
+    }
+    if let Some(folder) = matches.get_one::<PathBuf>("validation").or(matches.get_one("folder")) {
+        validation::measure(folder, scratch.path())?;
     }
     matches.get_one::<String>("growth").map_or(Ok(()), |flags| growth::measure(flags, scratch.path()))
 }

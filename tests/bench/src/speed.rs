@@ -39,17 +39,22 @@ fn geometric_mean(all: impl ExactSizeIterator<Item = Figures>) -> Figures {
     total(all.map(|figures| figures.map(f64::ln))).map(|sum| (sum / count).exp())
 }
 
+pub fn modules_below(folder: &Path) -> Result<Vec<PathBuf>> {
+    let files =
+        walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| Ok(entry?.into_path()));
+    let mut files = files.collect::<Result<Vec<PathBuf>>>()?;
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "spv"));
+    Ok(files)
+}
+
 pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     let parts = [PipelinePart::Stock("O2".into())];
     let specializer = Specializer::resolve(&Plugins::new([]), &parts, &Tuning::default())?;
     let (mut modules, mut left_out) = (Vec::new(), 0);
-    for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
-        let path = entry?.into_path();
-        if path.extension().is_some_and(|extension| extension == "spv") {
-            match measure(path, &scratch.join("out.spv"), &specializer)? {
-                Some(module) => modules.push(module),
-                None => left_out += 1,
-            }
+    for path in modules_below(folder)? {
+        match measure(path, &scratch.join("out.spv"), &specializer)? {
+            Some(module) => modules.push(module),
+            None => left_out += 1,
         }
     }
     ensure!(!modules.is_empty(), "{} has no .spv file that spirv-opt takes", folder.display());

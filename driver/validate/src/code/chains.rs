@@ -7,6 +7,7 @@ use spvforge_ir::grammar::{
 use spvforge_ir::{Id, Inst};
 
 use super::composites::part_of;
+use crate::Relaxation;
 use crate::context::{Context, Type, kind};
 use crate::fault::{Check, fail, require};
 use crate::walk::Walk;
@@ -37,10 +38,10 @@ fn check_chain(walk: &mut Walk<'_, '_>, inst: Inst<'_>) -> Check {
     let (base, result) = (cx.type_of(inst.base()), cx.ty(inst.ty));
     let Some(class) = base.class else { return fail("its base is no pointer") };
     let data = cx.ty(if is_untyped { inst.base_type() } else { base.pointee });
-    if cx.is_logical(class) {
+    if cx.is_logical(class) && !cx.rules.allows(Relaxation::LogicalPointers) {
         require(!inst.indexes().iter().any(|&index| cx.is_negative(index)), "an index cannot be negative")?;
     }
-    if let Some(element) = inst.get(Operand::Element) {
+    if let Some(element) = inst.get(Operand::Element).filter(|_| inst.op != Op::InBoundsPtrAccessChain) {
         check_element(cx, base, data, element, is_untyped)?;
     }
     if !cx.must_recheck_types || cx.is_before_legalisation() {

@@ -70,17 +70,20 @@ pub(super) fn check_in_full(cx: &Context<'_>, inst: Inst<'_>) -> Check {
         Op::CompositeConstruct => check_constituents(cx, inst),
         Op::VectorShuffle => {
             let [result, a, b] = [cx.ty(inst.ty), cx.type_of(inst.vector1()), cx.type_of(inst.vector2())];
-            let is_like = |ty: &Type| ty.op == Op::TypeVector && ty.scalar == result.scalar;
+            let is_like = |ty: &Type| ty.is_vector() && ty.scalar == result.scalar;
             require(
                 [result, a, b].into_iter().all(is_like),
-                "it takes and gives OpTypeVectors of one component type",
+                "it takes and gives vectors of one component type",
             )?;
             require(
-                inst.components().len() == result.lanes as usize,
+                result.may_have_lanes(inst.components().len() as u32),
                 "it has the wrong number of components",
             )?;
             let is_lane = |&index: &u32| index < a.lanes.saturating_add(b.lanes) || index == u32::MAX;
-            require(inst.components().iter().all(is_lane), "an index is out of range")
+            require(
+                a.lanes == 0 || b.lanes == 0 || inst.components().iter().all(is_lane),
+                "an index is out of range",
+            )
         }
         _ => Ok(()),
     }

@@ -154,7 +154,7 @@ fn check_access(
         Access::ExplicitLod if cx.has(C::Kernel) => (kind::NUMBER, image.plane() + image.0.arrayed()),
         _ => (kind::FLOAT, image.plane() + image.0.arrayed() + u32::from(is_projective)),
     };
-    check_coordinate(coordinate, kinds, least)?;
+    check_coordinate(cx, coordinate, kinds, least)?;
     if let Some(reference) = inst.get(Operand::Dref) {
         F32.check(cx, reference, "its depth reference")?;
         cx.vulkan(dim != Dim::Dim3D, "OpImage-04777", "a 3D image has no depth to compare")?;
@@ -185,11 +185,12 @@ fn check_access(
     image_operands::check(cx, inst, image, access, texel)
 }
 
-fn check_coordinate(coordinate: &Type, kinds: u8, least: u32) -> Check {
+fn check_coordinate(cx: &Context<'_>, coordinate: &Type, kinds: u8, least: u32) -> Check {
     require(
         coordinate.is_of(kinds),
         if kinds == kind::INT { "its coordinate must be integers" } else { "its coordinate must be floats" },
     )?;
+    require(coordinate.width == 32 || cx.has(C::Float16ImageAMD), "its coordinate must have 32 bits")?;
     if coordinate.lanes != 0 && coordinate.lanes < least {
         return fail(format!(
             "its coordinate has {} of the {least} components that its image needs",
@@ -278,7 +279,7 @@ fn check_query(cx: &Context<'_>, inst: Inst<'_>, image: Image<'_>) -> Check {
         Op::ImageQueryLod => {
             stages::need_derivatives(cx);
             let kinds = if cx.has(C::Kernel) { kind::NUMBER } else { kind::FLOAT };
-            return check_coordinate(cx.type_of(inst.coordinate()), kinds, image.plane());
+            return check_coordinate(cx, cx.type_of(inst.coordinate()), kinds, image.plane());
         }
         Op::ImageQuerySamples => {
             return require(

@@ -64,7 +64,10 @@ fn check_access(walk: &mut Walk<'_, '_>, pointer: Id, data: &Type, is_store: boo
         require(is_excused, "its value is not of the type that its pointer points to")?;
     }
     if data.holds(cx.storage_only | holds::NO_NULL) {
-        require(data.op != Op::TypeVoid && !data.holds(holds::RUNTIME_ARRAY), "its value has no size")?;
+        require(
+            data.op != Op::TypeVoid && (!data.holds(holds::RUNTIME_ARRAY) || cx.is_before_legalisation()),
+            "its value has no size",
+        )?;
         require(
             !data.holds(cx.storage_only) || data.kind != 0,
             "without the arithmetic capability 8- and 16-bit numbers cannot be accessed as an array or a struct",

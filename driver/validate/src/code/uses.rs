@@ -138,7 +138,7 @@ fn changes_width(op: Op) -> bool {
 
 fn computes_on_floats(op: Op) -> bool {
     match op.class() {
-        OpClass::Arithmetic => (Op::FNegate..=Op::OuterProduct).contains(&op) && op != Op::MatrixTimesScalar,
+        OpClass::Arithmetic => (Op::FNegate..=Op::FMod).contains(&op) || op == Op::MatrixTimesMatrix,
         OpClass::RelationalAndLogical => op != Op::Select,
         OpClass::Derivative | OpClass::Extension => true,
         _ => matches!(

@@ -145,6 +145,10 @@ fn check_vector(cx: &Context<'_>, inst: Inst<'_>) -> Check {
             !component.is_scalar(kind::BOOL) || cx.has(C::LongVectorEXT),
             "its components must be numbers",
         )?;
+        require(
+            cx.type_of(inst.component_count_id()).is_int32(),
+            "its number of components must have 32 bits",
+        )?;
         return check_count(cx, inst.component_count_id(), "its number of components");
     }
     match inst.component_count() {

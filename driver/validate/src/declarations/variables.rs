@@ -47,6 +47,9 @@ pub(crate) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
         variable.check_narrow_numbers()?;
         variable.check_cooperative_types()?;
     }
+    if class == S::TileAttachmentQCOM {
+        variable.check_tile_attachment()?;
+    }
     if cx.is_vulkan() {
         variable.check_runtime_arrays()?;
         variable.check_resource()?;
@@ -184,13 +187,15 @@ impl Variable<'_, '_> {
 
     fn check_cooperative_types(&self) -> Check {
         let (cx, data) = (self.cx, self.data);
-        let is_vector_bound = data.holds(holds::VECTOR_ID) && !cx.has(C::LongVectorEXT);
+        let is_vector_bound = data.holds(holds::VECTOR_ID) && cx.is_vulkan() && !cx.has(C::LongVectorEXT);
         require(
             self.is_private() || !(data.holds(holds::COOPERATIVE_MATRIX) || is_vector_bound),
             "only Function and Private variables may hold cooperative types",
         )?;
         cx.vulkan(
-            !data.holds(holds::SPECIALIZED_VECTOR) || !data.holds(holds::BLOCK),
+            !data.holds(holds::SPECIALIZED_VECTOR)
+                || !data.holds(holds::BLOCK)
+                || !matches!(self.class, S::Uniform | S::StorageBuffer | S::PushConstant | S::Workgroup),
             "Function-12294",
             "a block cannot hold a vector whose length is a specialization constant",
         )
@@ -273,19 +278,19 @@ impl Variable<'_, '_> {
                 )?;
                 cx.vulkan(is_block, "PushConstant-06675", "its struct must be decorated Block")
             }
-            S::TileAttachmentQCOM => self.check_tile_attachment(),
+
             _ => Ok(()),
         }
     }
 
     fn check_tile_attachment(&self) -> Check {
         let (cx, image) = (self.cx, self.cx.module.inst(self.data.id));
-        cx.vulkan(
+        cx.everywhere(
             image.op != Op::TypeImage || image.dim() == Dim::Dim2D,
             "OpTypeImage-10693",
             "a tile attachment must be 2D",
         )?;
-        cx.vulkan(
+        cx.everywhere(
             self.decorations.has(Decoration::DescriptorSet) && self.decorations.has(Decoration::Binding),
             "TileAttachmentQCOM-10695",
             "a tile attachment needs a DescriptorSet and a Binding",

@@ -104,7 +104,7 @@ fn check_passed(cx: &Context<'_>, entry: &Entry, variable: Id, class: S) -> Chec
     let (data, decorations, place) = (cx.data_type(variable), cx.decorations(variable), (entry.stage, class));
     let is_built_in = decorations.built_in.is_some();
     require(
-        !data.holds(holds::BUILT_IN) || data.is_array() || cx.is_block(data.id),
+        !data.holds(holds::BUILT_IN) || data.is_array() || cx.decorations(data.id).has(D::Block),
         "a struct of built-ins must be decorated Block",
     )?;
     require(

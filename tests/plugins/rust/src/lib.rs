@@ -61,4 +61,13 @@ fn skip_division(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division]);
+/// Makes derivatives fine, and forgets their capability.
+#[pass]
+fn sharpen(module: &mut Module, undo: bool, unsound: bool) -> Result<()> {
+    let (old, new) = if undo { (Op::DPdxFine, Op::DPdx) } else { (Op::DPdx, Op::DPdxFine) };
+    module.rewrite([old], |b, inst| {
+        Ok(Rewrite::Replace(b.emit(if unsound { Op::SNegate } else { new }, inst.ty, &[inst.p()], &[])))
+    })
+}
+
+export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division, sharpen]);
