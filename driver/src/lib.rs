@@ -20,6 +20,9 @@
 mod boundary;
 mod error;
 mod extensions;
+// Public only for the command, which adds its own flags to these.
+#[doc(hidden)]
+pub mod flags;
 mod input;
 mod options;
 mod pipeline;
@@ -36,6 +39,7 @@ pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
 pub use error::{ConfigError, ModuleError, Place};
 pub use extensions::Extensions;
+pub use flags::Recipe;
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;

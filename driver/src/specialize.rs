@@ -1,5 +1,6 @@
 //! Many specialised modules from one that is parsed once.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use spvforge_ir::grammar::{Decoration, Op};
@@ -54,6 +55,16 @@ impl Specializer {
             return Err(ModuleError::new(None, format!("SpecId {id} is given two values")));
         }
         self.pipeline.run_on_loaded(|| with_defaults(module.clone(), &by_id), settings)
+    }
+
+    /// The same, written with the ids that the settings ask for.
+    pub fn run_to_words(
+        &self,
+        module: &Module,
+        values: &[(u32, &[u8])],
+        settings: &Settings,
+    ) -> Result<Vec<u32>, ModuleError> {
+        crate::run::write(self.run(module, values, settings)?, None, settings).map(Cow::into_owned)
     }
 }
 

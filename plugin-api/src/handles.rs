@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use spvforge_grammar::{Decoration, Op, Operands, StorageClass, Types};
 
-use crate::{Id, Inst, Kind, Module, Numeric, flag};
+use crate::{Id, Inst, Kind, Module, Numeric, OwnedInst, flag};
 
 macro_rules! handles {
     ($($(#[$doc:meta])* $kind:ident from $make:ident;)*) => {$(
@@ -20,6 +20,13 @@ macro_rules! handles {
             #[inline(always)]
             fn deref(&self) -> &Inst<'m> {
                 &self.1
+            }
+        }
+
+        impl $kind<'_> {
+            /// A copy of its instruction that outlives edits.
+            pub fn to_owned(self) -> OwnedInst {
+                self.1.to_owned()
             }
         }
 

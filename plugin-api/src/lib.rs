@@ -38,6 +38,7 @@ mod buffers;
 mod builder;
 pub mod capabilities;
 mod cfg;
+mod chains;
 mod control_flow;
 mod error;
 mod fold;

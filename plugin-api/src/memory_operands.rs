@@ -1,8 +1,8 @@
 //! The mask, alignment and scope that follow the pointers of a load, a store or a copy.
 
-use spvforge_grammar::{MemoryAccess, Op, Operands};
+use spvforge_grammar::{MemoryAccess, Op, Operand, Operands};
 
-use crate::{Args, Builder, Id, Literals, OwnedInst};
+use crate::{Args, Builder, Id, Literals, Module, OwnedInst};
 
 /// The memory operands of one access.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -91,6 +91,12 @@ impl MemoryOperands {
         Self { mask: self.mask | MemoryAccess::Volatile.0, ..self }
     }
 
+    /// The same, and in the Vulkan memory model made available by a write, or else visible, at this scope.
+    pub fn coherent(self, scope: Id, is_write: bool) -> Self {
+        let mask = self.mask | MemoryAccess::NonPrivatePointer.0 | if is_write { AVAILABLE } else { VISIBLE };
+        Self { mask, scope: Some(scope), ..self }
+    }
+
     /// The same, with this alignment.
     pub fn aligned(self, alignment: Option<u32>) -> Self {
         Self { alignment, ..self }
@@ -111,6 +117,14 @@ impl MemoryOperands {
         }
     }
 
+    /// Gives them to an `OpLoad` or `OpStore`, in place of its own.
+    pub fn set_on(self, module: &mut Module, access: Id) {
+        let inst = module.inst(access).to_owned();
+        let args: Args =
+            [inst.pointer()].into_iter().chain(inst.get(Operand::Object)).chain(self.scope).collect();
+        module.update(access, inst.op, inst.ty, &args, &self.literals());
+    }
+
     /// An `OpLoad` with these operands.
     pub fn load(self, b: &mut Builder<'_>, pointer: Id) -> Id {
         let args: Args = [pointer].into_iter().chain(self.scope).collect();
@@ -121,5 +135,18 @@ impl MemoryOperands {
     pub fn store(self, b: &mut Builder<'_>, pointer: Id, value: Id) -> Id {
         let args: Args = [pointer, value].into_iter().chain(self.scope).collect();
         b.emit(Op::Store, Id::NONE, &args, &self.literals())
+    }
+}
+
+impl Module {
+    /// Makes an `OpCopyMemory` a load and a store, and returns them.
+    pub fn expand_copy(&mut self, copy: Id) -> [Id; 2] {
+        let inst = self.inst(copy).to_owned();
+        let [write, read] = MemoryOperands::of_copy(&inst);
+        let mut b = self.before(copy);
+        let load = read.load(&mut b, inst.source());
+        let store = write.store(&mut b, inst.target(), load);
+        self.remove(copy);
+        [load, store]
     }
 }

@@ -156,10 +156,13 @@ fn wrong_pointer_types_are_let_in_only_if_legalisation_runs_first() {
 fn legalisation_comes_first_wherever_its_flag_stands() {
     let sandbox = Sandbox::new();
     let printed = |flags: &str| sandbox.run(&format!("{flags} --print-pipeline")).prints();
-    assert_eq!(printed("--strip-debug -O --legalize-hlsl"), printed("--pipeline gpu-O0 --strip-debug -O"));
+    assert_eq!(
+        printed("--strip-debug -O --legalize-hlsl"),
+        printed("--pipeline legalize-hlsl --strip-debug -O")
+    );
     // A resource may be chosen by a specialization constant.
     assert_eq!(
         printed("--freeze-spec-const -O --legalize-hlsl"),
-        printed("--freeze-spec-const --pipeline gpu-O0 -O")
+        printed("--freeze-spec-const --pipeline legalize-hlsl -O")
     );
 }

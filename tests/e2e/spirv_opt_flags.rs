@@ -130,7 +130,7 @@ fn a_config_file_stands_for_its_flags() {
     assert_lacks(&listing, &["OpName"]);
 
     for (text, message) in
-        [("-O\n-Oconfig=flags.cfg", "line 2"), ("--ccp \"a", "not closed"), ("--wrap-opkill", "lacks")]
+        [("-O\n-Oconfig=flags.cfg", "line 2"), ("--ccp \"a", "not closed"), ("--loop-fusion", "lacks")]
     {
         sandbox.write("bad.cfg", text);
         sandbox.run("-Oconfig=bad.cfg in.spv -o out.spv").fails(2, &[message]);

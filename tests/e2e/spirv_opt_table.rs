@@ -56,7 +56,19 @@ fn every_flag_of_the_real_tool_is_on_the_page() {
 fn every_accepted_flag_runs() {
     let sandbox = Sandbox::new();
     for (flag, entry) in entries("accepted") {
-        let value = if flag.contains("spec-const") { "=0:1" } else { "=2" };
+        let value = match flag.as_str() {
+            "--set-spec-const-default-value" | "--switch-descriptorset" | "--convert-to-sampled-image" => {
+                "=0:1"
+            }
+            "--modify-maximal-reconvergence" => "=add",
+            "--struct-packing" => {
+                sandbox
+                    .run("--struct-packing=Absent:std140 in.spv -o out.spv")
+                    .fails(1, &["no struct is named \"Absent\""]);
+                continue;
+            }
+            _ => "=2",
+        };
         let value = if entry.is_table() { value } else { "" };
         assert_contains(&sandbox.listing(&format!("{flag}{value}")), &["OpEntryPoint"]);
     }

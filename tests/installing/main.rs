@@ -100,7 +100,7 @@ fn the_readme_and_the_guide_work_as_written() {
 #[test]
 fn cargo_installs_from_git() {
     let install = r#"cargo install --locked --root . --git "file://$SPVFORGE" spvforge"#;
-    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 5);
+    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 6);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn cargo_installs_from_the_packaged_crates() {
         done
         cargo install --root . --path crates/spvforge --config patches.toml
         rm -r crates"#;
-    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 5);
+    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 6);
 }
 
 #[test]
@@ -123,8 +123,9 @@ fn the_release_archive_runs_from_its_libraries_wherever_it_is_unpacked() {
     let unpack = r#"mkdir unpacked
         tar -xf "$("$SPVFORGE/.ci/release-archive" .)" -C unpacked --strip-components=1
         cd unpacked
-        ls include/spvforge.h share/spvforge/{pipelines/O2.toml,families/r700.toml,pipeline.schema.json} \
+        ls include/{,lib}spvforge.h lib/{libspvforge.{so,a},pkgconfig/spvforge.pc,spirv-tools/libSPIRV-Tools-opt.so} \
+            share/spvforge/{pipelines/O2.toml,families/r700.toml,pipeline.schema.json} \
             share/man/man1/spvforge.1 share/bash-completion/completions/spvforge"#;
     let said = run_elsewhere(&format!("{unpack}\n{}", exercise("bin")));
-    assert_eq!(said.matches("/unpacked/lib/spvforge/libspvforge_").count(), 5, "{said}");
+    assert_eq!(said.matches("/unpacked/lib/spvforge/libspvforge_").count(), 6, "{said}");
 }

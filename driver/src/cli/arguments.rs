@@ -5,22 +5,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::error::ErrorKind;
-use clap::{ArgMatches, CommandFactory, FromArgMatches};
+use clap::{CommandFactory, FromArgMatches};
 use log::LevelFilter;
-use spvforge::ir::Numbering;
-use spvforge::{OutputFormat, PipelinePart, Settings, Tuning};
+use spvforge::{OutputFormat, Recipe, Settings};
 
-use super::command::{Flags, Format, Ids, Reports, Runs};
+use super::command::{Flags, Format, Reports};
 use super::job::Job;
 use super::watch::Wanted;
-use super::{argument_files, spirv_opt};
 
 pub struct Arguments {
     pub action: Action,
-    pub parts: Vec<PipelinePart>,
-    pub tuning: Tuning,
-    pub plugin_folders: Vec<PathBuf>,
-    pub settings: Settings,
+    pub recipe: Recipe,
     pub wanted: Wanted,
     pub depfile: Option<PathBuf>,
     pub report_file: Option<PathBuf>,
@@ -43,22 +38,15 @@ pub enum Action {
 impl Arguments {
     pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Self, clap::Error> {
         let mut command = Flags::command();
-        let is_ours = |name: &str| {
-            matches!(name, "help" | "version")
-                || command.get_arguments().any(|argument| argument.get_long() == Some(name))
-        };
-        let (arguments, argument_files) = argument_files::expand(arguments)
-            .and_then(|(arguments, files)| Ok((spirv_opt::translate(arguments, is_ours)?, files)))
-            .map_err(|cause| command.error(ErrorKind::UnknownArgument, cause))?;
-        let matches = command.try_get_matches_from_mut(arguments)?;
+        let (matches, argument_files) = spvforge::flags::parse(&mut command, arguments)?;
         let flags = Flags::from_arg_matches(&matches)?;
+        let mut recipe = flags.runs.recipe(&matches, &flags.checks.validation);
+        add_settings(&flags, &mut recipe.settings);
         Ok(Self {
             action: action(&flags).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?,
-            parts: pipeline_parts(&flags.runs, &matches),
-            tuning: tuning(&flags),
-            settings: settings(&flags),
+            recipe,
             wanted: wanted(&flags.reports),
-            plugin_folders: flags.runs.plugin_dir,
+
             depfile: flags.depfile,
             report_file: flags.reports.report,
             broken_file: flags.checks.keep_broken,
@@ -74,35 +62,16 @@ impl Arguments {
     }
 }
 
-fn settings(flags: &Flags) -> Settings {
-    let mut settings = Settings::default();
+fn add_settings(flags: &Flags, settings: &mut Settings) {
     settings.verify_each = flags.reports.verify_each;
-    settings.last_step = flags.runs.stop_after_step;
+
     if flags.text {
         settings.output = OutputFormat::Text;
     } else if flags.emit_cfg {
         settings.output = OutputFormat::Graph;
     }
-    settings.ids = flags.ids.map(|ids| match ids {
-        Ids::Compact => Numbering::Compact,
-        Ids::Canonical => Numbering::Canonical,
-    });
-    settings.max_id_bound = flags.max_id_bound;
-    settings.keep_broken = flags.checks.keep_broken.is_some();
-    settings
-}
 
-fn tuning(Flags { runs, checks, .. }: &Flags) -> Tuning {
-    let mut tuning = Tuning::default();
-    tuning.validation = checks.validation.0.clone();
-    tuning.device = runs.device;
-    tuning.overrides = runs.option.clone();
-    let permissions = runs.unsafe_math.as_ref().map(|list| list.split(',').map(String::from).collect());
-    tuning.unsafe_math = permissions.or(runs.no_unsafe_math.then(Vec::new));
-    tuning.family = runs.family.clone().or(runs.no_family.then(PathBuf::new));
-    runs.spirv_ext.iter().for_each(|list| tuning.extensions.extend(list));
-    tuning.target_env = runs.target_env;
-    tuning
+    settings.keep_broken = flags.checks.keep_broken.is_some();
 }
 
 fn wanted(reports: &Reports) -> Wanted {
@@ -162,20 +131,4 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
         _ if analyses => Err("--print-analysis takes one input"),
         _ => Err("several inputs need --out-dir FOLDER"),
     }
-}
-
-/// In the order of the command line, which only `matches` knows, but for legalisation.
-fn pipeline_parts(runs: &Runs, matches: &ArgMatches) -> Vec<PipelinePart> {
-    let places = |field| matches.indices_of(field).into_iter().flatten();
-    let levels = places("level").zip(runs.level.iter().map(|level| PipelinePart::Stock(format!("O{level}"))));
-    let pipelines = places("pipeline").zip(runs.pipeline.iter().map(PipelinePart::named));
-    let passes = places("pass").zip(runs.pass.iter().cloned().map(PipelinePart::Pass));
-    let mut parts: Vec<_> = levels.chain(pipelines).chain(passes).collect();
-    parts.sort_by_key(|&(place, _)| place);
-    if let Some(flag) = matches.index_of("legalize_hlsl").filter(|_| runs.legalize_hlsl) {
-        // Other passes assume that the module is legal, but it may become so only through its constants.
-        let first = parts.iter().take_while(|(place, part)| *place < flag && part.only_specializes()).count();
-        parts.insert(first, (flag, PipelinePart::Stock("gpu-O0".to_owned())));
-    }
-    parts.into_iter().map(|(_, part)| part).collect()
 }

@@ -5,9 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, ValueEnum};
-use spvforge::{Device, Extensions, TargetEnv, Tuning};
-
-use super::validation_flags::ValidationFlags;
+use spvforge::flags::{Runs, ValidationFlags};
 
 const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
        spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER
@@ -41,12 +39,6 @@ pub struct Flags {
     /// Write the control-flow graphs, for Graphviz, instead of the module
     #[arg(long, conflicts_with = "text")]
     pub emit_cfg: bool,
-    /// Renumber the ids even if nothing changed: without gaps, or by contents
-    #[arg(long, value_name = "HOW")]
-    pub ids: Option<Ids>,
-    /// Fail if the output needs a higher id bound
-    #[arg(long, value_name = "N", value_parser = parse_id_bound)]
-    pub max_id_bound: Option<u32>,
     /// Write the files that the output depends on, for Make and Ninja
     #[arg(long, value_name = "FILE")]
     pub depfile: Option<PathBuf>,
@@ -59,54 +51,6 @@ pub struct Flags {
     pub reports: Reports,
     #[command(flatten, next_help_heading = "Instead of running")]
     pub listing: Listing,
-}
-
-// An optional value needs `=`, or its flag would swallow the file after it.
-#[derive(Args)]
-pub struct Runs {
-    /// Optimise: -O0 to -O4, or -Os for size; -O alone is -O2
-    #[arg(short = 'O')]
-    pub level: Vec<String>,
-    /// Run a stock pipeline, a drop's or your own
-    #[arg(long, value_name = "NAME|FILE.toml")]
-    pub pipeline: Vec<PathBuf>,
-    /// Make the module legal for a GPU, before any level runs
-    #[arg(long)]
-    pub legalize_hlsl: bool,
-    /// Run one pass
-    #[arg(long, value_name = "PLUGIN/PASS[:KEY=VALUE,...]")]
-    pub pass: Vec<String>,
-    /// Set these options wherever the pass runs
-    #[arg(long, value_name = "PLUGIN/PASS:KEY=VALUE,...")]
-    pub option: Vec<String>,
-    /// Add the inexact float rewrites: all, those that the client API allows (api), or a list
-    #[arg(long, value_name = "PERMISSIONS", overrides_with = "no_unsafe_math")]
-    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = Tuning::ALL_PERMISSIONS)]
-    pub unsafe_math: Option<String>,
-    /// Turn off a pipeline file's unsafe-math
-    #[arg(long)]
-    pub no_unsafe_math: bool,
-    /// Lower memory and image access for this device family, last
-    #[arg(long, value_name = "NAME|FILE.toml", overrides_with = "no_family")]
-    pub family: Option<PathBuf>,
-    /// Turn off a pipeline file's family
-    #[arg(long)]
-    pub no_family: bool,
-    /// Use the pipelines' options for this kind of device [default: gpu]
-    #[arg(long, value_name = "gpu|cpu")]
-    pub device: Option<Device>,
-    /// Make and take only modules for this environment, such as vulkan1.2
-    #[arg(long, value_name = "ENV")]
-    pub target_env: Option<TargetEnv>,
-    /// Extensions that the output may start to use; +all allows any
-    #[arg(long, value_name = "+NAME,-NAME,...", allow_hyphen_values = true)]
-    pub spirv_ext: Vec<Extensions>,
-    /// Look for plugins, pipelines and families here, before SPVFORGE_PLUGIN_PATH and the stock ones
-    #[arg(long, value_name = "FOLDER")]
-    pub plugin_dir: Vec<PathBuf>,
-    /// Run only the first N passes
-    #[arg(long, value_name = "N")]
-    pub stop_after_step: Option<u64>,
 }
 
 #[derive(Args)]
@@ -177,18 +121,8 @@ pub struct Listing {
     pub manual: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Ids {
-    Compact,
-    Canonical,
-}
-
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
     Text,
     Json,
-}
-
-fn parse_id_bound(text: &str) -> Result<u32, std::num::ParseIntError> {
-    text.strip_prefix("0x").map_or_else(|| text.parse(), |digits| u32::from_str_radix(digits, 16))
 }

@@ -1,6 +1,5 @@
 //! From arguments to an exit status.
 
-mod argument_files;
 mod arguments;
 mod batch;
 mod command;
@@ -13,9 +12,7 @@ mod output;
 mod plan;
 mod real_paths;
 mod search_path;
-mod spirv_opt;
 mod validate;
-mod validation_flags;
 mod watch;
 
 use std::io::{self, IsTerminal};
@@ -26,7 +23,7 @@ use clap::CommandFactory;
 use command::Flags;
 use job::{Context, Extras};
 use real_paths::RealPaths;
-use spvforge::{ConfigError, OutputFormat, Pipeline};
+use spvforge::{ConfigError, OutputFormat, Pipeline, Recipe};
 
 enum Failure {
     /// Bad input, a failed pass or a failed write, which has been reported already.
@@ -63,11 +60,9 @@ pub fn main() -> u8 {
 }
 
 fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let Arguments { action, parts, tuning, plugin_folders, settings, wanted, .. } = arguments;
-    // Otherwise a typo would quietly run the stock plugin in place of the user's.
-    if let Some(missing) = plugin_folders.iter().find(|folder| !folder.is_dir()) {
-        return Err(Failure::Usage(format!("--plugin-dir {} is not a folder", missing.display())));
-    }
+    let Arguments { action, recipe, wanted, .. } = arguments;
+    let Recipe { parts, tuning, plugin_folders, settings, .. } = recipe;
+    recipe.check_folders()?;
     let plugins = search_path::plugins(plugin_folders);
     let pipeline = Pipeline::resolve_tuned(&plugins, parts, tuning)?;
     wanted.check(&pipeline).map_err(Failure::Usage)?;

@@ -74,6 +74,7 @@ impl Composer<'_> {
             PipelinePart::Pass(argument) => {
                 let (pass, own) = pass_argument::parse(self.resolver.plugins, "--pass", argument)?;
                 self.steps.push(Draft::pass(pass, own));
+                self.takes_hlsl |= part.repairs() && !self.trusts_types;
                 self.trusts_types |= !part.only_specializes();
                 return Ok(());
             }

@@ -64,6 +64,11 @@ impl PipelinePart {
         matches!(pass, Some("set-spec-defaults" | "freeze-spec-constants" | "fold-spec-constants"))
     }
 
+    /// Whether it takes what an HLSL front end leaves wrong, as a file does by `input = "hlsl"`.
+    fn repairs(&self) -> bool {
+        matches!(self, Self::Pass(argument) if argument == "opt-levels/fix-storage-classes")
+    }
+
     /// A file if `name` ends in `.toml` or has a folder in it, and a stock pipeline otherwise.
     pub fn named(name: impl AsRef<OsStr>) -> Self {
         let path = Path::new(&name);

@@ -150,7 +150,7 @@ impl Pipeline {
     ) -> Result<(Module, bool), ModuleError> {
         let load = || self.admit(read()?, words, !self.validation.skip);
         let pipeline = match &self.legalising {
-            Some(legalising) if verify(&mut load()?, false).is_err() => legalising,
+            Some(legalising) if verify(&mut read()?, false).is_err() => legalising,
             _ => self,
         };
         pipeline.transform(load, false, settings, observer)
@@ -250,20 +250,23 @@ impl Pipeline {
 }
 
 /// `unchanged` is the input, if the module is still that.
-fn encode(
+pub(crate) fn write<'a>(
     mut module: Module,
-    unchanged: Option<&[u32]>,
+    unchanged: Option<&'a [u32]>,
     settings: &Settings,
-) -> Result<Vec<u8>, ModuleError> {
+) -> Result<Cow<'a, [u32]>, ModuleError> {
     let max_bound = settings.max_id_bound.unwrap_or(u32::MAX);
     let words: Cow<'_, [u32]> = match (settings.ids, unchanged) {
         (Some(numbering), _) => spvforge_ir::write_numbered(&mut module, numbering)?.into(),
         (None, Some(input)) if input[BOUND_WORD] <= max_bound => input.into(),
         (None, _) => spvforge_ir::write(&mut module)?.into(),
     };
-    check_bound(&words, "the output needs", settings)?;
-    // Gone before the bytes are made, which lowers the peak of memory.
-    drop(module);
+    check_bound(&words, "the output needs", settings).map(|()| words)
+}
+
+fn encode(module: Module, unchanged: Option<&[u32]>, settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+    // The module is gone before the bytes are made, which lowers the peak of memory.
+    let words = write(module, unchanged, settings)?;
     match settings.output {
         OutputFormat::Binary => {
             Ok(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened())

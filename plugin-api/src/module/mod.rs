@@ -234,6 +234,16 @@ impl Module {
             .get_or_init(|| !others.into_iter().any(|other| self.has_capability(other)))
     }
 
+    /// Raises the module to at least SPIR-V 1.`minor`. False if `--target-env` does not permit that.
+    pub fn try_version(&mut self, minor: u8) -> bool {
+        let version = 0x0001_0000 | u32::from(minor) << 8;
+        let is_possible = self.max_version().is_none_or(|max| version <= max);
+        if is_possible && self.version() < (1, minor) {
+            self.set_version(version);
+        }
+        is_possible
+    }
+
     /// Declares it, unless it is declared or implied already.
     pub fn add_capability(&mut self, capability: Capability) {
         if !self.has_capability(capability) {

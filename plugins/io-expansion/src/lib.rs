@@ -50,6 +50,6 @@ fn lower(module: &mut Module, family: &Family) -> Result<()> {
     Ok(())
 }
 
-pub static PLUGIN: Plugin = plugin!("io-expansion", [Lower]);
+pub static PLUGIN: Plugin = plugin!("io-expansion", [Lower, descriptors::switch_descriptors]);
 
 link_plugin!(PLUGIN);

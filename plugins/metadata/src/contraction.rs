@@ -7,7 +7,7 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::callees::with_callers;
 use crate::kernels::{Kernel, StatedMode};
-use crate::requirements::{try_extension, try_version};
+use crate::requirements::try_extension;
 
 const FLOAT_CONTROLS_2: &str = "SPV_KHR_float_controls2";
 
@@ -34,7 +34,7 @@ pub fn decide(
         if !(is_stated || option == "off" || strict.contains(kernel.function)) {
             continue;
         }
-        if floats.is_empty() || !module.allows_extension(FLOAT_CONTROLS_2) || !try_version(module, 2) {
+        if floats.is_empty() || !module.allows_extension(FLOAT_CONTROLS_2) || !module.try_version(2) {
             kernel.modes.add(ExecutionMode::ContractionOff, &[])?;
             continue;
         }

@@ -12,16 +12,6 @@ const KERNEL_ATTRIBUTES: &str = "SPV_INTEL_kernel_attributes";
 const INTEL_FLOAT_CONTROLS: &str = "SPV_INTEL_float_controls2";
 const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
 
-/// Raises the module to SPIR-V 1.`minor`, if `--target-env` permits.
-pub fn try_version(module: &mut Module, minor: u8) -> bool {
-    let version = 0x0001_0000 | u32::from(minor) << 8;
-    let is_possible = module.max_version().is_none_or(|max| version <= max);
-    if is_possible && module.version() < (1, minor) {
-        module.set_version(version);
-    }
-    is_possible
-}
-
 pub fn try_extension(module: &mut Module, name: &str, capabilities: &[Capability]) -> bool {
     let is_allowed = module.allows_extension(name);
     if is_allowed {
@@ -80,7 +70,7 @@ fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
     let is_enabled = match mode {
         M::LocalSize | M::LocalSizeHint | M::VecTypeHint | M::ContractionOff => true,
         M::Initializer | M::Finalizer | M::SubgroupSize | M::SubgroupsPerWorkgroup => {
-            if !try_version(module, 1) {
+            if !module.try_version(1) {
                 return Err(Error::new(format!(
                     "the execution mode {mode} needs SPIR-V 1.1, and the target takes only 1.0"
                 )));
@@ -88,7 +78,7 @@ fn enable_core(module: &mut Module, mode: ExecutionMode) -> Result<Support> {
             true
         }
         _ if FLOAT_CONTROL_MODES.contains(&mode) => {
-            try_extension(module, FLOAT_CONTROLS, &[]) || try_version(module, 4)
+            try_extension(module, FLOAT_CONTROLS, &[]) || module.try_version(4)
         }
         _ => return Err(Error::new(format!("a kernel cannot have the execution mode {mode}"))),
     };

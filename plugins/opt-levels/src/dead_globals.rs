@@ -19,6 +19,8 @@ pub fn dead_globals(
     keep_spec_constants: bool,
     /// Remove nothing but functions, which is much quicker.
     only_functions: bool,
+    /// Also remove unused outputs, for when the next stage is known not to declare them.
+    remove_outputs: bool,
 ) -> Result<()> {
     if !module.changed_since_last_run(section::FUNCTIONS) || module.has(section::GLOBALS, flag::FROZEN) {
         return Ok(());
@@ -33,6 +35,7 @@ pub fn dead_globals(
         bindings: keep_bindings,
         interface: keep_interface,
         spec_constants: keep_spec_constants,
+        outputs: !remove_outputs,
     });
     marker.propagate();
     let is_unmarked = marker.is_unmarked;
@@ -116,6 +119,7 @@ struct Kept {
     bindings: bool,
     interface: bool,
     spec_constants: bool,
+    outputs: bool,
 }
 
 struct Marker<'a> {
@@ -212,6 +216,7 @@ fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
         Op::Variable | Op::UntypedVariableKHR => {
             is_exported(module, inst.id)
                 || presence::matters(module, inst)
+                    && (kept.outputs || inst.storage_class() != StorageClass::Output)
                 || kept.bindings && module.has_decoration(inst.id, Decoration::Binding)
         }
         Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,

@@ -5,17 +5,21 @@ mod dead_code;
 mod dead_globals;
 mod dead_lanes;
 mod dead_members;
+mod duplicates;
 mod fold_built_ins;
 mod if_convert;
 mod inline;
 mod legalise;
 mod loops;
+mod narrow_loads;
 mod number_values;
 mod private_to_local;
 mod propagate_constants;
+mod read_in_place;
 mod share_across_branches;
 mod simplify;
 mod simplify_cfg;
+mod sink;
 mod specialize;
 mod split_aggregates;
 mod ssa;
@@ -36,23 +40,32 @@ pub static PLUGIN: Plugin = plugin!(
         dead_globals::dead_globals,
         dead_lanes::dead_lanes,
         dead_members::dead_members,
+        duplicates::remove_duplicates,
         fold_built_ins::fold_built_ins,
         if_convert::if_convert,
         inline::inline,
+        inline::single_return::merge_returns,
+        legalise::fix_interpolants,
+        legalise::fix_storage_classes,
+        legalise::interlocks::place_interlocks,
         legalise::legalise,
         legalise::returns::return_through_variables,
         loops::hoist_invariants::hoist_invariants,
+        loops::peel::peel,
         loops::simplify_induction::simplify_induction,
         loops::unroll::unroll,
         loops::unroll::unroll_partly,
         loops::unswitch::unswitch,
+        narrow_loads::narrow_loads,
         number_values::number_values,
         private_to_local::private_to_local,
         propagate_constants::propagate_constants,
+        read_in_place::read_in_place,
         share_across_branches::share_across_branches,
         simplify::fold_constants,
         simplify::simplify,
         simplify_cfg::simplify_cfg,
+        sink::sink,
         specialize::fold_spec_constants,
         specialize::freeze_spec_constants,
         specialize::set_spec_defaults,

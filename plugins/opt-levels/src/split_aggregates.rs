@@ -224,6 +224,12 @@ fn add_part(module: &mut Module, variable: Id, ty: Id, part: u32, records: &[Id]
         &whole.literals,
     );
     module.inherit(id, variable);
+    // Legalisation names the variable in which a handle is stuck.
+    if !module.is_plain_data(part_type)
+        && let Some(name) = module.name(variable)
+    {
+        module.set_name(id, &name);
+    }
 
     // A variable that holds a buffer's address must say whether that may alias.
     if module.as_type(part_type).without_arrays().class() == Some(StorageClass::PhysicalStorageBuffer) {

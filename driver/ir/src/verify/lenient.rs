@@ -1,5 +1,5 @@
 //! What an HLSL front end may leave for legalisation to repair: logical pointers that have the wrong storage
-//! class, or that point to the same data in another layout.
+//! class, or that point to the same data in another layout, and images of the wrong format.
 
 use rustc_hash::FxHashSet;
 use spvforge_abi::{Id, section};
@@ -19,9 +19,11 @@ pub(super) fn excuses(module: &Module, function: Id, inst: Inst<'_>) -> bool {
 fn fits(module: &Module, function: Id, inst: Inst<'_>) -> Option<bool> {
     let type_of = |value: Id| if module.op(value) == Op::Function { Id::NONE } else { module.ty(value) };
     let held = |pointer: Id| logical_pointee(module, type_of(pointer));
-    // Only a pointer can stand for a value of another type.
+    // Only a pointer or an image can stand for a value of another type.
     let serves_as = |value: Id, ty: Id| {
-        type_of(value) == ty || module.op(ty) == Op::TypePointer && are_alike(module, type_of(value), ty)
+        type_of(value) == ty
+            || matches!(module.op(ty), Op::TypePointer | Op::TypeImage)
+                && are_alike(module, type_of(value), ty)
     };
     Some(match inst.op {
         Op::Load => are_alike(module, held(inst.pointer())?, inst.ty),
@@ -69,7 +71,7 @@ fn logical_pointee(module: &Module, ty: Id) -> Option<Id> {
     module.pointee(ty).filter(|_| module.inst(ty).storage_class() != StorageClass::PhysicalStorageBuffer)
 }
 
-/// Whether the types differ at most in decorations and in the storage classes of logical pointers.
+/// Whether the types differ at most in decorations, image formats and the storage classes of logical pointers.
 fn are_alike(module: &Module, a: Id, b: Id) -> bool {
     let (mut pending, mut seen) = (vec![(a, b)], FxHashSet::default());
     while let Some((a, b)) = pending.pop() {
@@ -81,11 +83,14 @@ fn are_alike(module: &Module, a: Id, b: Id) -> bool {
             x.length() == y.length()
                 || module.part_count(a).is_some_and(|count| module.part_count(b) == Some(count))
         };
+        let kind =
+            |image: Inst<'_>| (image.dim(), image.depth(), image.arrayed(), image.ms(), image.sampled());
         let parts = match x.op {
             _ if x.op != y.op => return false,
             Op::TypeStruct if x.args.len() == y.args.len() => x.args.len(),
             Op::TypeArray if has_same_length() => 1,
             Op::TypeRuntimeArray => 1,
+            Op::TypeImage if kind(x) == kind(y) => 1,
             Op::TypePointer if logical_pointee(module, a).and(logical_pointee(module, b)).is_some() => 1,
             _ => return false,
         };

@@ -26,6 +26,26 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
     if family.images.dynamic_index == DynamicIndex::Native || !module.is_shader() {
         return Ok(());
     }
+    switch_all(module, Some(family), types)?;
+    // Only a variable pointer or a bindless handle can still lead to a descriptor that differs between invocations.
+    if module.has_capability(Capability::ShaderNonUniform)
+        && !module.has_capability(Capability::VariablePointers)
+        && !module.has_capability(Capability::BindlessTextureNV)
+    {
+        for id in walk::chosen(module, |inst| inst.has(flag::NON_UNIFORM)) {
+            module.undecorate(id, Decoration::NonUniform);
+        }
+    }
+    Ok(())
+}
+
+/// Turns each run-time index into an array of descriptors of a constant length into a switch over constant indices.
+#[pass]
+pub fn switch_descriptors(module: &mut Module) -> Result<()> {
+    if module.is_shader() { switch_all(module, None, &Types::new(module)) } else { Ok(()) }
+}
+
+fn switch_all(module: &mut Module, family: Option<&Family>, types: &Types) -> Result<()> {
     let mut switcher = Switcher { family, types, arrays: IdMap::default(), copies: 0 };
     let (carriers, users) = switcher.trace(module)?;
     for function in module.functions().into_iter().filter(|_| !carriers.is_empty()).collect::<Vec<_>>() {
@@ -38,15 +58,6 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
         module.localise_sampled_images(function);
     }
     remove_unused(module, carriers);
-    // Only a variable pointer or a bindless handle can still lead to a descriptor that differs between invocations.
-    if module.has_capability(Capability::ShaderNonUniform)
-        && !module.has_capability(Capability::VariablePointers)
-        && !module.has_capability(Capability::BindlessTextureNV)
-    {
-        for id in walk::chosen(module, |inst| inst.has(flag::NON_UNIFORM)) {
-            module.undecorate(id, Decoration::NonUniform);
-        }
-    }
     Ok(())
 }
 
@@ -65,7 +76,8 @@ fn is_step(op: Op) -> bool {
 }
 
 struct Switcher<'a> {
-    family: &'a Family,
+    /// With one, every index must go.
+    family: Option<&'a Family>,
     types: &'a Types,
     /// For each pointer to an array of descriptors: its array types, from the outside in.
     arrays: IdMap<Vec<Id>>,
@@ -73,6 +85,10 @@ struct Switcher<'a> {
 }
 
 impl Switcher<'_> {
+    fn refusal(&self, at: Id, cause: &str) -> Error {
+        self.family.map_or_else(|| Error::at(at, cause), |family| family.refusal(at, KEY, cause))
+    }
+
     /// Whether it only hands on a descriptor, or a pointer to or into one.
     fn is_carrier(&self, module: &Module, id: Id) -> bool {
         let inst = module.inst(id);
@@ -109,7 +125,8 @@ impl Switcher<'_> {
             // OpenGL has plain data in `UniformConstant`.
             let is_descriptor = module.type_of(variable).class() != Some(S::UniformConstant)
                 || self.types.holds(module, element) & holds::HANDLE != 0;
-            if is_descriptor && !arrays.is_empty() {
+            let is_bounded = || arrays.iter().all(|&array| module.part_count(array).is_some());
+            if is_descriptor && !arrays.is_empty() && (self.family.is_some() || is_bounded()) {
                 self.arrays.insert(variable, arrays);
                 self.trace_array(module, variable, &mut carriers)?;
             }
@@ -125,12 +142,12 @@ impl Switcher<'_> {
                     carriers.extend(seen.insert(user).then_some(user));
                 } else if hands_on || inst.has(flag::TERMINATOR) || self.yields_handle(module, &inst) {
                     let cause = "a descriptor that is chosen at run time must be used where it is chosen";
-                    return Err(self.family.refusal(user, KEY, cause));
+                    return Err(self.refusal(user, cause));
                 } else if inst.op == Op::FunctionCall && needy.contains(inst.function()) {
                     // Whatever the index says: only the callee may have the `NonUniform`.
                     let cause = "a call that was not inlined takes a descriptor that is chosen at run time, and a \
                                  switch around it would split its derivatives, barriers or subgroup operations";
-                    return Err(self.family.refusal(user, KEY, cause));
+                    return Err(self.refusal(user, cause));
                 } else {
                     users.insert(user);
                 }
@@ -153,7 +170,7 @@ impl Switcher<'_> {
             let step = module.inst(pointer);
             let source = step.pointer_source().unwrap_or_default();
             if step.op.has_element_index() && self.arrays.contains(source) {
-                return Err(self.family.refusal(pointer, KEY, "an array of descriptors cannot be handed on"));
+                return Err(self.refusal(pointer, "an array of descriptors cannot be handed on"));
             }
             let rest =
                 self.arrays.get(source).and_then(|arrays| arrays.get(pointers::indexes_of(&step).len()..));
@@ -162,7 +179,10 @@ impl Switcher<'_> {
             }
             for (_, array) in self.dynamic_indices(module, pointer) {
                 let cause = match module.part_count(array) {
-                    _ if self.family.images.dynamic_index == DynamicIndex::Error => {
+                    _ if self
+                        .family
+                        .is_some_and(|family| family.images.dynamic_index == DynamicIndex::Error) =>
+                    {
                         "the device cannot choose a descriptor at run time"
                     }
                     None => "a switch needs an array of descriptors whose length is a constant",
@@ -172,7 +192,7 @@ impl Switcher<'_> {
                         continue;
                     }
                 };
-                return Err(self.family.refusal(pointer, KEY, cause));
+                return Err(self.refusal(pointer, cause));
             }
         }
         let loses_sight = |found: &&Use| {
@@ -180,9 +200,7 @@ impl Switcher<'_> {
             user.op != Op::Load && self.arrays.contains(user.args[found.index as usize])
         };
         match tree.ends.iter().find(loses_sight) {
-            Some(found) => {
-                Err(self.family.refusal(found.user, KEY, "an array of descriptors cannot be handed on"))
-            }
+            Some(found) => Err(self.refusal(found.user, "an array of descriptors cannot be handed on")),
             None => Ok(()),
         }
     }
@@ -198,16 +216,16 @@ impl Switcher<'_> {
         let length = arrays.filter_map(|found| module.part_count(found.1)).min().unwrap_or(1).max(1);
         self.copies += length as usize * slice.len();
         if self.copies > MAX_COPIES {
-            return Err(self.family.refusal(user, KEY, "the switches over descriptors would be too large"));
+            return Err(self.refusal(user, "the switches over descriptors would be too large"));
         }
-        let style = Style::new(module, self.family);
+        let style = self.family.map_or_else(Style::default, |family| Style::new(module, family));
         if slice
             .iter()
             .chain(indices.iter().map(|found| &found.0))
             .any(|&id| module.has(id, flag::NON_UNIFORM))
         {
             gradients::make_explicit(&mut style.before(module, user), user)
-                .map_err(|cause| self.family.refusal(user, KEY, cause))?;
+                .map_err(|cause| self.refusal(user, cause))?;
         }
         let (selector, index_type) = (style.before(module, user).as_word(index, false), module.ty(index));
         let (is_value, mut copies) = (has_value(module, module.ty(user)), Vec::new());

@@ -4,7 +4,6 @@ use spvforge_plugin_api::prelude::*;
 
 use crate::access::SLOT_BYTES;
 use crate::support::code::{Code, Style};
-use crate::support::pointers::{self};
 use crate::support::types::{Types, holds, is_aggregate};
 
 const MAX_UNROLLED_BYTES: u64 = 128;
@@ -23,7 +22,8 @@ pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst
         && (target.holds & (holds::HANDLE | holds::UNSIZED) != 0
             || !is_aggregate(module, module.type_of(copy.target()).pointee().id))
     {
-        return pointers::expand_copy(module, copy.id);
+        module.expand_copy(copy.id);
+        return;
     }
     let implied = if is_typed { target.alignment as u32 } else { 1 };
     let [write, read] = MemoryOperands::of_copy(copy);

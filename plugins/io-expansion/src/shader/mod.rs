@@ -85,6 +85,6 @@ fn expand_copies(module: &mut Module, types: &Types, has_scratch: bool) {
     for copy in walk::chosen(module, |inst| {
         inst.op == Op::CopyMemory && [inst.target(), inst.source()].iter().any(may_change)
     }) {
-        pointers::expand_copy(module, copy);
+        module.expand_copy(copy);
     }
 }

@@ -9,7 +9,7 @@ use crate::family::Family;
 pub const BIT_INSTRUCTIONS: &str = "SPV_KHR_bit_instructions";
 
 /// What the instructions that are made may be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Style {
     bit_fields: bool,
     /// Whether an address is two words, for want of 64-bit integers.

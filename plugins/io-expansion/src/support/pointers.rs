@@ -58,13 +58,3 @@ pub fn first_user(module: &Module, variable: Id) -> Id {
     let users = module.uses(variable).into_iter().map(|found| found.user);
     users.filter(|&user| !module.is_global(user)).min().unwrap_or(variable)
 }
-
-/// Makes an `OpCopyMemory` a load and a store.
-pub fn expand_copy(module: &mut Module, copy: Id) {
-    let inst = module.inst(copy).to_owned();
-    let [write, read] = MemoryOperands::of_copy(&inst);
-    let mut b = module.before(copy);
-    let value = read.load(&mut b, inst.source());
-    write.store(&mut b, inst.target(), value);
-    module.remove(copy);
-}

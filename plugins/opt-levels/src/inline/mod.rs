@@ -6,7 +6,7 @@
 mod debug_scopes;
 mod expand;
 mod policy;
-mod single_return;
+pub mod single_return;
 
 use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
@@ -28,6 +28,8 @@ pub fn inline(
     /// How many instructions inlining may add to the module. Past that, calls stay.
     #[option(default = 1_000_000)]
     budget: u32,
+    /// Inline only the functions that take or return an image or a sampler, also inside an aggregate or by pointer.
+    only_opaque: bool,
 ) -> Result<()> {
     if module.insts(section::FUNCTIONS).nth(1).is_none() {
         return Ok(());
@@ -36,7 +38,7 @@ pub fn inline(
     if graph.bottom_up().iter().all(|&function| graph.callees(function).is_empty()) {
         return Ok(());
     }
-    let policy = Policy::new(module, &graph, threshold, force);
+    let policy = Policy::new(module, &graph, threshold, force, only_opaque);
     let mut inliner = Inliner {
         policy,
         budget: Budget::new("inline-budget", budget.into(), "calls stay"),

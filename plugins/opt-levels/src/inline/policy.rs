@@ -14,7 +14,8 @@ pub(super) struct Policy {
 }
 
 impl Policy {
-    pub fn new(module: &Module, graph: &CallGraph, threshold: u32, force: bool) -> Self {
+    pub fn new(module: &Module, graph: &CallGraph, threshold: u32, force: bool, only_opaque: bool) -> Self {
+        let opaque = only_opaque.then(|| opaque_types(module));
         let mut calls = IdMap::<u32>::default();
         for &callee in
             graph.reachable_from(graph.roots()).iter().flat_map(|&function| graph.callees(function))
@@ -32,6 +33,7 @@ impl Policy {
             let inst = module.inst(function);
             let control = inst.function_control();
             if inst.has(flag::FROZEN)
+                || opaque.as_ref().is_some_and(|types| !types.contains(inst.function_type()))
                 || has_scopes
                 || !linkage::may_be_copied(module, function)
                 || !force && control.contains(FunctionControl::DontInline)
@@ -95,4 +97,15 @@ fn has_meaningful_decoration(module: &Module, function: Id) -> bool {
         )
     };
     !module.decorations(function).all(|(decoration, _)| is_harmless(decoration))
+}
+
+/// Those that mention a handle, function types included.
+fn opaque_types(module: &Module) -> IdSet {
+    let mut types = IdSet::default();
+    for ty in module.insts(section::GLOBALS).filter(|inst| inst.op.is_type()) {
+        if ty.op.is_handle() || ty.args.iter().any(|&part| types.contains(part)) {
+            types.insert(ty.id);
+        }
+    }
+    types
 }

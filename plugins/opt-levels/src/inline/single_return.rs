@@ -9,7 +9,7 @@ use spvforge_plugin_api::prelude::*;
 use spvforge_plugin_api::ssa::{MAX_PHI_EDGES, Promoter, Region};
 
 use crate::simplify_cfg::{self, give_idle_back_edge};
-use crate::support::edges::add_idle_incoming;
+use crate::support::breaking::{break_out, join_values};
 
 const MAX_LOOPS_LEFT: usize = 64;
 const EARLY_RETURNS: Budget = Budget::new(
@@ -18,15 +18,51 @@ const EARLY_RETURNS: Budget = Budget::new(
     "a function that returns from so many loops is not inlined",
 );
 
-/// An edge that is on its way out of the function, and for now leads to the exit block.
-struct Leaving {
-    from: Id,
-    /// None in a void function.
-    value: Id,
+/// The value that is on its way out of the function, none if that is void, and the block that for now leads to the exit.
+type Leaving = (Id, Id);
+
+/// Gives each function a single return.
+#[pass]
+pub fn merge_returns(module: &mut Module) -> Result<()> {
+    for function in module.functions() {
+        simplify_cfg::remove_unreachable(module, function, &module.cfg(function));
+        let is_merged =
+            if module.is_shader() { establish(module, function) } else { join_returns(module, function) };
+        if !is_merged {
+            return Err(Error::at(
+                function,
+                "its returns cannot become one: what they give or leave behind fits in no phi",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Without structure to keep, each return branches straight to the exit.
+fn join_returns(module: &mut Module, function: Id) -> bool {
+    let ends = module.function(function).labels().map(|label| module.terminator(label.id));
+    let edges: Vec<Leaving> = ends
+        .filter(|end| end.op.is_return())
+        .map(|end| (end.get(Operand::Value).unwrap_or_default(), end.parent))
+        .collect();
+    if (2..=MAX_PHI_EDGES).contains(&edges.len()) {
+        let exit = module.add_block(At::EndOf(function));
+        edges.iter().for_each(|&(_, from)| module.set_branch(from, exit));
+        finish(module, function, exit, &edges);
+    }
+    edges.len() <= MAX_PHI_EDGES
+}
+
+fn finish(module: &mut Module, function: Id, exit: Id, edges: &[Leaving]) {
+    let (op, value) = match module.type_of(function).op {
+        Op::TypeVoid => (Op::Return, None),
+        _ => (Op::ReturnValue, Some(join_values(module, exit, function, edges.iter().copied(), &[]))),
+    };
+    module.insert(At::EndOf(exit), Id::NONE, op, Id::NONE, value.as_slice(), &[]);
 }
 
 /// False if it cannot be done; the function then still means the same.
-pub(super) fn establish(module: &mut Module, function: Id) -> bool {
+pub fn establish(module: &mut Module, function: Id) -> bool {
     let (cfg, structure) = (module.cfg(function), module.structure(function));
     let returns: Vec<Block> =
         cfg.reachable().filter(|&block| module.terminator(cfg.label(block)).op.is_return()).collect();
@@ -65,8 +101,7 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
     let mut outermost = Vec::new();
     for &block in &returns {
         let from = cfg.label(block);
-        let leaving =
-            Leaving { from, value: module.terminator(from).get(Operand::Value).unwrap_or_default() };
+        let leaving = (module.terminator(from).get(Operand::Value).unwrap_or_default(), from);
         module.set_branch(from, exit);
         structure
             .innermost_loop(block)
@@ -75,19 +110,23 @@ pub(super) fn establish(module: &mut Module, function: Id) -> bool {
             .push(leaving);
     }
     while let Some((header, edges)) = loops.pop_last() {
-        let leaving = break_out(module, &cfg, header, &edges, exit, result);
+        let sources: Vec<Id> = edges.iter().map(|&(_, from)| from).collect();
+        let (merge, staying) = break_out(module, &cfg, header, &sources, exit);
+        let leaving = (
+            if is_void {
+                Id::NONE
+            } else {
+                join_values(module, merge, function, edges.into_iter(), &staying)
+            },
+            merge,
+        );
         structure
             .innermost_loop(header)
             .and_then(|outer| loops.get_mut(&outer))
             .unwrap_or(&mut outermost)
             .push(leaving);
     }
-    let (op, value) = if is_void {
-        (Op::Return, None)
-    } else {
-        (Op::ReturnValue, Some(join_values(module, exit, result, &outermost, &[])))
-    };
-    module.insert(At::EndOf(exit), Id::NONE, op, Id::NONE, value.as_slice(), &[]);
+    finish(module, function, exit, &outermost);
     wrap(module, function, exit, leaves_switch);
 
     Promoter::default().promote_spilled(module, function, &spilled);
@@ -112,77 +151,6 @@ fn spill(
     let mut variables = Vec::new();
     regions.iter().for_each(|region| region.spill(module, function, &mut variables));
     Some(variables)
-}
-
-/// Sends the edges to a new merge block of the loop, which goes on leaving if it was reached through one.
-fn break_out(
-    module: &mut Module,
-    cfg: &Cfg,
-    header: Block,
-    edges: &[Leaving],
-    exit: Id,
-    result: Id,
-) -> Leaving {
-    let old_merge = cfg.merge(header).expect("it is a loop's header");
-    let staying: Vec<Id> = cfg
-        .predecessors(old_merge)
-        .filter(|from| (header..old_merge).contains(from))
-        .map(|from| cfg.label(from))
-        .collect();
-    let (old_merge, loop_merge) = (cfg.label(old_merge), module.terminator(cfg.label(header)).previous);
-    let leaving: Vec<Id> = edges.iter().map(|edge| edge.from).collect();
-    let merge = if staying.is_empty() {
-        let merge = module.add_block(At::Before(old_merge));
-        module.add_branch(merge, exit, loop_merge);
-        merge
-    } else {
-        let merge = split_with_phis(module, old_merge, &staying);
-        add_idle_incoming(module, merge, &leaving);
-        let (yes, no) = (module.boolean(true), module.boolean(false));
-        let flags =
-            leaving.iter().flat_map(|&from| [yes, from]).chain(staying.iter().flat_map(|&from| [no, from]));
-        let has_returned = module.add_phi(merge, module.ty(yes), &flags.collect::<Args>());
-        module.update(
-            module.terminator(merge).id,
-            Op::BranchConditional,
-            Id::NONE,
-            &[has_returned, exit, old_merge],
-            &[],
-        );
-        merge
-    };
-    module.set(loop_merge, Operand::MergeBlock, merge);
-    leaving.iter().for_each(|&from| module.retarget(from, exit, merge));
-    let is_void = edges[0].value.is_none();
-    Leaving {
-        from: merge,
-        value: if is_void { Id::NONE } else { join_values(module, merge, result, edges, &staying) },
-    }
-}
-
-/// Like `split_predecessors`, but every value passes through a phi, since more edges will join.
-fn split_with_phis(module: &mut Module, block: Id, predecessors: &[Id]) -> Id {
-    let between = module.split_predecessors(block, predecessors);
-    if let &[only] = predecessors {
-        for phi in module.phis(block) {
-            let last = module.args(phi).len() - 2;
-            let passed = module.add_phi(between, module.ty(phi), &[module.args(phi)[last], only]);
-            module.inherit(passed, phi);
-            module.set_arg(phi, last as u32, passed);
-        }
-    }
-    between
-}
-
-fn join_values(module: &mut Module, block: Id, ty: Id, edges: &[Leaving], others: &[Id]) -> Id {
-    let mut incoming: Args = edges.iter().flat_map(|edge| [edge.value, edge.from]).collect();
-    for &from in others {
-        incoming.extend([module.undef(ty), from]);
-    }
-    let phi = module.add_phi(block, ty, &incoming);
-    // The function's decorations describe its result.
-    module.inherit(phi, module.parent(block));
-    phi
 }
 
 /// From inside a switch only a loop can be left, so then the wrapper must be one.

@@ -22,7 +22,9 @@ pub(super) fn check(module: &Module, handles: &Handles, dynamic_offsets: bool) -
         module.inst(id).get(Address).is_some_and(|from| empty.contains(&module.pointer_root(from).id))
     };
     let first = |fault: &dyn Fn(&Inst<'_>) -> Option<&'static str>| {
-        let error = |&id: &Id| fault(&module.inst(id)).map(|cause| Error::at(id, cause));
+        let error = |&id: &Id| {
+            fault(&module.inst(id)).map(|cause| Error::at(id, with_name(module, handles, id, cause)))
+        };
         insts.iter().filter(|&&id| empty.is_empty() || !reads_empty(id)).find_map(error).map_or(Ok(()), Err)
     };
     // A call that stays is the cause of whatever else stays, and a read is nearer the source line at fault
@@ -93,4 +95,14 @@ fn of_operands(module: &Module, inst: &Inst<'_>, dynamic_offsets: bool) -> Optio
     let may_vary = (inst.op.is_gather() || dynamic_offsets || !module.is_shader())
         && !inst.image_operands().contains(ImageOperands::ConstOffset);
     (!may_vary && !operands::is_fixed(module, offset)).then_some("its offset must be a constant")
+}
+
+/// Names the variable that the instruction accesses, or the value itself.
+fn with_name(module: &Module, handles: &Handles, id: Id, cause: &str) -> String {
+    let roots = module.args(id).iter().map(|&arg| module.pointer_root(arg));
+    let mut holders = roots.filter(|root| handles.is_holder(module, root)).map(|root| root.id).chain([id]);
+    match holders.find_map(|holder| module.name(holder)).filter(|name| !name.is_empty()) {
+        Some(name) => format!("{cause} (the variable is {name:?})"),
+        None => cause.to_owned(),
+    }
 }

@@ -56,7 +56,7 @@ impl Handles {
                 let pointer = source.pointer();
                 module.inherit_decorations(id, source.flags & flag::NON_UNIFORM);
                 let mut b = module.before(id);
-                let part = chain_to(&mut b, pointer, &path);
+                let part = b.chain_to(pointer, &path);
                 let part = b.load(part);
                 module.replace(id, part);
             } else if is_further {
@@ -111,18 +111,6 @@ pub(super) fn is_variable_pointer(module: &Module, ty: Id) -> bool {
 
 pub(super) fn loads_from(module: &Module, inst: &Inst<'_>, storage: StorageClass) -> bool {
     inst.op == Op::Load && module.type_of(inst.pointer()).class() == Some(storage)
-}
-
-/// A pointer to the part at `path`, which must exist.
-pub(super) fn chain_to(b: &mut Builder<'_>, base: Id, path: &[u32]) -> Id {
-    if path.is_empty() {
-        return base;
-    }
-    let pointer = b.inst(b.ty(base)).to_owned();
-    let part = b.type_at(pointer.pointee_type(), path).expect("the path is that of an extraction");
-    let ty = b.pointer_type(pointer.storage_class(), part);
-    let args: Args = [base].into_iter().chain(path.iter().map(|&index| b.uint(index))).collect();
-    b.emit(Op::AccessChain, ty, &args, &[])
 }
 
 /// The earliest value that has the part at `path`, and where in it the part is.

@@ -3,13 +3,18 @@
 //! The input may have the wrong pointer types that HLSL front ends leave. They are repaired after each step
 //! that can bring a pointer to its users.
 
+mod continues;
 mod faults;
 mod handles;
+pub mod interlocks;
 mod operands;
 mod pointer_types;
+mod reaching;
 pub mod returns;
 mod sole_source;
+mod texels;
 
+use self::texels::Texels;
 use spvforge_plugin_api::grammar::SourceLanguage;
 use spvforge_plugin_api::prelude::*;
 
@@ -42,16 +47,20 @@ pub fn legalise(
     let handles = Handles::find(module);
     let find_fault = |module: &Module| faults::check(module, &handles, dynamic_offsets);
     repair(module, &handles)?;
-    settle(module, |module| promote_handles(module, &handles).map(|()| find_fault(module).is_ok()))?;
+    let mut texels = Texels::default();
+    settle(module, |module| {
+        promote_handles(module, &handles, &mut texels).map(|()| find_fault(module).is_ok())
+    })?;
     for threshold in UNROLL_THRESHOLDS {
         if find_fault(module).is_ok() {
             return Ok(());
         }
         settle(module, |module| {
-            fold(module, &handles)?;
+            fold(module, &handles, &mut texels)?;
             if find_fault(module).is_ok() {
                 return Ok(true);
             }
+            continues::leave_switches(module)?;
             unroll(module, threshold, true, UNROLL_BUDGET, UNROLL_BUDGET).map(|()| false)
         })?;
     }
@@ -64,6 +73,19 @@ pub fn legalise(
         }
         verdict => verdict,
     }
+}
+
+/// Gives each pointer the storage class and the pointee of what it is derived from.
+#[pass(preserves = ControlFlow)]
+pub fn fix_storage_classes(module: &mut Module) -> Result<()> {
+    repair(module, &Handles::find(module))
+}
+
+/// Gives each `InterpolateAt*` of a loaded input the pointer to that input.
+#[pass(preserves = ControlFlow)]
+pub fn fix_interpolants(module: &mut Module) -> Result<()> {
+    code(module).into_iter().for_each(|id| operands::repair_interpolant(module, id));
+    Ok(())
 }
 
 /// Its front ends count on legalisation to make each offset constant, or to say that it is not.
@@ -91,14 +113,17 @@ fn repair(module: &mut Module, handles: &Handles) -> Result<()> {
     Ok(())
 }
 
-fn promote_handles(module: &mut Module, handles: &Handles) -> Result<()> {
+fn promote_handles(module: &mut Module, handles: &Handles, texels: &mut Texels) -> Result<()> {
     handles.drop_unused(module);
     private_to_local(module, true)?;
     sole_source::forward(module, handles);
     repair(module, handles)?;
+    texels.stage(module);
     split_aggregates(module, MAX_PARTS, true)?;
     ssa(module, true)?;
     handles.forward_parts(module);
+    reaching::forward(module, handles);
+    texels.resolve(module);
     repair(module, handles)?;
     handles.drop_unused(module);
     module.functions().into_iter().for_each(|function| module.localise_sampled_images(function));
@@ -108,7 +133,7 @@ fn promote_handles(module: &mut Module, handles: &Handles) -> Result<()> {
 
 /// Finds the conditions and indices that are constant. Nothing here reasons about memory by its storage class,
 /// which a pointer that still comes out of a variable may state wrongly.
-fn fold(module: &mut Module, handles: &Handles) -> Result<()> {
+fn fold(module: &mut Module, handles: &Handles, texels: &mut Texels) -> Result<()> {
     private_to_local(module, false)?;
     split_aggregates(module, MAX_PARTS, false)?;
     ssa(module, false)?;
@@ -118,7 +143,7 @@ fn fold(module: &mut Module, handles: &Handles) -> Result<()> {
     simplify_cfg(module)?;
     repair(module, handles)?;
     dead_code(module)?;
-    promote_handles(module, handles)
+    promote_handles(module, handles, texels)
 }
 
 /// The instructions of every function that may be edited, each after its operands but for phis.

@@ -4,7 +4,7 @@ use spvforge_plugin_api::grammar::{Glsl, ImageOperands, Interpolant};
 use spvforge_plugin_api::prelude::*;
 
 use super::code;
-use super::handles::{chain_to, loads_from, origin};
+use super::handles::{loads_from, origin};
 
 pub(super) fn repair(module: &mut Module) {
     for id in code(module) {
@@ -15,11 +15,18 @@ pub(super) fn repair(module: &mut Module) {
                 let (inst, swap) = (inst.to_owned(), ImageOperands::Offset | ImageOperands::ConstOffset);
                 module.update(id, inst.op, inst.ty, &inst.args, &[mask.0 ^ swap.0]);
             }
-        } else if is_interpolation(module, &inst)
-            && inst.get(Interpolant).is_some_and(|value| module.type_of(value).op != Op::TypePointer)
-        {
-            interpolate_input(module, &inst.to_owned());
+        } else {
+            repair_interpolant(module, id);
         }
+    }
+}
+
+pub(super) fn repair_interpolant(module: &mut Module, id: Id) {
+    let inst = module.inst(id);
+    if is_interpolation(module, &inst)
+        && inst.get(Interpolant).is_some_and(|value| module.type_of(value).op != Op::TypePointer)
+    {
+        interpolate_input(module, &inst.to_owned());
     }
 }
 
@@ -56,7 +63,7 @@ fn interpolate_input(module: &mut Module, call: &OwnedInst) {
     }
     let (input, mut call) = (module.inst(whole).pointer(), call.clone());
     let mut b = module.before(call.id);
-    call.put(Interpolant, chain_to(&mut b, input, &path));
+    call.put(Interpolant, b.chain_to(input, &path));
     if is_swizzle {
         let all = b.emit(Op::ExtInst, b.ty(source.vector1()), &call.args, &call.literals);
         module.update(call.id, Op::VectorShuffle, call.ty, &[all, all], &source.literals);

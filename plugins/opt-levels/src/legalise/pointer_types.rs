@@ -5,10 +5,8 @@ use spvforge_plugin_api::prelude::*;
 
 use super::code;
 use super::handles::Handles;
-use crate::support::pointers;
+use crate::support::{pointers, relayout};
 
-/// The most parts that one conversion may take a value into.
-const MAX_CONVERTED_PARTS: usize = 60_000;
 /// How many instructions all conversions may make beyond the module's own number, whatever lengths it claims.
 const MAX_GROWTH: u32 = 1 << 20;
 
@@ -83,43 +81,7 @@ fn expand_copy(module: &mut Module, handles: &Handles, copy: &OwnedInst, target:
     Ok(())
 }
 
-/// An aggregate that is being rebuilt as another type.
-struct Rebuilding {
-    source: Id,
-    ty: Id,
-    count: u32,
-    parts: Args,
-}
-
-/// A pointer stays as it is: its users are repaired once promotion has brought it to them.
 fn convert(module: &mut Module, handles: &Handles, user: Id, value: Id, ty: Id) -> Result<Id> {
-    let can_copy = module.version() >= (1, 4) && !handles.holds(module, ty);
-    let (mut b, mut open, mut next) = (module.before(user), Vec::<Rebuilding>::new(), (value, ty));
-    for _ in 0..MAX_CONVERTED_PARTS {
-        let (source, ty) = next;
-        let mut finished = None;
-        if b.ty(source) == ty || b.op(ty) == Op::TypePointer {
-            finished = Some(source);
-        } else if can_copy {
-            finished = Some(b.emit(Op::CopyLogical, ty, &[source], &[]));
-        } else {
-            let Some(count) = b.part_count(ty).filter(|&count| b.part_count(b.ty(source)) == Some(count))
-            else {
-                break;
-            };
-            open.push(Rebuilding { source, ty, count, parts: Args::new() });
-        }
-        loop {
-            let Some(top) = open.last_mut() else { return Ok(finished.unwrap_or(value)) };
-            top.parts.extend(finished);
-            let index = top.parts.len() as u32;
-            if index < top.count {
-                next = (b.extract(top.source, &[index]), b.part_type(top.ty, index).unwrap_or_default());
-                break;
-            }
-            finished = Some(b.emit(Op::CompositeConstruct, top.ty, &top.parts, &[]));
-            open.pop();
-        }
-    }
-    Err(Error::at(user, "its value is too large, or of too uncertain a size, to convert to another layout"))
+    let can_copy = !handles.holds(module, ty);
+    relayout::convert(module, user, value, ty, can_copy)
 }

@@ -8,7 +8,7 @@ use super::handles::{Handles, loads_from};
 
 /// A global variable, or a part of one at constant indices. It means the same anywhere.
 #[derive(Clone, PartialEq)]
-struct Place {
+pub(super) struct Place {
     /// The variable and the indices, as an access chain has them.
     operands: Args,
     ty: Id,
@@ -24,7 +24,18 @@ impl Place {
         is_fixed.then_some(Self { operands, ty: inst.ty })
     }
 
-    fn pointer_before(&self, module: &mut Module, user: Id) -> Id {
+    /// Where the value points, or else the descriptors that it was loaded from.
+    pub fn behind(module: &Module, value: Id) -> Option<Self> {
+        match module.inst(value) {
+            inst if module.op(inst.ty) == Op::TypePointer => Self::of(module, value),
+            load if loads_from(module, &load, StorageClass::UniformConstant) => {
+                Self::of(module, load.pointer())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn pointer_before(&self, module: &mut Module, user: Id) -> Id {
         match self.operands[..] {
             [variable] => variable,
             _ => module.insert(At::Before(user), user, Op::AccessChain, self.ty, &self.operands, &[]),
@@ -100,11 +111,7 @@ fn sole_source(module: &Module, variable: Id, holds_pointer: bool) -> Option<Pla
             _ => return None,
         }
     }
-    let mut places = values.iter().map(|&value| match module.inst(value) {
-        _ if holds_pointer => Place::of(module, value),
-        load if loads_from(module, &load, StorageClass::UniformConstant) => Place::of(module, load.pointer()),
-        _ => None,
-    });
+    let mut places = values.iter().map(|&value| Place::behind(module, value));
     let first = places.next()??;
     places.all(|place| place.as_ref() == Some(&first)).then_some(first)
 }

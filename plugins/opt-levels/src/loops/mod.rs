@@ -2,6 +2,7 @@
 
 mod exits;
 pub mod hoist_invariants;
+pub mod peel;
 pub mod simplify_induction;
 pub mod unroll;
 pub mod unswitch;

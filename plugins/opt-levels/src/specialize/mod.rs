@@ -14,6 +14,8 @@ pub fn set_spec_defaults(
     module: &mut Module,
     /// Pairs of a `SpecId` and a value, as in "0:7 1:true 2:-0.5".
     values: String,
+    /// Each value is the constant's bits, as an unsigned number. For a bool, any but 0 is true.
+    as_bits: bool,
 ) -> Result<()> {
     let values = parse_pairs(&values)?;
     for id in module.children(section::GLOBALS) {
@@ -21,9 +23,10 @@ pub fn set_spec_defaults(
         let Some(&text) = values.get(&spec_id) else { continue };
         let refuse = |cause: &str| Error::at(id, format!("SpecId {spec_id} cannot be `{text}`: {cause}"));
         let ty = module.ty(id);
-        match (module.op(id), text) {
+        let word = if as_bits { if text == "0" { "false" } else { "true" } } else { text };
+        match (module.op(id), word) {
             (Op::SpecConstant, _) => {
-                let words = encode(&module.inst(ty), text).map_err(|cause| refuse(&cause))?;
+                let words = encode(&module.inst(ty), text, as_bits).map_err(|cause| refuse(&cause))?;
                 module.update(id, Op::SpecConstant, ty, &[], &words);
             }
             (Op::SpecConstantTrue | Op::SpecConstantFalse, "true") => {
@@ -41,9 +44,16 @@ pub fn set_spec_defaults(
     Ok(())
 }
 
-fn encode(ty: &Inst<'_>, text: &str) -> Result<Literals, String> {
+fn encode(ty: &Inst<'_>, text: &str, as_bits: bool) -> Result<Literals, String> {
     let ty =
         NumberType::declared(ty.op, ty.literals).ok_or("its type is no known number of at most 64 bits")?;
+    if as_bits {
+        let bits = text.parse::<u64>().map_err(|_| "bits are a decimal number")?;
+        let bits = bits & u64::MAX >> (64 - ty.width());
+        // Reading it as hexadecimal extends the sign.
+        let extended = ty.parse(&format!("{bits:#x}")).ok().filter(|_| !matches!(ty, NumberType::Float(_)));
+        return Ok(ty.to_words(extended.unwrap_or(bits)).collect());
+    }
     match (ty.parse(text), ty) {
         (Ok(bits), _) if ty.is_finite(bits) => Ok(ty.to_words(bits).collect()),
         (_, NumberType::Float(_)) => Err(format!("it is a finite float of {} bits", ty.width())),

@@ -34,12 +34,7 @@ pub(super) fn merge_equal(module: &mut Module) {
             merged.insert(id, first);
         }
     }
-    for id in contents.editable {
-        if let Some(&ty) = merged.get(module.ty(id)) {
-            module.set_type(id, ty);
-        }
-    }
-    merged.iter().for_each(|(id, _)| module.remove(id));
+    contents.drop_merged_types(module, &merged);
 }
 
 /// Whether it is a type that a module may declare only once.

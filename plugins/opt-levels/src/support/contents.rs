@@ -24,4 +24,20 @@ impl Contents {
         }
         Self { editable, frozen }
     }
+
+    /// Gives each result the type that its own was merged into, and removes those. No operand may name them any more.
+    pub fn drop_merged_types(&self, module: &mut Module, merged: &IdMap<Id>) {
+        for &id in &self.editable {
+            if let Some(&ty) = merged.get(module.ty(id)) {
+                module.set_type(id, ty);
+            }
+        }
+        for &id in &self.editable {
+            let inst = module.inst(id);
+            if inst.op == Op::CopyLogical && inst.ty == module.ty(inst.operand()) {
+                module.update(id, Op::CopyObject, inst.ty, &[inst.operand()], &[]);
+            }
+        }
+        merged.iter().for_each(|(id, _)| module.remove(id));
+    }
 }

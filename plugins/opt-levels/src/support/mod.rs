@@ -1,5 +1,6 @@
 //! What several passes need.
 
+pub mod breaking;
 pub mod contents;
 pub mod cost;
 pub mod debug_budget;
@@ -11,3 +12,4 @@ pub mod linkage;
 pub mod opaque;
 pub mod pointers;
 pub mod presence;
+pub mod relayout;

@@ -1,7 +1,7 @@
 //! The flags of validation, made from the validator's own lists.
 
+use crate::{Limit, Relaxation, Validation};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use spvforge::{Limit, Relaxation, Validation};
 
 const SWITCHES: [(&str, &str); 2] = [
     ("skip-validation", "Check only what the passes rely on"),

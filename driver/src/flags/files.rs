@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use crate::read_arguments_file;
 use clap_lex::OsStrExt;
-use spvforge::read_arguments_file;
 
 const CONFIG_FLAG: &str = "-Oconfig=";
 /// How many files one command may read, which also ends a cycle.

@@ -1,0 +1,3 @@
+//! `libspvforge_adapt.so`.
+
+spvforge_plugin_api::export_plugin!(spvforge_adapt_passes::PLUGIN);

@@ -1,0 +1,274 @@
+//! A local copy of memory that never changes costs a GPU scratch memory, for nothing.
+
+use spvforge_plugin_api::prelude::*;
+
+use crate::support::{opaque, pointers, relayout};
+
+/// Longer ways into a variable are not followed.
+const MAX_STEPS: usize = 16;
+
+/// Reads a local variable that only ever holds parts of one unchanging object from that object instead.
+#[pass(preserves = ControlFlow)]
+pub fn read_in_place(module: &mut Module) -> Result<()> {
+    if module.has_physical_addressing() {
+        return Ok(());
+    }
+    let mut unwritten = Unwritten::default();
+    for function in module.changed_functions() {
+        let mut variables = module.function(function).variables();
+        variables.retain(|&variable| module.inst(variable).initializer().is_none());
+        if variables.is_empty() {
+            continue;
+        }
+        let survey = Survey::of(module, function, &mut unwritten);
+        let copies: Vec<Copied> =
+            variables.into_iter().filter_map(|variable| survey.copied(module, variable)).collect();
+        copies.into_iter().try_for_each(|copy| copy.remove(module))?;
+    }
+    Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    Fixed(u32),
+    Computed(Id),
+}
+
+/// A part of a variable.
+#[derive(Clone, PartialEq)]
+struct Place {
+    root: Id,
+    steps: Vec<Step>,
+}
+
+impl Place {
+    fn of(module: &Module, mut pointer: Id) -> Option<Self> {
+        let mut steps = Vec::new();
+        for _ in 0..MAX_STEPS {
+            let inst = module.inst(pointer);
+            if inst.op == Op::Variable {
+                steps.reverse();
+                return Some(Self { root: pointer, steps });
+            }
+            let indexes =
+                module.inner_indexes(&inst).filter(|indexes| steps.len() + indexes.len() <= MAX_STEPS)?;
+            steps.extend(
+                indexes
+                    .iter()
+                    .rev()
+                    .map(|&index| module.index(index).map_or(Step::Computed(index), Step::Fixed)),
+            );
+            pointer = inst.base();
+        }
+        None
+    }
+
+    /// The place of which this one is the part at `steps`.
+    fn without(&self, steps: &[Step]) -> Option<Self> {
+        Some(Self { root: self.root, steps: self.steps.strip_suffix(steps)?.to_vec() })
+    }
+
+    fn ty(&self, module: &Module) -> Option<Id> {
+        let member = |step: &Step| if let &Step::Fixed(index) = step { index } else { 0 };
+        self.steps
+            .iter()
+            .try_fold(module.pointee(module.ty(self.root))?, |ty, step| module.part_type(ty, member(step)))
+    }
+}
+
+/// Variables that could change, and that nothing in this module changes.
+#[derive(Default)]
+struct Unwritten {
+    variables: IdMap<bool>,
+    buffers: Option<bool>,
+}
+
+impl Unwritten {
+    fn has(&mut self, module: &Module, variable: Id) -> bool {
+        use StorageClass as C;
+        match module.inst(variable).storage_class() {
+            C::Private | C::TaskPayloadWorkgroupEXT => *self.variables.get_or_insert_with(variable, || {
+                let are_loads =
+                    |accesses: Vec<Id>| accesses.iter().all(|&access| module.op(access) == Op::Load);
+                module.linkage(variable).is_none()
+                    && pointers::accesses(module, variable).is_some_and(are_loads)
+            }),
+            // Any two buffers may be one, and a barrier or a ray may let others' writes in.
+            C::Uniform | C::StorageBuffer => *self.buffers.get_or_insert_with(|| {
+                let is_harmless = |inst: Inst<'_>| match inst.op {
+                    Op::Store => matches!(
+                        module.type_of(inst.pointer()).class(),
+                        Some(C::Function | C::Private | C::Output)
+                    ),
+                    Op::Load => inst.is_plain_access(),
+                    op => {
+                        !inst.has(flag::WRITES)
+                            || matches!(op.class(), OpClass::ControlFlow | OpClass::Function)
+                    }
+                };
+                !module.has_capability(Capability::Linkage)
+                    && !opaque::is_present(module)
+                    && module.code().all(is_harmless)
+            }),
+            _ => false,
+        }
+    }
+}
+
+struct Survey {
+    /// The values that are the contents of a place that never changes.
+    sources: IdMap<Place>,
+    /// Of each instruction, in an order in which a block's follow one another.
+    positions: IdMap<usize>,
+    cfg: Cfg,
+    tree: Dominators,
+    loops: Loops,
+}
+
+impl Survey {
+    fn of(module: &Module, function: Id, unwritten: &mut Unwritten) -> Self {
+        let (aliasing, mut sources, mut positions) =
+            (module.aliasing(function), IdMap::<Place>::default(), IdMap::default());
+        for (position, id) in module.function(function).body_in_order().into_iter().enumerate() {
+            positions.insert(id, position);
+            if let Some(place) = source_of(module, &aliasing, unwritten, &sources, &module.inst(id)) {
+                sources.insert(id, place);
+            }
+        }
+        Self {
+            sources,
+            positions,
+            cfg: module.cfg(function),
+            tree: module.dominators(function),
+            loops: module.loops(function),
+        }
+    }
+
+    fn dominates(&self, module: &Module, first: Id, second: Id) -> bool {
+        match [first, second].map(|id| self.cfg.find(module.parent(id))) {
+            [Some(a), Some(b)] if a == b => self.positions.get(first) < self.positions.get(second),
+            [Some(a), Some(b)] => self.tree.dominates(a, b),
+            _ => true,
+        }
+    }
+
+    /// A part that no store has reached is undefined, and may as well be read from the source.
+    fn copied(&self, module: &Module, variable: Id) -> Option<Copied> {
+        let (stores, loads): (Vec<Id>, Vec<Id>) =
+            pointers::accesses(module, variable)?.into_iter().partition(|&id| module.op(id) == Op::Store);
+        let part_of = |access: Id| Place::of(module, module.inst(access).pointer());
+        let mut sources = stores
+            .iter()
+            .map(|&store| self.sources.get(module.inst(store).object())?.without(&part_of(store)?.steps));
+        let source = sources.next()??;
+        (sources.all(|other| other.as_ref() == Some(&source))
+            && relayout::are_alike(module, source.ty(module)?, module.type_of(variable).pointee().id))
+        .then_some(())?;
+
+        // An index that a loop computes anew must be that of the store which the load sees.
+        let is_current = |step: &Step, load: Id| {
+            let &Step::Computed(index) = step else { return true };
+            let is_in_loop = self
+                .cfg
+                .find(module.parent(index))
+                .is_some_and(|block| self.loops.innermost(block).is_some());
+            let follows_stores =
+                || stores.len() <= 64 && stores.iter().all(|&store| self.dominates(module, store, load));
+            self.dominates(module, index, load) && (!is_in_loop || follows_stores())
+        };
+        // An index into push constants must be uniform, and one into a local need not be.
+        let must_be_fixed = module.inst(source.root).storage_class() == StorageClass::PushConstant;
+        let read = |&load: &Id| {
+            let steps = part_of(load)?.steps;
+            let is_allowed = !must_be_fixed || steps.iter().all(|step| matches!(step, Step::Fixed(_)));
+            (is_allowed && source.steps.iter().all(|step| is_current(step, load))).then_some((load, steps))
+        };
+        let loads = loads.iter().map(read).collect::<Option<_>>()?;
+        Some(Copied { variable, source, stores, loads })
+    }
+}
+
+fn source_of(
+    module: &Module,
+    aliasing: &Aliasing,
+    unwritten: &mut Unwritten,
+    known: &IdMap<Place>,
+    inst: &Inst<'_>,
+) -> Option<Place> {
+    match inst.op {
+        Op::Load
+            if inst.memory_access().0 == 0
+                && !inst.has(flag::NON_UNIFORM)
+                && !module.needs_uniformity(inst) =>
+        {
+            let access = aliasing.access(inst.pointer()).filter(|access| !access.is_volatile)?;
+            let is_divergent = module.has(inst.pointer(), flag::NON_UNIFORM);
+            Place::of(module, inst.pointer()).filter(|place| {
+                !is_divergent && (aliasing.is_read_only(access.region) || unwritten.has(module, place.root))
+            })
+        }
+        Op::CopyObject | Op::CopyLogical => known.get(inst.operand()).cloned(),
+        Op::CompositeExtract => {
+            let mut place = known.get(inst.composite())?.clone();
+            place.steps.extend(inst.literal_indexes().iter().map(|&index| Step::Fixed(index)));
+            Some(place).filter(|place| place.steps.len() <= MAX_STEPS)
+        }
+        Op::CompositeInsert => {
+            let path: Vec<Step> = inst.literal_indexes().iter().map(|&index| Step::Fixed(index)).collect();
+            let whole = known.get(inst.object())?.without(&path)?;
+            let starts = || {
+                module.op(inst.composite()) == Op::Undef
+                    && whole.ty(module).is_some_and(|ty| relayout::are_alike(module, ty, inst.ty))
+            };
+            (known.get(inst.composite()) == Some(&whole) || starts()).then_some(whole)
+        }
+        Op::CompositeConstruct if module.part_count(inst.ty)? as usize == inst.constituents().len() => {
+            let mut wholes = inst
+                .constituents()
+                .iter()
+                .zip(0..)
+                .map(|(&part, index)| known.get(part)?.without(&[Step::Fixed(index)]));
+            let whole = wholes.next()??;
+            let has_shape = |ty: Id| {
+                module.op(ty) == module.op(inst.ty) && module.part_count(ty) == module.part_count(inst.ty)
+            };
+            (wholes.all(|other| other.as_ref() == Some(&whole)) && has_shape(whole.ty(module)?))
+                .then_some(whole)
+        }
+        _ => None,
+    }
+}
+
+struct Copied {
+    variable: Id,
+    source: Place,
+    stores: Vec<Id>,
+    /// Each with the part that it reads.
+    loads: Vec<(Id, Vec<Step>)>,
+}
+
+impl Copied {
+    fn remove(self, module: &mut Module) -> Result<()> {
+        for (load, steps) in self.loads {
+            let mut b = module.before(load);
+            let index = |step: &Step| match *step {
+                Step::Fixed(index) => b.uint(index),
+                Step::Computed(index) => index,
+            };
+            let indexes: Args = self.source.steps.iter().chain(&steps).map(index).collect();
+            let pointer = b.chain(self.source.root, &indexes);
+            let value = b.load(pointer);
+            let value = relayout::convert(module, load, value, module.ty(load), true)?;
+            // It may be an index into the source of another variable, so its handle stays.
+            module.update(load, Op::CopyObject, module.ty(load), &[value], &[]);
+        }
+        self.stores.into_iter().for_each(|store| module.remove(store));
+        let mut pointers = vec![self.variable];
+        for next in 0.. {
+            let Some(&pointer) = pointers.get(next) else { break };
+            pointers.extend(module.users(pointer).map(|chain| chain.id));
+        }
+        pointers.into_iter().rev().for_each(|pointer| module.remove(pointer));
+        Ok(())
+    }
+}
