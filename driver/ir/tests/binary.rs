@@ -142,3 +142,22 @@ fn a_huge_id_bound_costs_nothing() {
     words[3] = u32::MAX;
     assert_eq!(write(&mut read(&words).unwrap()).unwrap()[3], 13);
 }
+
+#[test]
+fn a_debug_scope_needs_a_result_of_its_own() {
+    let read = |second: u32| {
+        let text = format!(
+            "OpCapability Shader\nOpCapability Linkage\n%1 = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
+            OpMemoryModel Logical GLSL450\n%2 = OpTypeVoid\n%3 = OpTypeFunction %2\n%4 = OpFunction %2 None %3\n%5 = OpLabel
+            %6 = OpExtInst %2 %1 DebugNoScope\n%7 = OpExtInst %2 %1 DebugNoScope\nOpReturn\nOpFunctionEnd"
+        );
+        let mut words = spvforge_ir::text::assemble(&text, None).unwrap().words;
+        let result = words.len() - 5;
+        words[result] = second;
+        spvforge_ir::read(&words).map(drop).map_err(|error| error.message)
+    };
+    assert_eq!(read(7), Ok(()));
+    for taken in [6, 5, 0, 8] {
+        assert!(read(taken).unwrap_err().contains("defined twice"), "{taken}");
+    }
+}

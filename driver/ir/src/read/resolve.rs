@@ -13,6 +13,7 @@ impl Reader<'_> {
         if !self.opaque.is_empty() {
             self.define_unknown_results();
         }
+        self.check_location_results()?;
         self.drop_notes_on_locations();
         self.resolve_ids()?;
         self.attach_notes()?;
@@ -29,11 +30,26 @@ impl Reader<'_> {
         Ok(self.module)
     }
 
+    /// Only the first of equal locations was decoded, which checks a result.
+    fn check_location_results(&mut self) -> Result<()> {
+        self.location_results.sort_unstable();
+        let repeated = self.location_results.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| &pair[0]);
+        let is_taken = |&&result: &&u32| {
+            !(1..self.bound).contains(&result)
+                || self.ids.get(result).is_some_and(|id| self.module.parent(id) != section::LOCATIONS)
+        };
+        match repeated.or_else(|| self.location_results.iter().find(is_taken)) {
+            Some(result) => Err(Error::whole(format!(
+                "%{result}, the result of a debug line or scope, is out of bounds or defined twice"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     fn drop_notes_on_locations(&mut self) {
         if self.location_results.is_empty() {
             return;
         }
-        self.location_results.sort_unstable();
         let module = &mut self.module;
         self.notes.retain(|&note| {
             let target = module.args(note).first();
