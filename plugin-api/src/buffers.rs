@@ -46,7 +46,7 @@ impl Module {
         let mut decorate = |literals: &[u32]| self.add_note(block, Op::MemberDecorate, &[], literals);
         for (index, &(_, offset)) in (0..).zip(members) {
             decorate(&[index, Decoration::Offset.0, offset]);
-            shared.iter().for_each(|decoration| _ = decorate(&[index, decoration.0]));
+            shared.iter().for_each(|decoration| decorate(&[index, decoration.0]));
         }
         block
     }

@@ -146,12 +146,11 @@ fn a_huge_id_bound_costs_nothing() {
 #[test]
 fn a_debug_scope_needs_a_result_of_its_own() {
     let read = |second: u32| {
-        let text = format!(
+        let text =
             "OpCapability Shader\nOpCapability Linkage\n%1 = OpExtInstImport \"NonSemantic.Shader.DebugInfo.100\"
             OpMemoryModel Logical GLSL450\n%2 = OpTypeVoid\n%3 = OpTypeFunction %2\n%4 = OpFunction %2 None %3\n%5 = OpLabel
-            %6 = OpExtInst %2 %1 DebugNoScope\n%7 = OpExtInst %2 %1 DebugNoScope\nOpReturn\nOpFunctionEnd"
-        );
-        let mut words = spvforge_ir::text::assemble(&text, None).unwrap().words;
+            %6 = OpExtInst %2 %1 DebugNoScope\n%7 = OpExtInst %2 %1 DebugNoScope\nOpReturn\nOpFunctionEnd";
+        let mut words = spvforge_ir::text::assemble(text, None).unwrap().words;
         let result = words.len() - 5;
         words[result] = second;
         spvforge_ir::read(&words).map(drop).map_err(|error| error.message)

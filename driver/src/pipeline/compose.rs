@@ -131,7 +131,7 @@ impl Composer<'_> {
         }
         let import = match changes_import {
             true => Import::Changed(Importers::new(importers, Vec::new())?),
-            false => Import::Unchanged(resolver.plugins.clone(), tuning.clone(), OnceLock::new()),
+            false => Import::Unchanged(resolver.plugins.clone(), Box::new(tuning.clone()), OnceLock::new()),
         };
         let Choices { extensions, target_env, validation, .. } = choices;
         let (steps, import) = (draft::finish(steps)?, Arc::new(import));

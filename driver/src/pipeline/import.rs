@@ -34,7 +34,7 @@ impl Importers {
 
 pub(crate) enum Import {
     /// Read at the first such input, so that SPIR-V input loads none of its plugins.
-    Unchanged(Plugins, Tuning, OnceLock<Result<Importers, ConfigError>>),
+    Unchanged(Plugins, Box<Tuning>, OnceLock<Result<Importers, ConfigError>>),
     Changed(Importers),
 }
 

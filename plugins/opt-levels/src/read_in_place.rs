@@ -34,6 +34,10 @@ enum Step {
     Computed(Id),
 }
 
+fn are_fixed(steps: &[Step]) -> bool {
+    steps.iter().all(|step| matches!(step, Step::Fixed(_)))
+}
+
 /// A part of a variable.
 #[derive(Clone, PartialEq)]
 struct Place {
@@ -145,10 +149,11 @@ impl Survey {
     }
 
     fn dominates(&self, module: &Module, first: Id, second: Id) -> bool {
-        match [first, second].map(|id| self.cfg.find(module.parent(id))) {
-            [Some(a), Some(b)] if a == b => self.positions.get(first) < self.positions.get(second),
-            [Some(a), Some(b)] => self.tree.dominates(a, b),
-            _ => true,
+        let [a, b] = [first, second].map(|id| self.cfg.block(module.parent(id)));
+        if a == b {
+            self.positions.get(first) < self.positions.get(second)
+        } else {
+            self.tree.dominates(a, b)
         }
     }
 
@@ -165,23 +170,26 @@ impl Survey {
             && relayout::are_alike(module, source.ty(module)?, module.type_of(variable).pointee().id))
         .then_some(())?;
 
-        // An index that a loop computes anew must be that of the store which the load sees.
-        let is_current = |step: &Step, load: Id| {
-            let &Step::Computed(index) = step else { return true };
-            let is_in_loop = self
-                .cfg
-                .find(module.parent(index))
-                .is_some_and(|block| self.loops.innermost(block).is_some());
-            let follows_stores =
-                || stores.len() <= 64 && stores.iter().all(|&store| self.dominates(module, store, load));
-            self.dominates(module, index, load) && (!is_in_loop || follows_stores())
+        // An index that a loop computes anew selects another source each time, so every store must then renew its part.
+        let is_in_loop = |index: Id| {
+            self.cfg.find(module.parent(index)).is_some_and(|block| self.loops.innermost(block).is_some())
         };
+        let moves =
+            source.steps.iter().any(|step| matches!(*step, Step::Computed(index) if is_in_loop(index)));
+        if moves && !stores.iter().all(|&store| part_of(store).is_some_and(|part| are_fixed(&part.steps))) {
+            return None;
+        }
+        // Only a store that has run shows that the source may be read: a guard may keep it inside its buffer.
+        let position = |&&store: &&Id| self.positions.get(store);
+        let (&first, &last) = stores.iter().min_by_key(position).zip(stores.iter().max_by_key(position))?;
+        let is_one_run = || stores.iter().all(|&store| module.parent(store) == module.parent(last));
+        let witness = if moves { Some(last).filter(|_| is_one_run())? } else { first };
         // An index into push constants must be uniform, and one into a local need not be.
         let must_be_fixed = module.inst(source.root).storage_class() == StorageClass::PushConstant;
         let read = |&load: &Id| {
             let steps = part_of(load)?.steps;
-            let is_allowed = !must_be_fixed || steps.iter().all(|step| matches!(step, Step::Fixed(_)));
-            (is_allowed && source.steps.iter().all(|step| is_current(step, load))).then_some((load, steps))
+            ((!must_be_fixed || are_fixed(&steps)) && self.dominates(module, witness, load))
+                .then_some((load, steps))
         };
         let loads = loads.iter().map(read).collect::<Option<_>>()?;
         Some(Copied { variable, source, stores, loads })

@@ -53,7 +53,7 @@ fn check_chain(walk: &mut Walk<'_, '_>, inst: Inst<'_>) -> Check {
         "its result must be an untyped pointer just if it is an untyped chain",
     )?;
     require(
-        !data.id.is_none() && !(is_untyped && data.class.is_some()),
+        !(data.id.is_none() || is_untyped && data.class.is_some()),
         "it needs a type to index, which is no pointer",
     )?;
     require(

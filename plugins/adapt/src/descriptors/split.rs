@@ -77,6 +77,13 @@ impl Splitter {
         let count = module
             .part_count(held)
             .ok_or_else(|| refusal(module, variable, variable, "has a length that is no constant"))?;
+        let pairings = module.users(variable).map(|user| user.id).chain(module.notes(variable));
+        let is_pairing =
+            |note: &Inst<'_>| note.op == Op::DecorateId && note.decoration() == Decoration::CounterBuffer;
+        for note in Vec::from_iter(pairings.filter(|&id| is_pairing(&module.inst(id)))) {
+            module.remark(Remark::warning("counter-buffer", "the decoration CounterBuffer, which only reflection reads, is dropped from arrays that are split").at(variable));
+            module.remove(note);
+        }
         keep_only_chains(module, variable, variable)?;
         let mut chains = BTreeMap::<u32, Vec<Id>>::new();
         for chain in module.users(variable) {

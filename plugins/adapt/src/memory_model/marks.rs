@@ -36,7 +36,11 @@ impl Marks {
             marks.inside.insert(ty.id, all);
         }
         let parameters = module.functions().into_iter().flat_map(|function| module.parameters(function));
-        let all = module.globals(Op::Variable).into_iter().chain(parameters).chain(code.iter().copied());
+        let all = [Op::Variable, Op::UntypedVariableKHR]
+            .into_iter()
+            .flat_map(|op| module.globals(op))
+            .chain(parameters)
+            .chain(code.iter().copied());
         let mut pending: Vec<(Id, u8)> =
             all.map(|id| (id, marks.own(module, &module.inst(id)))).filter(|&(_, bits)| bits != 0).collect();
         while let Some((value, bits)) = pending.pop() {
@@ -66,6 +70,10 @@ impl Marks {
     fn own(&self, module: &Module, inst: &Inst<'_>) -> u8 {
         let mut bits =
             module.decorations(inst.id).fold(0, |bits, (decoration, _)| bits | bits_of(decoration));
+        // An untyped pointer counts as touching any member of the type that it was made with.
+        if let Some(ty) = inst.get(Operand::DataType).or(inst.get(Operand::BaseType)) {
+            bits |= self.inside.get(&ty).unwrap_or(&0);
+        }
         if inst.op.is_access_chain() {
             let mut ty = module.type_of(inst.base()).pointee();
             for &index in inst.indexes() {

@@ -26,7 +26,7 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
     if family.images.dynamic_index == DynamicIndex::Native || !module.is_shader() {
         return Ok(());
     }
-    switch_all(module, Some(family), types)?;
+    switch_all(module, &module.globals(Op::Variable), Some(family), types)?;
     // Only a variable pointer or a bindless handle can still lead to a descriptor that differs between invocations.
     if module.has_capability(Capability::ShaderNonUniform)
         && !module.has_capability(Capability::VariablePointers)
@@ -41,13 +41,29 @@ pub fn lower_dynamic_indices(module: &mut Module, family: &Family, types: &Types
 
 /// Turns each run-time index into an array of descriptors of a constant length into a switch over constant indices.
 #[pass]
-pub fn switch_descriptors(module: &mut Module) -> Result<()> {
-    if module.is_shader() { switch_all(module, None, &Types::new(module)) } else { Ok(()) }
+pub fn switch_descriptors(
+    module: &mut Module,
+    /// Only where the elements are structs of descriptors, which must be split before Vulkan takes them.
+    only_structs: bool,
+) -> Result<()> {
+    let is_wanted = |&variable: &Id| {
+        let held = module.type_of(variable).pointee();
+        let is_group = held.without_arrays().op == Op::TypeStruct && !held.without_arrays().is_block();
+        held.op.is_array()
+            && (is_group || !only_structs)
+            && peel_arrays(module, held.id).0.iter().all(|&array| module.part_count(array).is_some())
+    };
+    let variables: Vec<Id> = module.globals(Op::Variable).into_iter().filter(is_wanted).collect();
+    if module.is_shader() && !variables.is_empty() {
+        switch_all(module, &variables, None, &Types::new(module))
+    } else {
+        Ok(())
+    }
 }
 
-fn switch_all(module: &mut Module, family: Option<&Family>, types: &Types) -> Result<()> {
+fn switch_all(module: &mut Module, variables: &[Id], family: Option<&Family>, types: &Types) -> Result<()> {
     let mut switcher = Switcher { family, types, arrays: IdMap::default(), copies: 0 };
-    let (carriers, users) = switcher.trace(module)?;
+    let (carriers, users) = switcher.trace(module, variables)?;
     for function in module.functions().into_iter().filter(|_| !carriers.is_empty()).collect::<Vec<_>>() {
         let insts = module.function(function).body().map(|inst| inst.id);
         // The last goes first, so that each split moves only what the one before left.
@@ -111,9 +127,9 @@ impl Switcher<'_> {
     }
 
     /// The instructions that carry a descriptor that is chosen at run time, and those that finally use one.
-    fn trace(&mut self, module: &Module) -> Result<(Vec<Id>, IdSet)> {
+    fn trace(&mut self, module: &Module, variables: &[Id]) -> Result<(Vec<Id>, IdSet)> {
         let mut carriers = Vec::new();
-        for variable in module.globals(Op::Variable) {
+        for &variable in variables {
             use StorageClass as S;
             if !matches!(
                 module.type_of(variable).class(),
@@ -125,8 +141,7 @@ impl Switcher<'_> {
             // OpenGL has plain data in `UniformConstant`.
             let is_descriptor = module.type_of(variable).class() != Some(S::UniformConstant)
                 || self.types.holds(module, element) & holds::HANDLE != 0;
-            let is_bounded = || arrays.iter().all(|&array| module.part_count(array).is_some());
-            if is_descriptor && !arrays.is_empty() && (self.family.is_some() || is_bounded()) {
+            if is_descriptor && !arrays.is_empty() {
                 self.arrays.insert(variable, arrays);
                 self.trace_array(module, variable, &mut carriers)?;
             }

@@ -15,6 +15,7 @@ mod sole_source;
 mod texels;
 
 use self::texels::Texels;
+use crate::read_in_place::read_in_place;
 use spvforge_plugin_api::grammar::SourceLanguage;
 use spvforge_plugin_api::prelude::*;
 
@@ -142,6 +143,7 @@ fn fold(module: &mut Module, handles: &Handles, texels: &mut Texels) -> Result<(
     simplify(module)?;
     simplify_cfg(module)?;
     repair(module, handles)?;
+    read_in_place(module)?;
     dead_code(module)?;
     promote_handles(module, handles, texels)
 }

@@ -16,12 +16,14 @@ enum Node {
     Value(Id),
     /// What a variable holds when the block is entered.
     Entering(Id, Block),
+    /// The whole that a load reads a part of.
+    Around(Id),
 }
 
 #[derive(Clone, PartialEq)]
 enum Held {
     Place(Place),
-    /// One that is computed outside every loop, and so is the same wherever it is available.
+    /// As it was last computed.
     Value(Id),
     Several,
 }
@@ -30,8 +32,9 @@ enum Held {
 struct Flow {
     /// What each node is copied into.
     targets: FxHashMap<Node, Vec<Node>>,
-    /// Every load that is followed.
+    /// Of a whole variable.
     loads: Vec<Id>,
+    partial_loads: Vec<Id>,
 }
 
 pub(super) fn forward(module: &mut Module, handles: &Handles) {
@@ -40,7 +43,12 @@ pub(super) fn forward(module: &mut Module, handles: &Handles) {
         let mut holders = module.function(function).variables();
         holders.retain(|&variable| {
             let inst = module.inst(variable);
-            let is_plain = |found: &Use| module.inst(found.user).is_plain_use(found.index);
+            let is_plain = |found: &Use| match module.inst(found.user) {
+                chain if chain.op.is_inner_chain() => {
+                    module.users(chain.id).all(|user| user.op == Op::Load && user.is_plain_access())
+                }
+                access => access.is_plain_use(found.index),
+            };
             handles.is_holder(module, &inst)
                 && inst.initializer().is_none()
                 && module.uses(variable).iter().all(is_plain)
@@ -69,21 +77,22 @@ fn trace(module: &Module, function: Id, cfg: &Cfg, variables: &IdSet) -> Option<
         stored.get(&(variable, block)).map_or(Node::Entering(variable, block), |&value| Node::Value(value))
     };
     for block in cfg.reachable() {
-        for access in module
-            .insts(cfg.label(block))
-            .filter(|inst| inst.is_plain_access() && variables.contains(inst.pointer()))
-        {
-            if access.op == Op::Store {
-                stored.insert((access.pointer(), block), access.object());
-            } else {
-                connect(leaving(&stored, access.pointer(), block), Node::Value(access.id), &mut pending);
+        for access in module.insts(cfg.label(block)).filter(|inst| inst.is_plain_access()) {
+            let pointer = module.inst(access.pointer());
+            if pointer.op.is_inner_chain() && variables.contains(pointer.base()) {
+                connect(leaving(&stored, pointer.base(), block), Node::Around(access.id), &mut pending);
+                flow.partial_loads.push(access.id);
+            } else if variables.contains(pointer.id) && access.op == Op::Store {
+                stored.insert((pointer.id, block), access.object());
+            } else if variables.contains(pointer.id) {
+                connect(leaving(&stored, pointer.id, block), Node::Value(access.id), &mut pending);
                 flow.loads.push(access.id);
             }
         }
     }
     let mut budget = Budget::new(
         "join-search",
-        (FUEL * (cfg.len() + flow.loads.len())) as u64,
+        (FUEL * (cfg.len() + flow.loads.len() + flow.partial_loads.len())) as u64,
         "handles stay in variables",
     );
     while let Some((variable, block)) = pending.pop() {
@@ -108,14 +117,23 @@ fn replace_loads(module: &mut Module, function: Id, cfg: &Cfg, flow: &Flow) {
             && !followed.contains(value)
             && module.op(value) != Op::Undef
         {
-            let is_fixed = home(module, value).is_none_or(|block| loops.innermost(block).is_none());
-            let own = if is_fixed { Held::Value(value) } else { Held::Several };
-            pending.push((node, Place::behind(module, value).map_or(own, Held::Place)));
+            pending.push((node, Place::behind(module, value).map_or(Held::Value(value), Held::Place)));
         }
     }
     // A node changes at most twice. A path on which nothing was stored has no say.
     let mut known = FxHashMap::<Node, Held>::default();
     while let Some((node, arriving)) = pending.pop() {
+        // Past the header of a loop that computes it, a value is that of an earlier iteration.
+        let is_stale = |value: Id, header: Block| {
+            loops
+                .of_header(header)
+                .zip(home(module, value))
+                .is_some_and(|(natural, block)| loops.contains(natural, block))
+        };
+        let arriving = match (arriving, node) {
+            (Held::Value(value), Node::Entering(_, block)) if is_stale(value, block) => Held::Several,
+            (arriving, _) => arriving,
+        };
         let held = match known.get(&node) {
             Some(old) if *old == arriving || *old == Held::Several => continue,
             Some(_) => Held::Several,
@@ -123,6 +141,14 @@ fn replace_loads(module: &mut Module, function: Id, cfg: &Cfg, flow: &Flow) {
         };
         pending.extend(flow.targets.get(&node).into_iter().flatten().map(|&target| (target, held.clone())));
         known.insert(node, held);
+    }
+    for &load in &flow.partial_loads {
+        if let Some(Held::Place(place)) = known.get(&Node::Around(load)) {
+            let (chain, whole) = (module.inst(load).pointer(), place.pointer_before(module, load));
+            let copy = module.duplicate(&[chain], &[], At::Before(load))[0].to;
+            module.set(copy, Operand::Base, whole);
+            module.set(load, Operand::Pointer, copy);
+        }
     }
     for &load in &flow.loads {
         let here = cfg.block(module.parent(load));

@@ -5,6 +5,7 @@ use spvforge_plugin_api::prelude::*;
 
 use super::code;
 use super::handles::{Handles, loads_from};
+use crate::support::relayout;
 
 /// A global variable, or a part of one at constant indices. It means the same anywhere.
 #[derive(Clone, PartialEq)]
@@ -28,11 +29,24 @@ impl Place {
     pub fn behind(module: &Module, value: Id) -> Option<Self> {
         match module.inst(value) {
             inst if module.op(inst.ty) == Op::TypePointer => Self::of(module, value),
-            load if loads_from(module, &load, StorageClass::UniformConstant) => {
-                Self::of(module, load.pointer())
+            whole if whole.op == Op::CompositeConstruct => {
+                // A variable that was taken apart and put together again.
+                let part = |(&part, at): (&Id, u32)| match Self::loaded(module, part)?.operands[..] {
+                    [variable, index] if module.index(index) == Some(at) => Some(variable),
+                    _ => None,
+                };
+                let mut variables = whole.constituents().iter().zip(0..).map(part);
+                let first = variables.next()??;
+                let is_whole = relayout::are_alike(module, module.type_of(first).pointee().id, whole.ty);
+                Self::of(module, first).filter(|_| is_whole && variables.all(|other| other == Some(first)))
             }
-            _ => None,
+            _ => Self::loaded(module, value),
         }
+    }
+
+    fn loaded(module: &Module, value: Id) -> Option<Self> {
+        let load = module.inst(value);
+        loads_from(module, &load, StorageClass::UniformConstant).then(|| Self::of(module, load.pointer()))?
     }
 
     pub fn pointer_before(&self, module: &mut Module, user: Id) -> Id {
