@@ -37,7 +37,8 @@ fn bash(folder: &Path, script: &str) -> Command {
     for name in ["CARGO_TARGET_DIR", "SPVFORGE_PLUGIN_PATH", "SPVFORGE_BINARY"] {
         bash.env_remove(name);
     }
-    bash.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("SPVFORGE_PROFILE", "release");
+    bash.env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0").env("CARGO_INCREMENTAL", "0");
+    bash.env("SPVFORGE_PROFILE", "release");
     bash
 }
 

@@ -23,7 +23,9 @@ pub fn read_in_place(module: &mut Module) -> Result<()> {
         let survey = Survey::of(module, function, &mut unwritten);
         let copies: Vec<Copied> =
             variables.into_iter().filter_map(|variable| survey.copied(module, variable)).collect();
+        let loads: Vec<Id> = copies.iter().flat_map(|copy| &copy.loads).map(|&(load, _)| load).collect();
         copies.into_iter().try_for_each(|copy| copy.remove(module))?;
+        loads.into_iter().for_each(|load| module.replace(load, module.inst(load).operand()));
     }
     Ok(())
 }
@@ -267,7 +269,7 @@ impl Copied {
             let pointer = b.chain(self.source.root, &indexes);
             let value = b.load(pointer);
             let value = relayout::convert(module, load, value, module.ty(load), true)?;
-            // It may be an index into the source of another variable, so its handle stays.
+            // It may be an index into the source of another variable, so its handle stays for now.
             module.update(load, Op::CopyObject, module.ty(load), &[value], &[]);
         }
         self.stores.into_iter().for_each(|store| module.remove(store));
