@@ -18,9 +18,12 @@ struct Side {
 pub fn expand(module: &mut Module, style: Style, types: &Types, copy: &OwnedInst) {
     let target = types.target(module, copy.target());
     let is_typed = copy.op == Op::CopyMemory;
+    // A vector of three is padded to four, and a copy keeps padding.
+    let may_be_padded =
+        |ty| is_aggregate(module, ty) || module.numeric(ty).is_some_and(|shape| shape.lanes == 3);
     if is_typed
         && (target.holds & (holds::HANDLE | holds::UNSIZED) != 0
-            || !is_aggregate(module, module.type_of(copy.target()).pointee().id))
+            || !may_be_padded(module.type_of(copy.target()).pointee().id))
     {
         module.expand_copy(copy.id);
         return;

@@ -136,7 +136,9 @@ impl Widener<'_> {
         for id in insts {
             let inst = module.inst(id);
             let is_narrow = |&value: &Id| self.narrow_types.contains(value);
-            if inst.has(flag::WEAK) || !(is_narrow(&id) || inst.args.iter().any(is_narrow)) {
+            // A variable that stays narrow keeps its initializer as it is.
+            let stays = inst.op == Op::Variable && !is_narrow(&id);
+            if stays || inst.has(flag::WEAK) || !(is_narrow(&id) || inst.args.iter().any(is_narrow)) {
                 continue;
             }
             let inst = inst.to_owned();
