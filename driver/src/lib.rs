@@ -46,6 +46,7 @@ pub use plugins::Plugins;
 pub use remark::Remark;
 pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Settings};
 pub use specialize::Specializer;
+pub use spvforge_interpret as interpret;
 pub use spvforge_ir as ir;
 pub use spvforge_validate::{Limit, Relaxation, Rules};
 pub use target_env::TargetEnv;

@@ -21,6 +21,7 @@ mod pipeline_edits;
 mod pipeline_errors;
 mod pipelines;
 mod reports;
+mod results;
 mod sandbox;
 mod saved_forms;
 mod schema;

@@ -1,4 +1,4 @@
-//! Holds the output of the `.spvasm` file tests to their patterns, with no tool but spvforge.
+//! Runs the `.spvasm` file tests with no tool but spvforge.
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -7,5 +7,5 @@ use libtest_mimic::Arguments;
 
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/filetests");
-    libtest_mimic::run(&Arguments::from_args(), spvforge_tests::pattern_tests(&root).unwrap()).exit_code()
+    libtest_mimic::run(&Arguments::from_args(), spvforge_tests::assembly_tests(&root).unwrap()).exit_code()
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::listing::{Instruction, Listing};
+use spvforge_filetest::{Instruction, Listing};
 
 /// The module as text with its blocks in a valid order, or `None` if they already are.
 pub fn repaired(listing: &Listing) -> Option<String> {

@@ -18,14 +18,20 @@ pub fn file_tests(root: &Path, flags: &[String]) -> Result<Vec<Trial>> {
         move |file, scratch| {
             filetest::run_with(file, scratch, |own, input, output| {
                 optimise(&[&flags[..], own].concat(), input, output)
-            })
+            })?;
+            filetest::run_alone(file, scratch, &flags)
         },
     )
 }
 
 /// The part of the file tests that needs no tool but spvforge.
-pub fn pattern_tests(root: &Path) -> Result<Vec<Trial>> {
-    trials(root, "patterns", |file| filetest::has_extension(file, "spvasm"), filetest::patterns::run)
+pub fn assembly_tests(root: &Path) -> Result<Vec<Trial>> {
+    trials(
+        root,
+        "patterns",
+        |file| filetest::has_extension(file, "spvasm"),
+        |file, scratch| filetest::run_alone(file, scratch, &[]),
+    )
 }
 
 fn trials(

@@ -7,9 +7,9 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
+use spvforge_filetest::Listing;
 
 use crate::block_order;
-use crate::listing::Listing;
 use crate::process::{USE_TESTS_RUN, run};
 
 /// A path in the installation whose folder the environment variable `prefix` holds.
@@ -31,9 +31,11 @@ fn produce(command: &mut Command, input: &Path, output: &Path) -> Result<()> {
 pub fn build(source: &Path, env: &str, flags: &[String], output: &Path) -> Result<()> {
     match source.extension().and_then(|extension| extension.to_str()) {
         Some("spvasm") => assemble(source, env, flags, output),
-        Some("comp" | "frag" | "vert") => compile_glsl(source, env, flags, output),
+        Some("comp" | "frag" | "vert" | "geom" | "tesc" | "tese" | "mesh" | "task" | "rgen" | "rchit") => {
+            compile_glsl(source, env, flags, output)
+        }
         Some("cl") => compile_opencl(source, env, flags, output),
-        _ => bail!("{} is none of .spvasm, .comp, .frag, .vert and .cl", source.display()),
+        _ => bail!("{} is neither .spvasm, .cl nor a stage of GLSL", source.display()),
     }
 }
 
@@ -64,7 +66,7 @@ pub fn compile_opencl(source: &Path, env: &str, flags: &[String], output: &Path)
     let bitcode = output.with_extension("bc");
     compile_to_bitcode("15", source, flags, &bitcode)?;
     produce(Command::new("llvm-spirv-15").arg(format!("--spirv-max-version={version}")), &bitcode, output)?;
-    if let Some(text) = block_order::repaired(&Listing::of(output)?) {
+    if let Some(text) = block_order::repaired(&listing(output)?) {
         let reordered = output.with_extension("reordered.spvasm");
         fs::write(&reordered, text)?;
         assemble(&reordered, env, &[], output)?;
@@ -79,6 +81,11 @@ pub fn validate(module: &Path, env: &str, flags: &[String]) -> Result<()> {
 /// The module as text, with friendly names for its ids.
 pub fn disassemble(module: &Path) -> Result<String> {
     run(khronos("spirv-dis")?.arg(module))?.success()
+}
+
+/// The module's instructions, with numbers for its ids.
+pub(crate) fn listing(module: &Path) -> Result<Listing> {
+    Ok(Listing::parse(&run(khronos("spirv-dis")?.args(["--raw-id", "--no-header"]).arg(module))?.success()?))
 }
 
 /// Runs `spirv-opt -O`.

@@ -31,6 +31,8 @@ pub enum Action {
     Completions(clap_complete::Shell),
     Manual,
     Validate { inputs: Vec<PathBuf>, as_json: bool, threads: Option<NonZeroUsize> },
+    Compare([PathBuf; 2]),
+    Test { inputs: Vec<PathBuf>, threads: Option<NonZeroUsize> },
     Single(Job),
     Batch { inputs: Vec<PathBuf>, out_dir: PathBuf, threads: Option<NonZeroUsize> },
 }
@@ -72,6 +74,9 @@ fn add_settings(flags: &Flags, settings: &mut Settings) {
     }
 
     settings.keep_broken = flags.checks.keep_broken.is_some();
+    settings.check_results = flags.results.check_results;
+    settings.comparison.seed = flags.results.seed.unwrap_or(settings.comparison.seed);
+    flags.results.trials.into_iter().for_each(|trials| settings.comparison.set_trials(trials));
 }
 
 fn wanted(reports: &Reports) -> Wanted {
@@ -81,7 +86,8 @@ fn wanted(reports: &Reports) -> Wanted {
         changes: reports.print_changed,
         analyses: reports.print_analysis.clone(),
         times: reports.time_passes.is_some(),
-        stats: reports.stats.is_some(),
+        stats: reports.stats.is_some() || reports.count_executed,
+        executed: reports.count_executed,
         remarks: reports.remarks.is_some(),
         as_json: [reports.time_passes, reports.stats, reports.remarks].contains(&Some(Format::Json)),
     }
@@ -97,6 +103,10 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
         return Ok(Action::Completions(shell));
     } else if listing.manual {
         return Ok(Action::Manual);
+    } else if flags.results.test && !inputs.is_empty() {
+        return Ok(Action::Test { inputs: inputs.clone(), threads: flags.jobs });
+    } else if flags.results.compare {
+        return inputs.clone().try_into().map(Action::Compare).map_err(|_| "--compare takes two modules");
     } else if let Some(format) = flags.checks.validate.filter(|_| !inputs.is_empty()) {
         return Ok(Action::Validate {
             inputs: inputs.clone(),

@@ -9,7 +9,9 @@ use spvforge::flags::{Runs, ValidationFlags};
 
 const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
        spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER
-       spvforge --validate [OPTIONS] FILES... FOLDERS...";
+       spvforge --validate [OPTIONS] FILES... FOLDERS...
+       spvforge --compare [OPTIONS] FIRST SECOND
+       spvforge --test [--plugin-dir FOLDER] FILES... FOLDERS...";
 
 const EPILOGUE: &str = "Levels, pipelines and passes run in the order given; with none, nothing changes.
 spirv-opt's flags, such as --strip-debug and -Oconfig=FILE, may stand among them.
@@ -47,6 +49,8 @@ pub struct Flags {
     pub runs: Runs,
     #[command(flatten, next_help_heading = "Validation")]
     pub checks: Checks,
+    #[command(flatten, next_help_heading = "Checking results")]
+    pub results: Results,
     #[command(flatten, next_help_heading = "Seeing what happens")]
     pub reports: Reports,
     #[command(flatten, next_help_heading = "Instead of running")]
@@ -64,6 +68,26 @@ pub struct Checks {
     pub keep_broken: Option<PathBuf>,
     #[command(flatten)]
     pub validation: ValidationFlags,
+}
+
+#[derive(Args)]
+pub struct Results {
+    /// Run the input and the output in the interpreter; if they differ, fail and name the pass
+    #[arg(long, conflicts_with = "validate")]
+    pub check_results: bool,
+    /// Only run two modules, and print same, differ or unknown; other flags say what may have changed
+    #[arg(long, conflicts_with_all = ["output", "out_dir", "depfile", "report", "print_analysis", "validate", "check_results"])]
+    pub compare: bool,
+    /// Only run file tests, each with the flags that it states
+    #[arg(long, conflicts_with_all = ["output", "out_dir", "depfile", "report", "print_analysis", "validate", "compare"])]
+    #[arg(conflicts_with_all = ["level", "pipeline", "pass", "option", "family", "unsafe_math", "target_env"])]
+    pub test: bool,
+    /// The seed of the interpreter's inputs [default: 1]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Run each entry point on up to N fresh sets of inputs, and on others derived from them [default: 200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    pub trials: Option<u32>,
 }
 
 #[derive(Args)]
@@ -90,6 +114,9 @@ pub struct Reports {
     /// Report the size before and after, and which passes changed the module
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub stats: Option<Format>,
+    /// Add to --stats how many instructions the interpreter executes, before and after
+    #[arg(long)]
+    pub count_executed: bool,
     /// Report the rewrites that passes remark on
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub remarks: Option<Format>,

@@ -3,7 +3,9 @@
 mod arguments;
 mod batch;
 mod command;
+mod compare;
 mod depfile;
+mod file_test;
 mod interrupts;
 mod job;
 mod listing;
@@ -92,6 +94,8 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             output::print(&page)
         }
         Action::Validate { inputs, as_json, threads } => validate::run(inputs, *as_json, *threads, &context),
+        Action::Compare(inputs) => compare::run(inputs, &context),
+        Action::Test { inputs, threads } => file_test::run(inputs, *threads, &arguments.recipe),
         Action::Single(job) => {
             let is_binary = settings.output == OutputFormat::Binary;
             if is_binary && job.output.as_deref().is_some_and(is_terminal) {

@@ -3,6 +3,7 @@
 mod blame;
 mod confinement;
 mod observer;
+mod results;
 mod rivals;
 mod steps;
 
@@ -42,6 +43,10 @@ pub struct Settings {
     pub max_id_bound: Option<u32>,
     /// If a pass breaks the module, gives it as text in [`ModuleError::broken`].
     pub keep_broken: bool,
+    /// Runs the input and the output in the interpreter, and fails with the pass at fault if their results differ.
+    pub check_results: bool,
+    /// The seed and the effort for that, and for [`Observer::compared`].
+    pub comparison: spvforge_interpret::Options,
 }
 
 /// The form of an output.
@@ -196,6 +201,9 @@ impl Pipeline {
                     if is_imported { "the imported module" } else { "even after legalisation the module" };
                 ModuleError { message: format!("{subject} is invalid: {}", error.message), ..error }
             }));
+        }
+        if settings.check_results && changed || observer.wants_comparison() {
+            self.check_results(&load, &module, settings, observer)?;
         }
         observer.finished(&mut module);
         Ok((module, changed))

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use spvforge_interpret::Comparison;
 use spvforge_ir::Module;
 
 use crate::Remark;
@@ -39,6 +40,10 @@ pub trait Observer {
     fn wants_times(&self) -> bool {
         true
     }
+    /// Whether the input and the output should be run in the interpreter, even if the settings do not check results.
+    fn wants_comparison(&self) -> bool {
+        false
+    }
     /// The module has been read or imported, and verified.
     fn started(&mut self, module: &mut Module) {}
     /// A pass is about to run.
@@ -51,6 +56,8 @@ pub trait Observer {
     fn remark(&mut self, remark: Remark) {}
     /// The output depends on this file too.
     fn file_used(&mut self, path: &Path) {}
+    /// The input and the output have been run. A pass that is meant to change results parts this into two calls.
+    fn compared(&mut self, comparison: &Comparison) {}
     /// The last pass has run, and the module is verified.
     fn finished(&mut self, module: &mut Module) {}
 }

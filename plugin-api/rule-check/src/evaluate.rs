@@ -1,6 +1,7 @@
-//! What a rule's terms mean, from the specifications. It shares no operation with the constant folder.
+//! What a rule's terms mean. The arithmetic is the interpreter's, which shares no operation with the constant folder.
 
-use spvforge_plugin_api::grammar::Op;
+use spvforge_arithmetic::{Format, Function, Integers, Reals};
+use spvforge_plugin_api::grammar::{ExtSet, Glsl, Op, OpClass, OpenCl};
 use spvforge_plugin_api::rules::{Head, Term};
 use spvforge_plugin_api::{Kind, Math, Scalar};
 
@@ -159,156 +160,64 @@ impl Machine {
     }
 
     fn apply(self, head: Head, operands: &[Value]) -> Outcome {
-        use Value::{Bool, Float, Int};
-        match *operands {
-            [Bool(a)] => Some(Bool(logical(head, a, a))),
-            [Bool(a), Bool(b)] => Some(Bool(logical(head, a, b))),
-            [Int(a)] => self.integer(head, a, a, a),
-            [Int(a), Int(b)] => self.integer(head, a, b, b),
-            [Int(a), Int(b), Int(c)] => self.integer(head, a, b, c),
-            [Float(a), Int(b)] if head == Head::Math(Math::Pown) => {
-                Some(self.float(a.powf(self.signed(b) as f64)))
+        let (function, gives_truth) = (
+            function_of(head),
+            matches!(head, Head::Core(op) if op.class() == OpClass::RelationalAndLogical),
+        );
+        let operand = |at: usize| operands[at.min(operands.len() - 1)];
+        let bits = |at| {
+            if let Value::Int(bits) = operand(at) {
+                bits
+            } else {
+                u64::from(operand(at) == Value::Bool(true))
             }
-            [Float(a)] => self.floating(head, a, a, a),
-            [Float(a), Float(b)] => self.floating(head, a, b, b),
-            [Float(a), Float(b), Float(c)] => self.floating(head, a, b, c),
-            _ => panic!("{head:?} cannot take {operands:?}"),
+        };
+        match (operands[0], head) {
+            (Value::Float(_), _) => {
+                let number = |at| {
+                    if let Value::Float(value) = operand(at) { value } else { self.signed(bits(at)) as f64 }
+                };
+                self.floating(head, std::array::from_fn(number), gives_truth)
+            }
+            (_, Head::Core(Op::ConvertSToF)) => Some(self.float(self.signed(bits(0)) as f64)),
+            (_, Head::Core(Op::ConvertUToF)) => Some(self.float(bits(0) as f64)),
+            (first, _) => {
+                let width = if matches!(first, Value::Bool(_)) { 1 } else { self.width };
+                let meaning = function.of_integers().unwrap_or_else(|| panic!("{head:?} takes no integers"));
+                let result = Integers::new(width, std::array::from_fn(bits)).apply(meaning)?;
+                Some(if gives_truth { Value::Bool(result != 0) } else { Value::Int(result) })
+            }
         }
     }
 
-    fn integer(self, head: Head, a: u64, b: u64, c: u64) -> Outcome {
-        use Head::{Core, Math as Extended};
-        let ([x, y, z], [sx, sy, sz]) = ([a, b, c].map(i128::from), [a, b, c].map(|bits| self.signed(bits)));
-        let shift = (b < self.width.into()).then_some(b);
-        let divisor = (y != 0).then_some(y);
-        let signed_divisor = (sy != 0 && (sx, sy) != (-1 << (self.width - 1), -1)).then_some(sy);
-        let truth = |holds: bool| Some(Value::Bool(holds));
-        Some(self.int(match head {
-            Core(Op::IAdd) => x + y,
-            Core(Op::ISub) => x - y,
-            Core(Op::IMul) => sx * sy,
-            Core(Op::SNegate) => -x,
-            Core(Op::UDiv) => x / divisor?,
-            Core(Op::UMod) => x % divisor?,
-            Core(Op::SDiv) => sx / signed_divisor?,
-            Core(Op::SRem) => sx % signed_divisor?,
-            Core(Op::SMod) => (sx % signed_divisor? + sy) % sy,
-            Core(Op::Not) => !x,
-            Core(Op::BitwiseAnd) => x & y,
-            Core(Op::BitwiseOr) => x | y,
-            Core(Op::BitwiseXor) => x ^ y,
-            Core(Op::BitReverse) => (0..self.width).fold(0, |bits, at| bits << 1 | x >> at & 1),
-            Core(Op::ShiftLeftLogical) => x << shift?,
-            Core(Op::ShiftRightLogical) => x >> shift?,
-            Core(Op::ShiftRightArithmetic) => sx >> shift?,
-            Extended(Math::SAbs) => sx.abs(),
-            Extended(Math::SMin) => sx.min(sy),
-            Extended(Math::SMax) => sx.max(sy),
-            Extended(Math::UMin) => x.min(y),
-            Extended(Math::UMax) => x.max(y),
-            Extended(Math::SClamp) => (sy <= sz).then(|| sx.max(sy).min(sz))?,
-            Extended(Math::UClamp) => (y <= z).then(|| x.max(y).min(z))?,
-            Core(Op::IEqual) => return truth(x == y),
-            Core(Op::INotEqual) => return truth(x != y),
-            Core(Op::ULessThan) => return truth(x < y),
-            Core(Op::ULessThanEqual) => return truth(x <= y),
-            Core(Op::UGreaterThan) => return truth(x > y),
-            Core(Op::UGreaterThanEqual) => return truth(x >= y),
-            Core(Op::SLessThan) => return truth(sx < sy),
-            Core(Op::SLessThanEqual) => return truth(sx <= sy),
-            Core(Op::SGreaterThan) => return truth(sx > sy),
-            Core(Op::SGreaterThanEqual) => return truth(sx >= sy),
-            Core(Op::ConvertSToF) => return Some(self.float(sx as f64)),
-            Core(Op::ConvertUToF) => return Some(self.float(x as f64)),
-            _ => panic!("the evaluator lacks {head:?} for integers"),
-        }))
-    }
-
-    fn floating(self, head: Head, x: f64, y: f64, z: f64) -> Outcome {
-        use Head::{Core, Math as Extended};
-        let has_no_nan = ![x, y, z].iter().any(|value| value.is_nan());
-        let min = |x: f64, y: f64| if y < x || x.is_nan() { y } else { x };
-        let max = |x: f64, y: f64| if x < y || x.is_nan() { y } else { x };
+    fn floating(self, head: Head, values @ [x, y, z]: [f64; 3], gives_truth: bool) -> Outcome {
+        let (function, reals) = (function_of(head), Reals::new(Format::DOUBLE, values));
         let range = 2_f64.powi(self.width as i32);
         let whole = |low: f64| (low..low + range).contains(&x.trunc()).then(|| self.int(x as i128));
-        Some(self.float(match head {
-            Core(Op::FAdd) => x + y,
-            Core(Op::FSub) => x - y,
-            Core(Op::FMul | Op::VectorTimesScalar) => x * y,
-            Core(Op::FDiv) => x / y,
-            Core(Op::FNegate) => -x,
-            Extended(Math::FAbs) => x.abs(),
-            Extended(Math::Floor) => x.floor(),
-            Extended(Math::Ceil) => x.ceil(),
-            Extended(Math::Trunc) => x.trunc(),
-            Extended(Math::NMin) => min(x, y),
-            Extended(Math::NMax) => max(x, y),
-            Extended(Math::FMin) => has_no_nan.then(|| min(x, y))?,
-            Extended(Math::FMax) => has_no_nan.then(|| max(x, y))?,
-            Extended(Math::FClamp) => (has_no_nan && y <= z).then(|| min(max(x, y), z))?,
-            Extended(Math::NClamp) if y > z => return None,
-            Extended(Math::NClamp) => min(max(x, y), z),
-            Extended(Math::Fract) => x - x.floor(),
-            Extended(Math::Sqrt) => x.sqrt(),
-            Extended(Math::InverseSqrt) => 1.0 / x.sqrt(),
-            Extended(Math::Exp) => x.exp(),
-            Extended(Math::Exp2) => x.exp2(),
-            Extended(Math::Log) => x.ln(),
-            Extended(Math::Log2) => x.log2(),
-            Extended(Math::Pow) => x.powf(y),
-            Extended(Math::Powr)
-                if x < 0.0 || !has_no_nan || (y * x.ln()).is_nan() && x != 0.0 || x == 0.0 && y == 0.0 =>
-            {
-                f64::NAN
-            }
-            Extended(Math::Powr) => x.abs().powf(y),
-            Extended(Math::Fma) => x.mul_add(y, z),
+        match head {
+            Head::Core(Op::ConvertFToS) => whole(-range / 2.0),
+            Head::Core(Op::ConvertFToU) => whole(0.0),
             // It may round the product, so a rule may assume that it does.
-            Extended(Math::Mad) => Scalar::from_float(self.width, x * y).float() + z,
-            Extended(Math::FMix) => x * (1.0 - z) + y * z,
-            Extended(Math::Step) => {
-                if y < x {
-                    0.0
-                } else {
-                    1.0
-                }
+            Head::Math(Math::Mad) => Some(self.float(Scalar::from_float(self.width, x * y).float() + z)),
+            Head::Math(Math::SmoothStep) if x > y => None,
+            _ if function.domain().is_some_and(|is_defined| !is_defined(&reals)) => None,
+            _ => {
+                let value = function.of_reals().unwrap_or_else(|| panic!("{head:?} takes no floats"))(&reals);
+                Some(if gives_truth { Value::Bool(value != 0.0) } else { self.float(value) })
             }
-            Extended(Math::SmoothStep) => {
-                let t = (has_no_nan && x < y).then(|| ((z - x) / (y - x)).clamp(0.0, 1.0))?;
-                t * t * (3.0 - 2.0 * t)
-            }
-            Core(Op::ConvertFToS) => return whole(-range / 2.0),
-            Core(Op::ConvertFToU) => return whole(0.0),
-            Core(op) => return Some(Value::Bool(compare(op, x, y))),
-            _ => panic!("the evaluator lacks {head:?} for floats"),
-        }))
+        }
     }
 }
 
-fn compare(op: Op, x: f64, y: f64) -> bool {
-    let Some(order) = x.partial_cmp(&y) else {
-        return matches!(op, Op::IsNan | Op::Unordered) || format!("{op:?}").contains("FUnord");
-    };
-    match op {
-        Op::IsNan | Op::Unordered => false,
-        Op::Ordered => true,
-        Op::FOrdEqual | Op::FUnordEqual => order.is_eq(),
-        Op::FOrdNotEqual | Op::FUnordNotEqual => order.is_ne(),
-        Op::FOrdLessThan | Op::FUnordLessThan => order.is_lt(),
-        Op::FOrdLessThanEqual | Op::FUnordLessThanEqual => order.is_le(),
-        Op::FOrdGreaterThan | Op::FUnordGreaterThan => order.is_gt(),
-        Op::FOrdGreaterThanEqual | Op::FUnordGreaterThanEqual => order.is_ge(),
-        _ => panic!("the evaluator lacks {op:?} for floats"),
-    }
-}
-
-fn logical(head: Head, a: bool, b: bool) -> bool {
+/// OpenCL's form where there is one: a rule serves both sets, and OpenCL's functions are defined for more operands.
+fn function_of(head: Head) -> Function {
     match head {
-        Head::Core(Op::LogicalNot) => !a,
-        Head::Core(Op::LogicalAnd) => a && b,
-        Head::Core(Op::LogicalOr) => a || b,
-        Head::Core(Op::LogicalEqual) => a == b,
-        Head::Core(Op::LogicalNotEqual) => a != b,
-        _ => panic!("the evaluator lacks {head:?} for booleans"),
+        Head::Core(op) => Function::Core(op),
+        Head::Math(math) => {
+            let in_opencl = math.number(ExtSet::OpenCl).map(|number| Function::OpenCl(OpenCl(number)));
+            let in_glsl = || math.number(ExtSet::Glsl).map(|number| Function::Glsl(Glsl(number)));
+            in_opencl.or_else(in_glsl).unwrap_or_else(|| panic!("{math:?} is in neither set"))
+        }
+        other => panic!("{other:?} has no value"),
     }
 }

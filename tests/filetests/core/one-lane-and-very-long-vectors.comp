@@ -1,7 +1,7 @@
 // Vectors of one lane and of a hundred go through a call with two returns.
 // env: vulkan1.3
 // flags: -O3 --unsafe-math
-// run: no
+// run: interpreter
 // never: OpFunctionCall|OpVariable %\w+ Function
 #version 450
 #extension GL_EXT_long_vector : require

@@ -1,5 +1,5 @@
 // The image reaches the read through a call, and is coherent all the same.
-// run: no
+// run: interpreter
 // keep: OpLoopMerge
 // count: 1 OpImageRead
 #version 450

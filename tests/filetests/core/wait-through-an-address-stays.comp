@@ -1,7 +1,7 @@
 // The member of a buffer that is reached by its address is coherent.
 // env: vulkan1.2
 // flags: -Os
-// run: no
+// run: interpreter
 // keep: OpLoopMerge
 #version 450
 #extension GL_EXT_buffer_reference : require

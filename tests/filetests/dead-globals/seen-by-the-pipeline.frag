@@ -3,6 +3,7 @@
 // keep: %unwritten = OpVariable
 // never: %unread
 // flags: --pass opt-levels/dead-globals
+// run: no
 #version 450
 layout(location = 0) sample in float per_sample;
 layout(location = 1) in float unread;

@@ -3,6 +3,7 @@
 // check: OpLoopMerge
 // check: OpImageSampleImplicitLod
 // check: OpDPdx
+// run: no
 #version 450
 layout(binding = 0) uniform sampler2D picture;
 layout(location = 0) in vec2 at;

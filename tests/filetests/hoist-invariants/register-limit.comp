@@ -1,6 +1,6 @@
 // With no register to spare, nothing moves.
 // flags: --pass opt-levels/ssa --pass opt-levels/hoist-invariants:max-pressure=1
-// run: no
+// run: interpreter
 // check: OpLoopMerge
 // check: OpIMul
 #version 450

@@ -1,7 +1,7 @@
 // Loads stay with the stores, barriers, atomics and calls that may change them. A division stays in a loop
 // that may not run, and so does a volatile load.
 // flags: --pass opt-levels/ssa --pass opt-levels/hoist-invariants
-// run: no
+// run: interpreter
 // check: OpLoopMerge
 // check: OpLoad
 // check: OpStore

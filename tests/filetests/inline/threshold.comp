@@ -1,6 +1,6 @@
 // Past the threshold, a function is inlined only if that shrinks the module.
 // flags: --pass opt-levels/inline:threshold=25
-// run: no
+// run: interpreter
 // count: 0 OpFunctionCall %void %small
 // count: 0 OpFunctionCall %void %once
 // count: 3 OpFunctionCall %void %large

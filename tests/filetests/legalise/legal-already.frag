@@ -4,6 +4,7 @@
 // keep: OpEntryPoint .*%unused_input
 // keep: OpDecorate %unused_texture Binding 1
 // keep: OpDecorate %unused_constant SpecId 0
+// run: no
 #version 450
 layout(binding = 0) uniform sampler2D used_texture;
 layout(binding = 1) uniform sampler2D unused_texture;

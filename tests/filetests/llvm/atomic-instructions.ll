@@ -1,6 +1,6 @@
 ; LLVM's own orders know no address spaces, so they name both local and global memory.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; check: OpAtomicStore {{.*}} %uint_772
 ; check: OpAtomicCompareExchange {{.*}} %uint_784 %uint_0
 

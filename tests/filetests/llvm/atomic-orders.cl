@@ -2,7 +2,7 @@
 // import: 19-O2
 // compile: -cl-std=CL2.0
 // flags: -O0
-// run: no
+// run: interpreter
 // check: OpAtomicStore {{.*}} %uint_516
 // check: OpAtomicLoad {{.*}} %uint_258
 // check: OpAtomicCompareExchange {{.*}} %uint_520 %uint_514

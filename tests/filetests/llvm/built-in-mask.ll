@@ -1,7 +1,7 @@
 ; A built-in brings its capability and version, and a decoration can name it as well as a symbol can.
 ; flags: -O0
 ; env: spv1.3
-; run: no
+; run: interpreter
 ; keep: OpCapability GroupNonUniformBallot
 ; keep: BuiltIn SubgroupLtMask
 ; keep: BuiltIn WorkDim

@@ -1,5 +1,6 @@
 ; LLVM's optimiser selects between images, and between the bits of samplers. OpSelect takes neither.
 ; flags: -O2
+; run: device
 ; input: 1 1.0 2.0 3.0 4.0
 ; input: 2 5.0 6.0 7.0 8.0
 ; input: 3 1

@@ -2,7 +2,7 @@
 // import: 15-O0 19-O0
 // compile: -cl-std=clc++2021
 // flags: -O2
-// run: no
+// run: interpreter
 // keep: LinkageAttributes "_Z5startv" Import
 // keep: OpExecutionMode %\w+ Initializer
 struct Counter {

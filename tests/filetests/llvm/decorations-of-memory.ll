@@ -1,7 +1,7 @@
 ; On variables and parameters they join LLVM's own attributes without repeating them. A stated fast-math mode
 ; takes the place of the flags, and NoContraction (42) holds for the kernel.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpDecorate %flag Volatile
 ; keep: OpDecorate %flag LinkageAttributes "outside" Export
 ; count: 1 LinkageAttributes

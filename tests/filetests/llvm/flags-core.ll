@@ -1,7 +1,7 @@
 ; Unasked, the module is SPIR-V 1.0 with no extension, and keeps the flags that this can say.
 ; flags: -O0
 ; env: spv1.0
-; run: no
+; run: interpreter
 ; keep: FPFastMathMode NotNaN\|NotInf\|NSZ\|AllowRecip\|Fast\n
 ; keep: FPFastMathMode NotNaN\n
 ; keep: LinkageAttributes "helper" Export

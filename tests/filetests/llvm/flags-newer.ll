@@ -1,7 +1,7 @@
 ; A newer target and extensions keep more. From 1.4 on the entry point lists the variables of its callees.
 ; flags: -O0 --target-env spv1.4 --spirv-ext +all,-SPV_KHR_no_integer_wrap_decoration
 ; env: spv1.4
-; run: no
+; run: interpreter
 ; keep: Version: 1.4
 ; keep: OpEntryPoint Kernel %k "k" %total
 ; keep: FPFastMathMode NotNaN\|NotInf\|NSZ\|AllowRecip\|AllowContract\|AllowReassoc\|AllowTransform\n

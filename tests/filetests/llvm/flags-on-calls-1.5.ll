@@ -1,7 +1,7 @@
 ; Before SPIR-V 1.6 only arithmetic has a fast-math mode.
 ; flags: -O0 --target-env spv1.5
 ; env: spv1.5
-; run: no
+; run: interpreter
 ; never: FPFastMathMode
 
 target triple = "spir64"

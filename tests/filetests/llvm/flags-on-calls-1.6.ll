@@ -1,7 +1,7 @@
 ; From SPIR-V 1.6 on, comparisons, negations and maths functions have fast-math modes too.
 ; flags: -O0 --target-env spv1.6
 ; env: spv1.6
-; run: no
+; run: interpreter
 ; count: 4 FPFastMathMode
 ; check: FPFastMathMode NSZ
 ; check: FPFastMathMode NotInf

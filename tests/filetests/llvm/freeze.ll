@@ -1,5 +1,6 @@
 ; A frozen value is arbitrary but fixed, whichever way the undefined one came. Each is stored twice, and then the
 ; difference of the two places, which start unequal.
+; run: device
 ; never: OpUndef|0xFFFFFFFF|4294967295|NotNaN
 ; input: 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16
 ; input: 1 40

@@ -3,7 +3,7 @@
 // compile: -cl-std=CL2.0
 // env: spv1.4
 // flags: -O0 --target-env spv1.4
-// run: no
+// run: interpreter
 // keep: OpTypeImage %void 1D 0 1 0 0 Unknown WriteOnly
 // keep: OpTypeImage %void Buffer 0 0 0 0 Unknown ReadOnly
 // keep: OpTypeImage %void 2D 1 1 0 0 Unknown ReadOnly

@@ -36,7 +36,7 @@ kernel void memory(global int *results, global int *in, global Packed *packed, S
     mixed.bytes[n & 15] = 77;
     *out++ = mixed.halves.high >> 8;
     *out++ = mixed.whole.y;
-    settings.table[n % 5] = 9;
+    settings.table[settings.scale & 3] = 9;
     *out++ = settings.table[2] ^ settings.scale;
 
     int grid[3][4] = {0}, *flat = &grid[0][0];

@@ -2,7 +2,7 @@
 ; poison would reach an address, a branch or a divisor for certain: here on the two subtractions.
 ; flags: -O0 --target-env spv1.4
 ; env: spv1.4
-; run: no
+; run: interpreter
 ; count: 2 Wrap
 ; check: OpDecorate [[index:%\w+]] NoSignedWrap
 ; check: OpDecorate [[count:%\w+]] NoUnsignedWrap

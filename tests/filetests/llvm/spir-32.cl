@@ -2,7 +2,7 @@
 // import: all
 // compile: --target=spir -cl-std=CL2.0 -g -cl-kernel-arg-info
 // flags: -O0
-// run: no
+// run: interpreter
 // keep: OpMemoryModel Physical32 OpenCL
 // keep: OpLine
 // keep: OpCapability Float16\n

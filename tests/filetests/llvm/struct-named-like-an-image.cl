@@ -1,6 +1,6 @@
 // A type's name does not make an image of a struct that is passed by value.
 // import: 15-O0 19-O0
-// run: no
+// run: interpreter
 // not: OpTypeImage
 typedef struct { int width, height; } image2d_info_t;
 static int area(image2d_info_t *info) { return info->width * info->height; }

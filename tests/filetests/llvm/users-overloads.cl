@@ -1,7 +1,7 @@
 // An overload that OpenCL C lacks is the user's, and another module may define it. So is any that has a body.
 // import: all
 // flags: -O0
-// run: no
+// run: interpreter
 // count: 9 " Import
 // never: OpExtInst|OpDot|OpAtomic|OpAny|OpConvertFToS|BuiltIn
 #define OVERLOAD __attribute__((overloadable))

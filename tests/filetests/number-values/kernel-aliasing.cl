@@ -1,5 +1,5 @@
 // Only a `restrict` pointer is known not to alias another.
-// run: no
+// run: interpreter
 // check: OpFunction %void
 // count: 3 OpLoad %uint
 // flags: --pass opt-levels/ssa --pass opt-levels/number-values

@@ -1,5 +1,5 @@
 // Loads stay after a store to a buffer that may alias, a barrier or an atomic, and when volatile.
-// run: no
+// run: interpreter
 // count: 8 OpLoad
 // count: 2 OpStore %tile
 // flags: --pass opt-levels/number-values

@@ -1,7 +1,7 @@
 // A shared header declares an acceleration structure that this shader never uses. Once that is gone, so are its
 // capability and extension, and the shader loads on a device without ray tracing.
 // env: vulkan1.2
-// run: no
+// run: interpreter
 // flags: -O --trim-capabilities
 // never: OpCapability Ray
 // never: SPV_KHR_ray

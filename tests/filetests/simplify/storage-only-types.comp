@@ -1,5 +1,5 @@
 // Without arithmetic capabilities, 16-bit values are only loaded, stored and converted. Narrowing is no identity.
-// run: no
+// run: interpreter
 // count: 3 OpFConvert
 // never: OpConstant %half
 // never: Op(IAdd|Bitcast|Select|Undef) %(half|ushort)

@@ -2,7 +2,7 @@
 // flags: --freeze-spec-const --eliminate-dead-const
 // count: 1 OpTypeCooperativeMatrixKHR
 // count: 2 OpTypeFunction
-// run: no
+// run: interpreter
 #version 450
 #extension GL_KHR_cooperative_matrix : require
 #extension GL_KHR_memory_scope_semantics : require

@@ -1,6 +1,6 @@
 // Hints, unknown counts and short counts leave a loop as it is.
 // flags: --pass opt-levels/ssa --pass opt-levels/unroll-partly
-// run: no
+// run: interpreter
 // count: 4 OpStore
 #version 450
 #extension GL_EXT_control_flow_attributes : require

@@ -6,7 +6,7 @@
 // check: Normalize
 // never: \bPow\b
 // keep: OpFSub %half %\w+ %half_0x1_d4cp_15
-// run: no
+// run: interpreter
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require
 layout(binding = 0) buffer Data { f16vec2 direction; float16_t a, b, c, results[6]; };

@@ -1,5 +1,7 @@
 // Two large halves are each scaled down and then added. Adding them first would pass 65504,
 // so in half precision the common factor is not taken out.
+// lavapipe takes it out itself, and overflows.
+// run: interpreter
 // flags: -O2 --unsafe-math
 // count: 2 OpFMul %half
 // env: vulkan1.1

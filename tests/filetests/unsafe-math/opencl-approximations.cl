@@ -1,6 +1,6 @@
 // Approximations match, and stay in their family. A full-precision function never joins one.
 // flags: -O2 --unsafe-math
-// run: no
+// run: interpreter
 // check: native_sqrt
 // check: half_rsqrt
 // check: {{ sqrt }}

@@ -1,6 +1,6 @@
 // pow-small and div-rsqrt fire on vectors.
 // flags: -O2 --unsafe-math
-// run: no
+// run: interpreter
 // env: vulkan1.1
 // never: \bPow\b
 // never: OpFDiv

@@ -5,7 +5,7 @@
 // keep: \bPow\b
 // keep: \bSqrt\b
 // keep: \bOpDot\b
-// run: no
+// run: interpreter
 #version 450
 layout(binding = 0) buffer Data { vec4 source; float results[5]; };
 

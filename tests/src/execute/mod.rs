@@ -1,5 +1,6 @@
 //! Executes compute shaders on lavapipe and kernels on PoCL, and compares what they write.
 
+mod agreement;
 #[allow(unsafe_code)]
 mod opencl;
 mod reflect;
@@ -15,6 +16,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+pub use self::agreement::Agreement;
 pub use self::vulkan::ShaderResource;
 use crate::{process, target_folder, tools};
 
@@ -37,6 +39,12 @@ pub struct Slot {
 impl Slot {
     pub fn binding(binding: u32) -> Self {
         Slot { set: 0, binding }
+    }
+}
+
+impl From<spvforge_filetest::Slot> for Slot {
+    fn from(spvforge_filetest::Slot { set, binding }: spvforge_filetest::Slot) -> Self {
+        Slot { set, binding }
     }
 }
 

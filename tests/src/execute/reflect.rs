@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use fastrand::Rng;
+use spvforge_filetest::{Instruction, Listing};
 
 use super::seed::{self, Field, Mix};
 use super::vulkan::{IMAGE_TEXELS, ShaderResource};
 use super::{Api, IMAGE_SIZE, KERNEL_GROUP_SIZE, Kind, Launch, Resource, Slot, Texel};
-use crate::listing::{Instruction, Listing};
+use crate::tools;
 
 const BUFFER_BYTES: usize = 8192;
 /// The least that Vulkan guarantees.
@@ -22,7 +23,7 @@ struct Described {
 }
 
 pub fn launches(module: &Path, seed: u64) -> Result<Vec<Launch>> {
-    let listing = Listing::of(module)?;
+    let listing = tools::listing(module)?;
     let mut rng = Rng::with_seed(seed);
     let mut launches = Vec::new();
     for entry in listing.all("OpEntryPoint") {

@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use spvforge_filetest::{Directives, Execution, with_listing};
 
-use super::{Directives, check_text, expect_refusal, launches, run_original, with_listing};
+use super::{check_text, expect_refusal, launches, run_original, runs_on_a_driver};
 use crate::process::Finished;
 use crate::{Scratch, tools};
 
@@ -24,14 +25,15 @@ pub fn run(
     let mut outputs: Vec<PathBuf> = Vec::new();
     for (name, input, library) in inputs(test, source, scratch)? {
         let output = scratch.path(format!("{name}.libLLVM-{library}.spv"));
-        let choice = ["--option".into(), format!("llvm-import/translate:library={library}")];
+        let mut choice = vec!["--option".into(), format!("llvm-import/translate:library={library}")];
+        choice.extend((test.execution != Execution::No).then(|| "--check-results".into()));
         let finished = optimiser(&[&test.flags[..], &choice].concat(), &input, &output)?;
         let is_new = check(test, env, finished, &output, &outputs);
         if is_new.with_context(|| format!("{name}, read with libLLVM {library}"))? {
             outputs.push(output);
         }
     }
-    if test.skip_execution || outputs.is_empty() {
+    if !runs_on_a_driver(test) || outputs.is_empty() {
         return Ok(());
     }
     // Without known values, Khronos' translation says what is right.

@@ -1,20 +1,16 @@
 //! File tests: one file holds an input, the optimiser's flags and what must come of them.
 
-mod bodies;
-mod directives;
 mod import;
-pub(crate) mod patterns;
 
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use spvforge_filetest::{Directives, Execution, expect_unchanged, with_listing};
 
-use self::directives::Directives;
-use crate::execute::{Launch, Outcome};
-use crate::listing::Listing;
-use crate::process::Finished;
-use crate::{Scratch, check, optimise, tools};
+use crate::execute::{Agreement, Launch, Outcome, Slot, Texel};
+use crate::process::{self, Finished};
+use crate::{Scratch, optimise, spvforge, tools};
 
 const DATA_SEED: u64 = 1;
 
@@ -29,9 +25,9 @@ pub fn run_with(
     scratch: &Scratch,
     optimiser: impl Fn(&[String], &Path, &Path) -> Result<Finished>,
 ) -> Result<()> {
-    let (test, text, env) = read(file)?;
-    let (env, is_assembly, is_llvm) =
-        (env.as_str(), has_extension(file, "spvasm"), has_extension(file, "ll"));
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let (test, text) = Directives::of_file(file, &text)?;
+    let (env, is_assembly, is_llvm) = (test.env(), has_extension(file, "spvasm"), has_extension(file, "ll"));
     let source = scratch.write(file.file_name().context("the test has no file name")?, &text)?;
     if is_llvm || !test.imports.is_empty() {
         return import::run(&test, env, &source, scratch, optimiser);
@@ -62,53 +58,46 @@ pub fn run_with(
         .map_err(|error| with_listing(&error, &listing))
 }
 
-pub(crate) fn has_extension(file: &Path, wanted: &str) -> bool {
-    file.extension().is_some_and(|found| found == wanted)
+/// Runs the test with `spvforge --test`. If that needs the compiled module, [`run_with`] must have left it in `scratch`.
+pub(crate) fn run_alone(file: &Path, scratch: &Scratch, flags: &[String]) -> Result<()> {
+    let name = file.file_name().context("the test has no file name")?;
+    let (test, _) = Directives::of_file(file, &fs::read_to_string(file)?)?;
+    // These make no SPIR-V before spvforge does, and `run_with` has had their results checked.
+    if has_extension(file, "cl") && !test.imports.is_empty() {
+        return Ok(());
+    }
+    let source = scratch.write(name, fs::read(file)?)?;
+    if !has_extension(file, "spvasm") && !has_extension(file, "ll") {
+        fs::copy(scratch.path("in.spv"), scratch.path(format!("{}.spv", name.to_string_lossy())))?;
+    }
+    process::run(spvforge().args(flags).arg("--test").arg(source))?.success().map(drop)
 }
 
-/// The directives, the source without them, and the target environment.
-fn read(file: &Path) -> Result<(Directives, String, String)> {
-    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    let is = |extension| has_extension(file, extension);
-    let (mut test, text) = Directives::parse(&text, if is("spvasm") || is("ll") { ";" } else { "//" })?;
-    if test.flags.is_empty() {
-        test.flags.push("-O2".into());
-    }
-    let is_kernel = is("cl") || is("ll") || text.contains("OpCapability Kernel");
-    let env = test.env.as_deref().unwrap_or(if is_kernel { "spv1.2" } else { "vulkan1.1" }).to_owned();
-    Ok((test, text, env))
+pub(crate) fn has_extension(file: &Path, wanted: &str) -> bool {
+    file.extension().is_some_and(|found| found == wanted)
 }
 
 fn expect_refusal(test: &Directives, finished: &Finished, output: &Path) -> Result<()> {
     let Finished { status, stderr, .. } = finished;
     ensure!(status.code() == Some(1), "the optimiser should exit with 1, not with {status}:\n{stderr}");
     ensure!(!output.exists(), "the optimiser failed, yet wrote an output");
-    for text in &test.errors {
-        ensure!(stderr.contains(text), "`error: {text}` is not in the message:\n{stderr}");
-    }
-    Ok(())
-}
-
-fn check_patterns(test: &Directives, listing: &str) -> Result<()> {
-    for regex in &test.keep {
-        ensure!(regex.is_match(listing)?, "`keep: {regex}` matches nothing");
-    }
-    for regex in &test.never {
-        ensure!(!regex.is_match(listing)?, "`never: {regex}` matches");
-    }
-    check::verify(&test.checks, listing)
+    test.check_refusal(stderr)
 }
 
 fn check_text(test: &Directives, listing: &str, input: &Path, output: &Path) -> Result<()> {
-    check_patterns(test, listing)?;
+    test.check_patterns(listing)?;
     if test.unchanged {
-        bodies::expect_unchanged(&Listing::of(input)?, &Listing::of(output)?)?;
+        expect_unchanged(&tools::listing(input)?, &tools::listing(output)?)?;
     }
     Ok(())
 }
 
+fn runs_on_a_driver(test: &Directives) -> bool {
+    matches!(test.execution, Execution::Both | Execution::Device)
+}
+
 fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()> {
-    if test.skip_execution {
+    if !runs_on_a_driver(test) {
         return Ok(());
     }
     // An illegal input cannot run, so `expect:` is all that the output is held to.
@@ -122,8 +111,8 @@ fn check_execution(test: &Directives, input: &Path, output: &Path) -> Result<()>
 }
 
 fn launches(test: &Directives, module: &Path) -> Result<Vec<Launch>> {
-    let mut launches =
-        Launch::all(module, DATA_SEED).context("the input cannot be executed, so say `run: no`")?;
+    let mut launches = Launch::all(module, DATA_SEED)
+        .context("no driver can execute the input, so say `run: interpreter`")?;
     ensure!(
         !launches.is_empty() || !test.describes_execution(),
         "there is no compute shader or kernel to execute"
@@ -131,10 +120,10 @@ fn launches(test: &Directives, module: &Path) -> Result<Vec<Launch>> {
     for launch in &mut launches {
         launch.groups = test.groups.unwrap_or(launch.groups);
         for (slot, words) in &test.inputs {
-            launch.set_input(*slot, words)?;
+            launch.set_input((*slot).into(), words)?;
         }
-        for &(slot, texel) in &test.texels {
-            launch.set_texel(slot, texel)?;
+        for &(argument, is_signed) in &test.texels {
+            launch.set_texel(Slot::binding(argument), if is_signed { Texel::Int } else { Texel::Uint })?;
         }
     }
     Ok(launches)
@@ -149,13 +138,10 @@ fn run_original<'a>(test: &Directives, launch: &'a Launch, module: &Path) -> Res
         launch.entry_point
     );
     for (slot, words) in &test.expected {
-        outcome.expect(*slot, words).context("the input itself does not meet `expect:`")?;
+        outcome.expect((*slot).into(), words).context("the input itself does not meet `expect:`")?;
+    }
+    if let Agreement::Differs(how) = outcome.beside_interpreter(module)? {
+        bail!("the interpreter and the driver disagree on the input: {how}");
     }
     Ok(outcome)
-}
-
-fn with_listing(error: &anyhow::Error, listing: &str) -> anyhow::Error {
-    let lines: String =
-        (1..).zip(listing.lines()).map(|(number, line)| format!("{number:4} {line}\n")).collect();
-    anyhow::anyhow!("{error:#}\n\nThe output:\n{lines}")
 }

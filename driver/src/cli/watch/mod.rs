@@ -6,6 +6,7 @@ mod report;
 
 use std::path::{Path, PathBuf};
 
+use spvforge::interpret::Comparison;
 use spvforge::ir::{Module, analysis};
 use spvforge::{Observer, PassOutcome, PassRun, Pipeline, Remark};
 
@@ -22,6 +23,7 @@ pub struct Wanted {
     pub analyses: Vec<String>,
     pub times: bool,
     pub stats: bool,
+    pub executed: bool,
     pub remarks: bool,
     /// If one report is JSON, all are.
     pub as_json: bool,
@@ -82,6 +84,15 @@ impl Observer for Watcher<'_> {
 
     fn wants_times(&self) -> bool {
         self.wanted.times
+    }
+
+    fn wants_comparison(&self) -> bool {
+        self.wanted.executed
+    }
+
+    fn compared(&mut self, comparison: &Comparison) {
+        self.report.executed =
+            (self.wanted.executed && comparison.trials > 0).then_some(comparison.instructions);
     }
 
     fn started(&mut self, module: &mut Module) {

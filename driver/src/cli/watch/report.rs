@@ -24,11 +24,21 @@ pub struct Report<'a> {
     pub remarks: Vec<Remark>,
     pub before: Option<Counts>,
     pub after: Option<Counts>,
+    /// Instructions, before and after.
+    pub executed: Option<[u64; 2]>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(wanted: &'a Wanted, file: &'a str) -> Self {
-        Self { wanted, file, passes: Vec::new(), remarks: Vec::new(), before: None, after: None }
+        Self {
+            wanted,
+            file,
+            passes: Vec::new(),
+            remarks: Vec::new(),
+            before: None,
+            after: None,
+            executed: None,
+        }
     }
 
     pub fn add_run(&mut self, pass: &str, outcome: PassOutcome) {
@@ -80,7 +90,14 @@ impl<'a> Report<'a> {
             format!("  {old:>10} {new:>10}  {name}")
         };
         let heading = [format!("size of {}:", self.file), format!("  {:>10} {:>10}", "before", "after")];
-        heading.into_iter().chain(before.totals().into_iter().zip(after.totals()).map(row)).collect()
+        let [old, new] =
+            self.executed.map_or(["-"; 2].map(String::from), |counts| counts.map(|count| count.to_string()));
+        let executed = self.wanted.executed.then(|| format!("  {old:>10} {new:>10}  executed"));
+        heading
+            .into_iter()
+            .chain(before.totals().into_iter().zip(after.totals()).map(row))
+            .chain(executed)
+            .collect()
     }
 
     fn pass_table(&self) -> Vec<String> {
@@ -117,6 +134,9 @@ impl<'a> Report<'a> {
             json!({ "file": self.file, "remarks": self.remarks.iter().map(remark_json).collect::<Json>() });
         if let (Some(before), Some(after)) = (&self.before, &self.after) {
             (report["before"], report["after"]) = (counts_json(before), counts_json(after));
+            for (side, name) in ["before", "after"].into_iter().enumerate().filter(|_| self.wanted.executed) {
+                report[name]["executed"] = self.executed.map(|counts| counts[side]).into();
+            }
         }
         if self.wanted.times || self.wanted.stats {
             let pass = |total: &PassTotal| {

@@ -1,6 +1,6 @@
 // A generic pointer of unknown origin takes the atomic path.
 // compile: -cl-std=CL2.0
-// run: no
+// run: interpreter
 // keep: OpTypePointer Generic %uint
 // keep: OpAtomicOr
 // flags: --family evergreen

@@ -1,6 +1,6 @@
 // A narrow variable whose address is printed needs memory.
 // flags: --family evergreen
-// run: no
+// run: interpreter
 // check: printf
 kernel void k(global int *data) {
     char small = data[0];

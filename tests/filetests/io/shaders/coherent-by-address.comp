@@ -1,7 +1,7 @@
 // The words behind an address stay coherent and volatile, as the members were.
 // flags: -O2 --family vulkan-core
 // env: vulkan1.2
-// run: no
+// run: interpreter
 // check: OpMemberDecorate [[block:%\w+]] 0 Coherent
 // check: OpMemberDecorate [[block]] 0 Volatile
 // check: [[address:%\w+]] = OpTypePointer PhysicalStorageBuffer [[block]]

@@ -1,7 +1,7 @@
 // Behind a buffer address too, the pointer is to words and the stride counts them.
 // flags: -O2 --family vulkan-core
 // env: vulkan1.3
-// run: no
+// run: interpreter
 // check: [[words:%\w+]] = OpBitcast %_ptr_PhysicalStorageBuffer_uint
 // check: OpCooperativeMatrixLoadKHR {{%\w+}} [[words]] {{%\w+}} %uint_8
 // never: OpCapability \w*(8|16)|OpType(Int|Float) (8|16)\b

@@ -1,7 +1,7 @@
 // Its pointer is to the whole array of words, so the member's offset joins its own.
 // flags: -O2 --family vulkan-core
 // env: vulkan1.3
-// run: no
+// run: interpreter
 // check: OpCooperativeVectorLoadNV {{%\w+ %\w+}} %uint_80
 // check: OpCooperativeVectorStoreNV {{%\w+}} %uint_16
 // never: OpCapability \w*(8|16)|OpType(Int|Float) (8|16)\b

@@ -1,7 +1,7 @@
 // A long vector of an odd length is unpacked from pairs.
 // flags: -O2 --family vulkan-core
 // env: vulkan1.3
-// run: no
+// run: interpreter
 // never: OpTypeFloat 16
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require

@@ -1,7 +1,7 @@
 // `NonWritable` is not allowed on them.
 // flags: -O2 --family vulkan-core
 // env: spv1.3
-// run: no
+// run: interpreter
 // count: 0 NonWritable
 #version 450
 layout(binding = 0) buffer Out { uint result; };

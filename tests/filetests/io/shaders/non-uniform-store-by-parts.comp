@@ -1,7 +1,7 @@
 // A struct is stored member by member, and each pointer says that its buffer is not uniform.
 // flags: -O2 --pass io-expansion/lower:arithmetic-int16=widen
 // env: vulkan1.2
-// run: no
+// run: interpreter
 // keep: OpDecorate (%\w+) NonUniform[\s\S]*\1 = OpAccessChain %_ptr_StorageBuffer_ushort
 #version 450
 #extension GL_EXT_shader_explicit_arithmetic_types : require

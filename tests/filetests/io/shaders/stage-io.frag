@@ -1,5 +1,5 @@
 // Inputs and outputs keep their locations, interpolation and signedness.
-// run: no
+// run: interpreter
 // check: OpDecorate %index Flat
 // keep: %colour = OpVariable %_ptr_Output_v4float
 // keep: %index = OpVariable %_ptr_Input_int

@@ -1,5 +1,5 @@
 // Under a non-uniform index the derivatives come first, scaled by the bias.
-// run: no
+// run: interpreter
 // check: OpDPdx
 // check: Exp2
 // check: OpSwitch

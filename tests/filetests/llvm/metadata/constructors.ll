@@ -1,6 +1,6 @@
 ; Listed constructors become initializers. A new kernel calls the destructors. Neither list becomes a variable.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpExecutionMode %set_up Initializer\n
 ; keep: OpExecutionMode %__spvforge_destructors Finalizer\n
 ; never: OpExecutionMode %tear_down\b

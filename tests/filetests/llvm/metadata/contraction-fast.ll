@@ -1,5 +1,5 @@
 ; flags: -O0 --option metadata/apply:contraction=fast
-; run: no
+; run: interpreter
 ; never: ContractionOff
 target triple = "spir64"
 

@@ -1,6 +1,6 @@
 ; The instructions decide contraction; the module-level marker does not.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpExecutionMode %lone_add ContractionOff\n
 ; keep: OpExecutionMode %via_callee ContractionOff\n
 ; keep: OpExecutionMode %via_import ContractionOff\n

@@ -1,6 +1,6 @@
 ; Vendor attributes with no extension allowed: they vanish, the core mode stays.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpExecutionMode %task LocalSize 16 1 1\n
 ; never: OpExtension\b
 ; never: OpCapability KernelAttributesINTEL\b

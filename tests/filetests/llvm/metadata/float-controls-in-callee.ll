@@ -1,7 +1,7 @@
 ; A function may ask for the modes that its kernel has. Nothing is folded as if they were the usual ones.
 ; flags: -O2 --spirv-ext +SPV_INTEL_float_controls2
 ; env: spv1.4
-; run: no
+; run: interpreter
 ; keep: RoundingModeRTPINTEL 32
 ; keep: OpFAdd
 

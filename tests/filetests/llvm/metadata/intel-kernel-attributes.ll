@@ -1,6 +1,6 @@
 ; Vendor kernel attributes with their extension allowed.
 ; flags: -O0 --spirv-ext +SPV_INTEL_kernel_attributes
-; run: no
+; run: interpreter
 ; keep: OpExtension "SPV_INTEL_kernel_attributes"\n
 ; keep: OpCapability KernelAttributesINTEL\n
 ; keep: OpCapability FPGAKernelAttributesINTEL\n

@@ -1,6 +1,6 @@
 ; Streaming and register-map interfaces, each with and without its option.
 ; flags: -O0 --spirv-ext +SPV_INTEL_kernel_attributes
-; run: no
+; run: interpreter
 ; keep: OpExtension "SPV_INTEL_kernel_attributes"\n
 ; keep: OpExecutionMode %stream StreamingInterfaceINTEL 0\n
 ; keep: OpExecutionMode %stream_free StreamingInterfaceINTEL 1\n

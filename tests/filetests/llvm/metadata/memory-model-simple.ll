@@ -1,5 +1,5 @@
 ; The memory model Simple (0) brings the capability that it needs.
-; run: no
+; run: interpreter
 ; keep: OpCapability Shader
 ; keep: OpMemoryModel Physical64 Simple
 

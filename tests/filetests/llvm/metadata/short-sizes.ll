@@ -1,6 +1,6 @@
 ; Size nodes with fewer than three numbers are padded with 1; the plain sub-group spelling wins over the vendor one.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpExecutionMode %line LocalSize 128 1 1\n
 ; keep: OpExecutionMode %tile LocalSizeHint 8 8 1\n
 ; keep: OpExecutionMode %both SubgroupSize 8\n

@@ -1,6 +1,6 @@
 ; No version node: the language is unknown and the extension list is not read. Kernel attributes still count.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpMemoryModel Physical64 OpenCL\n
 ; keep: OpSource Unknown 0\n
 ; keep: OpExecutionMode %bare LocalSize 2 2 2\n

@@ -1,6 +1,6 @@
 ; OpenCL C 1.2 on a 32-bit triple. Repeated extension names collapse; optional features leave no trace.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpCapability Addresses\n
 ; keep: OpCapability Kernel\n
 ; keep: OpMemoryModel Physical32 OpenCL\n

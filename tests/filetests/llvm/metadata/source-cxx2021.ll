@@ -1,6 +1,6 @@
 ; C++ for OpenCL 2021 rides on OpenCL 3.0. The version node repeats, as it does after linking.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpMemoryModel Physical64 OpenCL\n
 ; keep: OpSource CPP_for_OpenCL 202100000\n
 

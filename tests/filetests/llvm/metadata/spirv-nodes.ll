@@ -1,6 +1,6 @@
 ; Nodes already in SPIR-V form pass through and add to the derived ones (31 = ContractionOff, 4461 = SignedZeroInfNanPreserve).
 ; flags: -O0 --spirv-ext +SPV_KHR_float_controls
-; run: no
+; run: interpreter
 ; keep: OpSource OpenCL_CPP 100000\n
 ; keep: OpSourceExtension "cl_khr_fp64"\n
 ; keep: OpCapability SignedZeroInfNanPreserve\n

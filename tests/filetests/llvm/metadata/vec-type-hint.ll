@@ -1,6 +1,6 @@
 ; Every element code; a scalar has lane count 0; signedness is lost.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpExecutionMode %c1 VecTypeHint 0\n
 ; keep: OpExecutionMode %s2 VecTypeHint 131073\n
 ; keep: OpExecutionMode %u4 VecTypeHint 262146\n

@@ -1,6 +1,6 @@
 ; Float-control words 0x0 (all defaults) and 0x491 (alternate mode, round up, keep f32 and f16 denormals).
 ; flags: -O0 --spirv-ext +SPV_INTEL_vector_compute,+SPV_INTEL_float_controls2,+SPV_KHR_float_controls
-; run: no
+; run: interpreter
 ; keep: OpExtension "SPV_INTEL_vector_compute"\n
 ; keep: OpExtension "SPV_INTEL_float_controls2"\n
 ; keep: OpCapability VectorComputeINTEL\n

@@ -1,6 +1,6 @@
 ; Required size, size hint and sub-group size. The same node on a non-kernel function is ignored.
 ; flags: -O0
-; run: no
+; run: interpreter
 ; keep: OpSource OpenCL_C 200000\n
 ; keep: OpCapability SubgroupDispatch\n
 ; keep: OpExecutionMode %fixed LocalSize 8 4 2\n

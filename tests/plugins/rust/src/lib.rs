@@ -70,4 +70,12 @@ fn sharpen(module: &mut Module, undo: bool, unsound: bool) -> Result<()> {
     })
 }
 
-export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division, sharpen]);
+/// Subtracts where it should add, which leaves a valid module.
+#[pass]
+fn miscount(module: &mut Module) -> Result<()> {
+    module.rewrite([Op::IAdd], |b, inst| {
+        Ok(Rewrite::Replace(b.binary(Op::ISub, inst.operand1(), inst.operand2())))
+    })
+}
+
+export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division, sharpen, miscount]);

@@ -1,0 +1,98 @@
+//! Steers the inputs toward branches that no trial has taken.
+//!
+//! Each value knows an input that it came from. When a comparison has had only one outcome, that input is moved by the
+//! distance between the two sides, which turns the comparison if the way from the input was a plain one.
+
+use rustc_hash::FxHashMap;
+
+use crate::cell::{Cell, Scalar};
+use crate::inputs::Inputs;
+use crate::random::Seed;
+
+/// How often one outcome is tried for.
+const ATTEMPTS: u8 = 3;
+const STEERED_ROUNDS: u32 = 20;
+
+/// A comparison's step with its outcome, or a switch's with the number of a case.
+pub type Goal = (u32, u32);
+
+pub struct Hint {
+    pub goal: Goal,
+    pub key: Seed,
+    pub bits: u64,
+}
+
+#[derive(Default)]
+struct Progress {
+    is_reached: bool,
+    attempts: u8,
+    /// The last trial that gave a hint for it.
+    hinted_in: u32,
+}
+
+#[derive(Default)]
+pub struct Guide {
+    goals: FxHashMap<Goal, Progress>,
+    /// From 1.
+    trial: u32,
+    /// Of this trial.
+    pub hints: Vec<Hint>,
+    /// How often each test for equality has run in this trial.
+    visits: FxHashMap<u32, u32>,
+}
+
+impl Guide {
+    pub fn begin_trial(&mut self) {
+        self.trial += 1;
+        self.visits.clear();
+    }
+
+    /// A loop that tests one element after another needs each of them steered, so its first rounds count apart.
+    pub fn round_of(&mut self, step: u32) -> u32 {
+        let visits = self.visits.entry(step).or_default();
+        *visits = (*visits + 1).min(STEERED_ROUNDS);
+        *visits
+    }
+
+    pub fn reached(&mut self, goal: Goal) {
+        self.goals.entry(goal).or_default().is_reached = true;
+    }
+
+    /// Counts an attempt, unless the goal is reached or given up.
+    pub fn attempt(&mut self, goal: Goal) -> bool {
+        let progress = self.goals.entry(goal).or_default();
+        progress.attempts = progress.attempts.saturating_add(1);
+        !progress.is_reached && progress.attempts <= ATTEMPTS
+    }
+
+    /// The goal lies where the two sides meet, or with `passes` just beyond.
+    pub fn missed(
+        &mut self,
+        goal: Goal,
+        sides: [Cell; 2],
+        scalar: Scalar,
+        passes: bool,
+        inputs: &Inputs<'_>,
+    ) {
+        let progress = self.goals.entry(goal).or_default();
+        if progress.is_reached || progress.attempts >= ATTEMPTS || progress.hinted_in == self.trial {
+            return;
+        }
+        let seed = inputs.choice.seed.with(goal.0).with(self.trial);
+        let first = seed.below(2) as usize;
+        let movable =
+            |side: usize| Some((inputs.source_of(sides[side].origin)?, sides[side], sides[1 - side]));
+        let Some((source, own, other)) = movable(first).or(movable(1 - first)) else { return };
+        let distance = scalar.number(other.bits) - scalar.number(own.bits);
+        let direction = if distance == 0.0 { seed.with(0_u8).pick(&[1.0, -1.0]) } else { distance.signum() };
+        let beyond = if passes || distance == 0.0 { direction } else { 0.0 };
+        let bits = match source.scalar.format() {
+            _ if own.bits == source.bits && beyond == 0.0 => other.bits,
+            Some(format) => format
+                .encode(format.decode(source.bits) + distance + beyond * seed.with(1_u8).fraction() / 4.0),
+            None => source.bits.wrapping_add((distance + beyond) as i64 as u64),
+        };
+        progress.hinted_in = self.trial;
+        self.hints.push(Hint { goal, key: source.key, bits });
+    }
+}

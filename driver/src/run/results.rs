@@ -1,0 +1,168 @@
+//! Runs a module and its output in the interpreter, and puts a difference down to a pass.
+
+use spvforge_interpret::{Comparison, Difference, Options, Verdict, compare};
+use spvforge_ir::{Module, Numbering};
+
+use super::blame::{self, blamed};
+use super::steps::without_panics;
+use super::{Observer, PassOutcome, PassRun, Settings};
+use crate::input::Input;
+use crate::{ModuleError, Pipeline, TargetEnv};
+
+const FREEZE: &str = "opt-levels/freeze-spec-constants";
+/// These are asked to change what a module does, or how it is bound. What runs before and after them is checked.
+const DELIBERATE: [&str; 14] = [
+    "opt-levels/set-spec-defaults",
+    FREEZE,
+    "opt-levels/remove-unread-outputs",
+    "opt-levels/strip-nonsemantic",
+    "adapt/move-set",
+    "adapt/resolve-bindings",
+    "adapt/split-descriptors",
+    "adapt/separate-samplers",
+    "adapt/combine-samplers",
+    "adapt/pack-struct",
+    "adapt/replace-amd",
+    "adapt/replace-misplaced",
+    "adapt/spread-volatile",
+    "adapt/upgrade-memory-model",
+];
+
+impl Pipeline {
+    /// Reads a binary or assembly text, and checks it as [`run`](Self::run) checks its input.
+    pub fn read(&self, bytes: &[u8]) -> Result<Module, ModuleError> {
+        without_panics(|| {
+            let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
+            let admitted = input
+                .read()
+                .and_then(|module| self.admit(module, Some(input.words()), !self.validation.skip));
+            admitted.map_err(|error| input.localise(error))
+        })
+    }
+
+    /// Tells whether `second` does what `first` does, allowing for what this pipeline's passes may change: inexact
+    /// float rewrites, the lowering for a family, and frozen constants. It runs no pass.
+    pub fn compare(
+        &self,
+        first: &mut Module,
+        second: &mut Module,
+        options: &Options,
+    ) -> Result<Comparison, ModuleError> {
+        let mut options = self.allowances(options);
+        options.default_specs |= self.passes().any(|pass| pass == FREEZE);
+        without_panics(|| Ok(compare(first, second, &options)))
+    }
+
+    fn allowances(&self, options: &Options) -> Options {
+        let (mut options, uses) =
+            (options.clone(), |plugin| self.passes().any(|pass| pass.starts_with(plugin)));
+        options.unsafe_math |= uses("unsafe-math/");
+        options.is_lowered |= uses("io-expansion/");
+        options
+    }
+
+    /// `load` gives the module that the steps made `output` of.
+    pub(super) fn check_results(
+        &self,
+        load: &dyn Fn() -> Result<Module, ModuleError>,
+        output: &Module,
+        settings: &Settings,
+        observer: &mut dyn Observer,
+    ) -> Result<(), ModuleError> {
+        let options = self.allowances(&settings.comparison);
+        let mut stages = Stages { ends: vec![load()?], before: None };
+        if self.passes().any(|pass| DELIBERATE.contains(&pass)) {
+            self.traced(&self.steps, load, None, settings, &mut stages)?;
+        }
+        stages.ends.push(as_written(output)?);
+        let mut doubt = None;
+        for [before, after] in stages.ends.as_chunks_mut().0 {
+            let comparison = compare(before, after, &options);
+            observer.compared(&comparison);
+            match comparison.verdict {
+                _ if !settings.check_results => {}
+                Verdict::Same => log::info!("{comparison}"),
+                Verdict::Unknown(reason) => doubt = Some(reason),
+                Verdict::Differ(difference) => {
+                    return Err(self.blame_difference(load, &difference, &options, settings));
+                }
+            }
+        }
+        doubt.iter().for_each(|reason| log::warn!("the results are not checked, because {reason}"));
+        Ok(())
+    }
+
+    fn blame_difference(
+        &self,
+        load: &dyn Fn() -> Result<Module, ModuleError>,
+        difference: &Difference,
+        options: &Options,
+        settings: &Settings,
+    ) -> ModuleError {
+        log::info!("running again and comparing after each pass, to find the one at fault");
+        let mut detective =
+            Detective { options, keeps_broken: settings.keep_broken, original: None, finding: None };
+        let rerun = self.traced(&self.steps, load, None, settings, &mut detective);
+        let unexplained = || ModuleError::new(None, format!("the output's results differ {difference}"));
+        detective.finding.or(rerun.err()).unwrap_or_else(unexplained)
+    }
+}
+
+/// The module as a reader of the output would get it, with the ids that the input had.
+fn as_written(module: &Module) -> Result<Module, ModuleError> {
+    without_panics(|| {
+        let mut module = module.clone();
+        spvforge_ir::normalise(&mut module).map_err(|error| ModuleError::new(None, error.to_string()))?;
+        let mut written = spvforge_ir::read(&spvforge_ir::write_numbered(&mut module, Numbering::Stable)?)?;
+        spvforge_ir::verify_leniently(&mut written)?;
+        Ok(written)
+    })
+}
+
+/// Collects the module at the two ends of each run of passes that must change no result.
+struct Stages {
+    ends: Vec<Module>,
+    before: Option<Module>,
+}
+
+impl Observer for Stages {
+    fn before_pass(&mut self, run: PassRun<'_>, module: &mut Module) {
+        self.before = DELIBERATE.contains(&run.pass).then(|| as_written(module).ok()).flatten();
+    }
+
+    fn after_pass(&mut self, _: PassRun<'_>, outcome: PassOutcome, module: &mut Module) {
+        if let Some(before) = self.before.take().filter(|_| outcome.changed) {
+            self.ends.extend(as_written(module).map(|after| [before, after]).into_iter().flatten());
+        }
+    }
+}
+
+/// Watches a second run for the first pass after which the results differ.
+struct Detective<'a> {
+    options: &'a Options,
+    keeps_broken: bool,
+    original: Option<Module>,
+    finding: Option<ModuleError>,
+}
+
+impl Observer for Detective<'_> {
+    fn started(&mut self, module: &mut Module) {
+        self.original = Some(module.clone());
+    }
+
+    fn after_pass(&mut self, run: PassRun<'_>, outcome: PassOutcome, module: &mut Module) {
+        let Some(original) = self.original.as_mut().filter(|_| outcome.changed && self.finding.is_none())
+        else {
+            return;
+        };
+        let Ok(mut now) = as_written(module) else { return };
+        if DELIBERATE.contains(&run.pass) {
+            *original = now;
+        } else if let Verdict::Differ(difference) = compare(original, &mut now, self.options).verdict {
+            let broken = self.keeps_broken.then(|| blame::as_text(&mut now)).flatten();
+            let error = ModuleError { broken, ..ModuleError::new(None, format!("they differ {difference}")) };
+            self.finding =
+                Some(blamed(run.pass, &format!("changed the results at step {}", run.step), error));
+        }
+    }
+}
