@@ -132,6 +132,14 @@ pub(super) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>, set: ExtSet) -> Ch
         .filter(|operand| operand.quantifier == Quantifier::One && operand.kind.is_id());
     require(inst.ext_operands().len() >= required.count(), "an operand is missing")?;
     require(cx.module.op(inst.ty) == Op::TypeVoid, "its type must be void")?;
+    if set == ExtSet::ShaderDebugInfo
+        && inst.op == Op::ExtInst
+        && cx.place(id) != 0
+        && !cx.is_before_legalisation()
+    {
+        let looks_ahead = inst.ext_operands().iter().any(|&operand| cx.place(operand) >= cx.place(id));
+        require(!looks_ahead, "only OpExtInstWithForwardRefsKHR may name what is defined later")?;
+    }
     let is_literal = |field: &&Field| set == ExtSet::OpenClDebugInfo && matches!(field, Word | Rest(Word));
     let rest = row.last().filter(|field| matches!(field, Rest(_)));
     let fields = row.iter().filter(|field| !is_literal(field)).chain(rest.into_iter().cycle());
