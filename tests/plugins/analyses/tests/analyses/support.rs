@@ -36,7 +36,8 @@ pub fn kernel(notes: &str, rest: &str) -> String {
 /// The executable with the plugin on its path.
 pub fn command(input: &Path) -> Command {
     let mut command = spvforge();
-    command.arg("--plugin-dir").arg(target_folder()).arg(input);
+    // The modules hold only what an analysis needs, and the random ones have their blocks in any order.
+    command.arg("--skip-validation").arg("--plugin-dir").arg(target_folder()).arg(input);
     command
 }
 
