@@ -90,7 +90,8 @@ impl Pipeline {
             Err(error) => {
                 let steps = self.import_steps(bytes, observer)?.ok_or(error)?;
                 let empty = || Ok(Module::new(FIRST_VERSION));
-                let imported = self.traced(steps, empty, Some(bytes), settings, observer)?.0;
+                let mut imported = self.traced(steps, empty, Some(bytes), settings, observer)?.0;
+                self.check_target(&mut imported)?;
                 encode(self.transform(|| Ok(imported.clone()), true, settings, observer)?.0, None, settings)
             }
         })
@@ -113,11 +114,16 @@ impl Pipeline {
     /// Checks a binary or assembly text as [`run`](Self::run) checks its input, even if the pipeline skips that, and
     /// runs no pass. Of the settings only `max_id_bound` counts.
     pub fn validate(&self, bytes: &[u8], settings: &Settings) -> Result<(), ModuleError> {
+        let (input, _) = self.read_input(bytes, true)?;
+        check_bound(input.words(), "the module has", settings)
+    }
+
+    fn read_input(&self, bytes: &[u8], validates: bool) -> Result<(Input, Module), ModuleError> {
         without_panics(|| {
             let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
-            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words()), true));
-            admitted.map_err(|error| input.localise(error))?;
-            check_bound(input.words(), "the module has", settings)
+            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words()), validates));
+            let module = admitted.map_err(|error| input.localise(error))?;
+            Ok((input, module))
         })
     }
 
@@ -174,7 +180,7 @@ impl Pipeline {
         Ok(importers.steps_for(bytes))
     }
 
-    /// Returns the module and whether it changed. `load` gives a verified module.
+    /// Returns the module and whether it changed. `load` gives a verified module that suits the target.
     fn transform(
         &self,
         load: impl Fn() -> Result<Module, ModuleError>,
@@ -182,8 +188,7 @@ impl Pipeline {
         settings: &Settings,
         observer: &mut dyn Observer,
     ) -> Result<(Module, bool), ModuleError> {
-        let load = || load().and_then(|mut module| self.check_target(&mut module).map(|()| module));
-        let (mut module, changed) = self.traced(&self.steps, load, None, settings, observer)?;
+        let (mut module, changed) = self.traced(&self.steps, &load, None, settings, observer)?;
         self.check_target(&mut module)?;
         let rules = self.rules(true);
         if !self.validation.skip
@@ -193,7 +198,7 @@ impl Pipeline {
             log::info!("running again and validating after each pass, to find the one at fault");
             let mut detective = Detective::new(&rules, settings.keep_broken);
             let again = Settings { verify_each: true, ..settings.clone() };
-            let rerun = self.traced(&self.steps, load, None, &again, &mut detective);
+            let rerun = self.traced(&self.steps, &load, None, &again, &mut detective);
             return Err(rerun.err().or(detective.finding).unwrap_or_else(|| {
                 let error =
                     blame::validate_as_output(&module, &rules, settings.keep_broken).err().unwrap_or(error);

@@ -6,8 +6,7 @@ use spvforge_ir::{Module, Numbering};
 use super::blame::{self, blamed};
 use super::steps::without_panics;
 use super::{Observer, PassOutcome, PassRun, Settings};
-use crate::input::Input;
-use crate::{ModuleError, Pipeline, TargetEnv};
+use crate::{ModuleError, Pipeline};
 
 const FREEZE: &str = "opt-levels/freeze-spec-constants";
 /// These are asked to change what a module does, or how it is bound. What runs before and after them is checked.
@@ -31,13 +30,7 @@ const DELIBERATE: [&str; 14] = [
 impl Pipeline {
     /// Reads a binary or assembly text, and checks it as [`run`](Self::run) checks its input.
     pub fn read(&self, bytes: &[u8]) -> Result<Module, ModuleError> {
-        without_panics(|| {
-            let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
-            let admitted = input
-                .read()
-                .and_then(|module| self.admit(module, Some(input.words()), !self.validation.skip));
-            admitted.map_err(|error| input.localise(error))
-        })
+        Ok(self.read_input(bytes, !self.validation.skip)?.1)
     }
 
     /// Tells whether `second` does what `first` does, allowing for what this pipeline's passes may change: inexact
