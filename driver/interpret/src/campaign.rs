@@ -50,7 +50,7 @@ pub struct Campaign<'a> {
 struct Experience {
     guide: Guide,
     hints: VecDeque<(Plan, Hint)>,
-    /// The trials that reached a new block or had more effects than any before, each with inputs that it read.
+    /// The trials that reached a new block or outcome, or had more effects than any before, each with inputs that it read.
     fruitful: Vec<(Plan, Vec<Source>)>,
     blocks: FxHashSet<u32>,
     most_effects: u64,
@@ -111,13 +111,16 @@ impl Campaign<'_> {
             .map(|number| seed.with(number << 8))
             .filter(|_| !sources.is_empty())
         {
-            let Source { key, scalar, .. } = seed.pick(sources);
-            let style = seed.with(0_u8).pick(&STYLES);
-            plan.choice.steered.extend(
-                style
-                    .number(seed.with(1_u8), seed, scalar, false, &self.sides[0].program.pool)
-                    .map(|bits| (key, bits)),
-            );
+            let Source { key, scalar, bits } = seed.pick(sources);
+            let (style, pool) = (seed.with(0_u8).pick(&STYLES), &self.sides[0].program.pool);
+            let other = match scalar.format() {
+                // A size or an index often goes wrong one step away.
+                None if seed.with(2_u8).below(2) == 0 => {
+                    Some(seed.with(3_u8).pick(&[bits.wrapping_add(1), bits.wrapping_sub(1), bits << 1, bits >> 1, bits << 3]))
+                }
+                _ => style.number(seed.with(1_u8), seed, scalar, false, pool),
+            };
+            plan.choice.steered.extend(other.map(|bits| (key, bits)));
         }
         Some(plan)
     }
@@ -165,8 +168,9 @@ impl Campaign<'_> {
             }
             Outcome::Agreed { effects, ref first, .. } => {
                 let known = past.blocks.len();
-                past.blocks.extend(&first.visited);
-                if effects > past.most_effects || effects > 0 && past.blocks.len() > known {
+                past.blocks.extend(first.visited.iter().filter(|_| effects > 0));
+                let is_new = effects > 0 && past.guide.accept_trial() || past.blocks.len() > known;
+                if is_new || effects > past.most_effects {
                     past.fruitful
                         .push((plan.clone(), inputs.sources.iter().copied().take(VARIED_SOURCES).collect()));
                 }

@@ -14,6 +14,9 @@ use crate::verdict::{Comparison, Difference, Tally};
 /// Besides the defaults. Once an effect has been seen, each gets `1 / OTHER_SHARE` of the trials and of the steps.
 const OTHER_SPECIALIZATIONS: u32 = 4;
 const OTHER_SHARE: u32 = 5;
+/// For each so many trials there is one more set, of the module's own small constants, with `1 / OWN_SHARE`.
+const TRIALS_FOR_OWN: u32 = 100;
+const OWN_SHARE: u32 = 50;
 const USUAL_WIDTH: u64 = 32;
 /// However many entry points share the budget, each gets this much of it.
 const LEAST_BUDGET: u64 = 20_000;
@@ -23,9 +26,9 @@ const LEAST_BUDGET: u64 = 20_000;
 /// Both must be verified, leniently or not. Only their cached analyses change.
 pub fn compare(first: &mut Module, second: &mut Module, options: &Options) -> Comparison {
     let mut state =
-        State { options, tally: Tally::default(), constants: Vec::new(), blocks: 0, has_effect: Vec::new() };
+        State { options, tally: Tally::default(), constants: Vec::new(), own: Vec::new(), blocks: 0, has_effect: Vec::new() };
     let mut outcome = state.round(first, second, 0);
-    for number in 1..=OTHER_SPECIALIZATIONS {
+    for number in 1..=OTHER_SPECIALIZATIONS + (options.trials / TRIALS_FOR_OWN).min(64) {
         if outcome.is_ok() && !state.constants.is_empty() && !options.default_specs {
             outcome = state.round(first, second, number);
         }
@@ -39,6 +42,7 @@ struct State<'a> {
     tally: Tally,
     /// Of the first module, as the following.
     constants: Vec<SpecConstant>,
+    own: Vec<u64>,
     blocks: usize,
     /// By entry point.
     has_effect: Vec<bool>,
@@ -48,7 +52,12 @@ impl State<'_> {
     /// Round 0 has the default specialization.
     fn round(&mut self, first: &mut Module, second: &mut Module, number: u32) -> Result<(), Box<Difference>> {
         let (options, seed) = (self.options, Seed(self.options.seed).with(number));
-        let values = specialization(&self.constants, seed, number);
+        let mut values = specialization(&self.constants, seed, number);
+        if number > OTHER_SPECIALIZATIONS && !self.own.is_empty() {
+            let is_switch = |constant: &&SpecConstant| constant.scalar.kind == Kind::Int && !constant.is_width;
+            let switches = Vec::from_iter(self.constants.iter().filter(is_switch).map(|constant| constant.id));
+            values.extend((!switches.is_empty()).then(|| (seed.pick(&switches), seed.with(0_u8).pick(&self.own))));
+        }
         if number == 1 && !has_placeholders(&self.constants) {
             return Ok(());
         }
@@ -67,6 +76,7 @@ impl State<'_> {
         };
         if number == 0 {
             self.constants.clone_from(&before.spec_constants);
+            self.own.extend(before.pool.integers.iter().filter(|&&value| value <= USUAL_WIDTH));
         }
         if self.has_effect.is_empty() {
             (self.blocks, self.has_effect) =
@@ -80,7 +90,7 @@ impl State<'_> {
         } else {
             number > 1 && self.has_effect.contains(&true)
         };
-        let share = if is_minor { OTHER_SHARE } else { 1 };
+        let share = if number > OTHER_SPECIALIZATIONS { OWN_SHARE } else if is_minor { OTHER_SHARE } else { 1 };
         let partners: FxHashMap<_, _> =
             after.entries.iter().map(|entry| ((entry.model, &entry.name), entry)).collect();
         for (entry, has_effect) in before.entries.iter().zip(&mut self.has_effect) {
@@ -103,6 +113,9 @@ impl State<'_> {
                     entry.group_size.map_or("states none".into(), |size| format!("states {size:?}"))
                 };
                 return Err(interfaces_differ("the size of its group", [size(entry), size(partner)]).into());
+            }
+            if let Some(lost) = entry.requests.iter().find(|request| !partner.requests.contains(request)) {
+                return Err(interfaces_differ("its declaration", [lost.clone(), "does not".into()]).into());
             }
             if !have_one_signature(entry, partner) {
                 if !options.is_lowered {

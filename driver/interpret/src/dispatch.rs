@@ -31,6 +31,11 @@ pub enum Binding {
     },
     /// The push constants.
     PushConstants,
+    /// A buffer whose address the push constants hold.
+    Addressed {
+        /// The byte at which they hold it.
+        offset: u32,
+    },
 }
 
 /// The first words of a buffer or an argument.
@@ -85,6 +90,7 @@ pub struct Checked {
 fn resource(binding: Binding, program: &Program) -> (ResourceName, u64) {
     match binding {
         Binding::PushConstants => (ResourceName::PushConstants, 0),
+        Binding::Addressed { offset } => (ResourceName::Pointed(Seed(offset.into())), 0),
         Binding::Descriptor { binding, .. } if program.is_kernel => (ResourceName::Argument(binding), 0),
         Binding::Descriptor { set, binding, element } => {
             (ResourceName::Buffer { set, binding }, element.into())
@@ -140,9 +146,15 @@ impl Dispatch {
         };
         let given = self.given(&program);
         let mut inputs = Inputs::new(&choice, &program, &given);
+        for contents in &self.inputs {
+            if let Binding::Addressed { offset } = contents.binding {
+                let (name, _) = resource(contents.binding, &program);
+                inputs.push_address(&name, offset.into()).map_err(|stop| Unmet::Unknown(format!("it {stop}")))?;
+            }
+        }
         let leniency = is_inexact.then_some(Leniency {
             unsafe_math: true,
-            is_lowered: true,
+            is_lowered: true, has_halves: true,
             reorders_atomics: launch.indexes.len() > 1,
         });
         let trace = Task {

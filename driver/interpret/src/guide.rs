@@ -11,7 +11,8 @@ use crate::random::Seed;
 
 /// How often one outcome is tried for.
 const ATTEMPTS: u8 = 3;
-const STEERED_ROUNDS: u32 = 20;
+/// How many of its runs in a trial count apart, for a test for equality and for any other comparison.
+const STEERED_ROUNDS: [u32; 2] = [20, 4];
 
 /// A comparison's step with its outcome, or a switch's with the number of a case.
 pub type Goal = (u32, u32);
@@ -24,7 +25,10 @@ pub struct Hint {
 
 #[derive(Default)]
 struct Progress {
+    /// In a trial whose effects were compared.
     is_reached: bool,
+    /// The last trial that reached it.
+    reached_in: u32,
     attempts: u8,
     /// The last trial that gave a hint for it.
     hinted_in: u32,
@@ -37,25 +41,38 @@ pub struct Guide {
     trial: u32,
     /// Of this trial.
     pub hints: Vec<Hint>,
-    /// How often each test for equality has run in this trial.
+    /// How often each comparison has run in this trial.
     visits: FxHashMap<u32, u32>,
+    /// The goals that this trial is the first to reach.
+    news: Vec<Goal>,
 }
 
 impl Guide {
     pub fn begin_trial(&mut self) {
         self.trial += 1;
         self.visits.clear();
+        self.news.clear();
     }
 
-    /// A loop that tests one element after another needs each of them steered, so its first rounds count apart.
-    pub fn round_of(&mut self, step: u32) -> u32 {
+    /// Counts what the trial reached, now that its effects were compared. Returns whether any of that is new.
+    pub fn accept_trial(&mut self) -> bool {
+        self.news.iter().for_each(|&goal| self.goals.entry(goal).or_default().is_reached = true);
+        !self.news.is_empty()
+    }
+
+    /// A loop that tests one element after another needs each of them steered, and any loop should run more than
+    /// once. So its first rounds count apart.
+    pub fn round_of(&mut self, step: u32, is_equality: bool) -> u32 {
         let visits = self.visits.entry(step).or_default();
-        *visits = (*visits + 1).min(STEERED_ROUNDS);
+        *visits = (*visits + 1).min(STEERED_ROUNDS[usize::from(!is_equality)]);
         *visits
     }
 
     pub fn reached(&mut self, goal: Goal) {
-        self.goals.entry(goal).or_default().is_reached = true;
+        let progress = self.goals.entry(goal).or_default();
+        if !progress.is_reached && std::mem::replace(&mut progress.reached_in, self.trial) != self.trial {
+            self.news.push(goal);
+        }
     }
 
     /// Counts an attempt, unless the goal is reached or given up.
@@ -75,7 +92,7 @@ impl Guide {
         inputs: &Inputs<'_>,
     ) {
         let progress = self.goals.entry(goal).or_default();
-        if progress.is_reached || progress.attempts >= ATTEMPTS || progress.hinted_in == self.trial {
+        if progress.is_reached || progress.attempts >= ATTEMPTS || [progress.hinted_in, progress.reached_in].contains(&self.trial) {
             return;
         }
         let seed = inputs.choice.seed.with(goal.0).with(self.trial);

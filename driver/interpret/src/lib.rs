@@ -67,6 +67,9 @@ pub struct Options {
 }
 
 impl Options {
+    /// For one pair of modules, which is worth more time than each of a build's.
+    pub const THOROUGH_TRIALS: u32 = 1500;
+
     /// Sets `trials`, and `steps` in proportion.
     pub fn set_trials(&mut self, trials: u32) {
         (self.steps, self.trials) = (self.steps / u64::from(self.trials.max(1)) * u64::from(trials), trials);

@@ -76,7 +76,8 @@ fn add_settings(flags: &Flags, settings: &mut Settings) {
     settings.keep_broken = flags.checks.keep_broken.is_some();
     settings.check_results = flags.results.check_results;
     settings.comparison.seed = flags.results.seed.unwrap_or(settings.comparison.seed);
-    flags.results.trials.into_iter().for_each(|trials| settings.comparison.set_trials(trials));
+    let thorough = flags.results.compare.then_some(spvforge::interpret::Options::THOROUGH_TRIALS);
+    flags.results.trials.or(thorough).into_iter().for_each(|trials| settings.comparison.set_trials(trials));
 }
 
 fn wanted(reports: &Reports) -> Wanted {

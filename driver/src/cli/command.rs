@@ -85,7 +85,7 @@ pub struct Results {
     /// The seed of the interpreter's inputs [default: 1]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// Run each entry point on up to N fresh sets of inputs, and on others derived from them [default: 200]
+    /// Run each entry point on up to N fresh sets of inputs, and on others derived from them [default: 200; with --compare 1500]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     pub trials: Option<u32>,
 }

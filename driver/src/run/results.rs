@@ -50,7 +50,7 @@ impl Pipeline {
         let (mut options, uses) =
             (options.clone(), |plugin| self.passes().any(|pass| pass.starts_with(plugin)));
         options.unsafe_math |= uses("unsafe-math/");
-        options.is_lowered |= uses("io-expansion/");
+        options.is_lowered |= uses("io-expansion/lower");
         options
     }
 

@@ -136,6 +136,8 @@ fn extend(module: &Module, whole: Id, mut place: Place, indices: &[Id]) -> Optio
                 place.path.push(index);
                 ty = module.part_type(ty, index)?;
             }
+            // A kernel's vector of three has room for a fourth lane, which a pointer may reach and a value lacks.
+            None if count == 3 && !module.is_shader() => return None,
             None if module.op(ty) == Op::TypeVector && !module.is_constant(index) => place.lane = index,
             _ => return None,
         }

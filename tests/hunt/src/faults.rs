@@ -65,7 +65,10 @@ fn only_its_size_counts(module: &mut Module, id: Id) -> bool {
 pub struct Planted {
     /// The instruction that was changed.
     pub site: String,
+    /// That of `--compare`.
     pub verdict: Verdict,
+    /// Whether the fewer trials of `--check-results` notice it too.
+    pub is_soon_noticed: bool,
     /// The module with the fault.
     pub bytes: Vec<u8>,
 }
@@ -73,7 +76,7 @@ pub struct Planted {
 /// Plants the fault in a block that the interpreter runs, and compares the result with `bytes`. `None` if there is no
 /// place for it. The module should be optimised, since a fault in dead code is none.
 pub fn plant(bytes: &[u8], fault: Fault, seed: u64, judge: &Judge) -> Option<Planted> {
-    let (mut original, options, mut rng) =
+    let (mut original, mut options, mut rng) =
         (judge.read(bytes).ok()?, Options::default(), Rng::with_seed(seed));
     let executed = Some(compare(&mut original.clone(), &mut original, &options))
         .filter(|own| own.verdict == Verdict::Same)?
@@ -85,9 +88,8 @@ pub fn plant(bytes: &[u8], fault: Fault, seed: u64, judge: &Judge) -> Option<Pla
     let id = code.into_iter().find(|&id| fault.plant(&mut faulty, id, &executed, &mut rng).is_some())?;
     let bytes = edits::bytes(&mut faulty)?;
     let mut faulty = judge.read(&bytes).ok()?;
-    Some(Planted {
-        site: original.describe(id),
-        verdict: compare(&mut original, &mut faulty, &options).verdict,
-        bytes,
-    })
+    let is_soon_noticed = matches!(compare(&mut original, &mut faulty, &options).verdict, Verdict::Differ(_));
+    options.set_trials(Options::THOROUGH_TRIALS);
+    let verdict = compare(&mut original, &mut faulty, &options).verdict;
+    Some(Planted { site: original.describe(id), verdict, is_soon_noticed, bytes })
 }

@@ -102,7 +102,7 @@ fn plant_faults(
     modules: &[Vec<u8>],
 ) -> std::io::Result<bool> {
     std::fs::create_dir_all(folder)?;
-    let (level, mut counts) = (Setting { level: Some("O2"), ..Setting::default() }, [[0; 2]; 3]);
+    let (level, mut counts) = (Setting { level: Some("O2"), ..Setting::default() }, [[0; 3]; 3]);
     for seed in seeds {
         let (kind, mut order) = (seed as usize % Fault::ALL.len(), Vec::from_iter(0..modules.len()));
         fastrand::Rng::with_seed(seed).shuffle(&mut order);
@@ -112,7 +112,9 @@ fn plant_faults(
         };
         let Some((number, planted, optimised)) = order.into_iter().find_map(try_module) else { continue };
         let is_noticed = matches!(planted.verdict, Verdict::Differ(_));
-        counts[kind] = [counts[kind][0] + u32::from(is_noticed), counts[kind][1] + 1];
+        for (count, applies) in counts[kind].iter_mut().zip([is_noticed, planted.is_soon_noticed, true]) {
+            *count += u32::from(applies);
+        }
         if !is_noticed {
             std::fs::write(folder.join(format!("{seed}.first.spv")), optimised)?;
             std::fs::write(folder.join(format!("{seed}.second.spv")), &planted.bytes)?;
@@ -128,6 +130,6 @@ fn plant_faults(
     Fault::ALL
         .iter()
         .zip(counts)
-        .for_each(|(fault, [noticed, planted])| println!("{fault:?}: {noticed} of {planted} noticed"));
+        .for_each(|(fault, [noticed, soon, planted])| println!("{fault:?}: of {planted}, --compare notices {noticed} and --check-results {soon}"));
     Ok(true)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use spvforge_interpret::{Binding, Contents, Dispatch, Unmet};
 
-use super::{Api, Kind, Launch, Memory, Outcome};
+use super::{ShaderResource, Api, Kind, Launch, Memory, Outcome};
 
 /// What came of running the interpreter beside a driver.
 #[derive(Debug, PartialEq)]
@@ -25,6 +25,7 @@ impl Launch {
             let element =
                 self.resources[..number].iter().filter(|other| other.slot == resource.slot).count() as u32;
             let binding = match (resource.kind, resource.slot) {
+                (Kind::Shader(ShaderResource::Addressed), Some(slot)) => Binding::Addressed { offset: slot.binding },
                 (Kind::Shader(_) | Kind::Image { .. } | Kind::Sampler, _) => return None,
                 (Kind::Local { .. }, _) => continue,
                 (_, Some(slot)) => Binding::Descriptor { set: slot.set, binding: slot.binding, element },
@@ -44,9 +45,11 @@ impl Outcome<'_> {
         spvforge_ir::verify(&mut module)?;
         let (mut written, mut reason) = (0, "it wrote nothing that is defined".to_owned());
         for (round, (before, after)) in launch.rounds.iter().zip(&self.rounds).enumerate() {
-            let Some((inputs, expected)) = launch.contents(before).zip(launch.contents(after)) else {
-                return Ok(Agreement::Unknown("it has images or buffer addresses".into()));
+            let Some((inputs, mut expected)) = launch.contents(before).zip(launch.contents(after)) else {
+                return Ok(Agreement::Unknown("it has images".into()));
             };
+            // They cannot change, and hold the interpreter's own addresses.
+            expected.retain(|contents| contents.binding != Binding::PushConstants);
             let mut dispatch = Dispatch::default();
             (dispatch.inputs, dispatch.are_whole, dispatch.groups) = (inputs, true, launch.groups);
             if let Api::OpenCl { group_size: [size, ..] } = launch.api {

@@ -23,6 +23,8 @@ pub struct Leniency {
     pub unsafe_math: bool,
     /// The other module may compute halves as floats.
     pub is_lowered: bool,
+    /// It may compute in halves what is `RelaxedPrecision`.
+    pub has_halves: bool,
     /// The two modules ran their atomics in different orders.
     pub reorders_atomics: bool,
 }

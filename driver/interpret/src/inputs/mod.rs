@@ -81,7 +81,7 @@ impl<'a> Inputs<'a> {
         let anywhere = Resource {
             name: ResourceName::Anywhere,
             seed: choice.seed,
-            bytes: if program.is_kernel { 0 } else { ELEMENT_STRIDE },
+            bytes: if program.traits.has_buffer_addresses { ELEMENT_STRIDE } else { 0 },
             elements: program.addresses.largest_object().div_ceil(ELEMENT_STRIDE),
             holds_parameters: false,
             is_scratch: false,
@@ -148,6 +148,15 @@ impl<'a> Inputs<'a> {
         self.resources.push(resource);
         self.numbers.insert(name.clone(), number);
         Ok(start)
+    }
+
+    /// Puts the address of a resource into the push constants.
+    pub fn push_address(&mut self, name: &ResourceName, offset: u64) -> Result<(), Stop> {
+        let address = self.resource(name, Some(Declared::ENDLESS))?;
+        let halves = [address as u32, (address >> 32) as u32].map(|bits| Word::new(bits, VARYING));
+        let place = self.bind(&ResourceName::PushConstants)? + offset;
+        self.words.extend([place, place + 4].into_iter().zip(halves));
+        Ok(())
     }
 
     /// What the word at the address holds at the start. `scalar` is what it is read as.

@@ -16,6 +16,9 @@ const BAD_WRITE: Stop = Stop::Undefined("writes out of bounds, or through an und
 const BAD_VOLATILE_READ: Stop =
     Stop::Undefined("makes a volatile read out of bounds, or through an undefined pointer");
 
+/// A loop that reads one coherent word so often waits for another work-group, which then writes.
+const MOST_POLLS: u32 = 2048;
+
 impl Machine<'_, '_> {
     /// Whether the invocations disagree in those bits of the value, which is a hazard.
     #[inline]
@@ -58,7 +61,27 @@ impl Machine<'_, '_> {
             self.cells[at] =
                 self.memory.read(self.inputs, place, field.offset, field.scalar, self.site.into());
         }
+        if access.is_coherent && self.task.traces_volatile {
+            self.poll(access, place, first);
+        }
         if access.is_volatile || place.is_volatile { self.note_volatile(place, None) } else { Ok(()) }
+    }
+
+    /// After a long wait, coherent memory that this run has not written holds other values.
+    #[cold]
+    fn poll(&mut self, access: &Access, place: Place, first: usize) {
+        let (address, polls) = self.polled;
+        if polls < MOST_POLLS {
+            self.polled = (place.address, if address == place.address { polls + 1 } else { 0 });
+            return;
+        }
+        for (field, at) in access.fields.iter().zip(first..) {
+            if self.memory.last_write(self.inputs, place, field.offset, field.scalar).is_none() {
+                let key = self.inputs.choice.seed.with_text("awaited").with(place.address + field.offset);
+                self.cells[at] =
+                    self.inputs.remembered(key, field.scalar, |inputs| inputs.source(key, field.scalar, true));
+            }
+        }
     }
 
     /// Where the present invocation may write. A helper writes only its own memory.

@@ -22,8 +22,15 @@ pub struct Frame {
     waiting: BTreeMap<u32, (u32, Vec<Lane>)>,
     returned: Vec<Lane>,
     /// The caller's next step, and where it wants the result.
-    resumes_at: usize,
+    pub(super) resumes_at: usize,
     result: Span,
+}
+
+impl Frame {
+    /// Whether some invocations wait in it, while others run.
+    pub(super) fn holds_others(&self) -> bool {
+        !self.waiting.is_empty() || !self.returned.is_empty()
+    }
 }
 
 impl Machine<'_, '_> {
@@ -79,6 +86,9 @@ impl Machine<'_, '_> {
         let block = &self.task.program.blocks[number as usize];
         if !std::mem::replace(&mut self.is_visited[number as usize], true) {
             self.trace.visited.push(number);
+        }
+        if self.trace.cost > self.task.bound / 2 {
+            self.check_progress(number, lanes)?;
         }
         self.next_step = block.first_step as usize;
         self.trace.instructions += u64::from(block.instructions) * lanes.len() as u64;

@@ -3,6 +3,7 @@
 mod accesses;
 mod control;
 mod device;
+mod endless;
 mod groups;
 mod images;
 mod objects;
@@ -74,6 +75,10 @@ struct Machine<'a, 'i> {
     trace: Trace,
     values_traced: usize,
     is_visited: Vec<bool>,
+    /// Once half of the steps are spent.
+    earlier: Option<endless::State>,
+    /// The coherent word that was read last, and how often with no other access of the kind between.
+    polled: (u64, u32),
 }
 
 impl Task<'_> {
@@ -124,6 +129,8 @@ impl Task<'_> {
             trace: Trace { events: (0..=lanes).map(|_| Vec::new()).collect(), ..Trace::default() },
             values_traced: 0,
             is_visited: vec![false; self.program.blocks.len()],
+earlier: None,
+polled: (0, 0),
         };
         let outcome = self.launch.groups.iter().try_for_each(|&group| machine.run_group(group));
         let Machine { mut trace, memory, site, arithmetic, .. } = machine;
@@ -289,13 +296,16 @@ impl Machine<'_, '_> {
         else {
             return;
         };
-        let round = if op.is_equality() { guide.round_of(self.next_step as u32) } else { 0 };
-        for (outcome, is_seen) in (2 * round..).zip(outcomes) {
-            let goal = (self.next_step as u32, outcome);
+        let (step, is_equality) = (self.next_step as u32, op.is_equality());
+        let round = guide.round_of(step, is_equality);
+        // Only at its boundary does an ordering show that it is off by one.
+        let boundary = (!is_equality && scalar.format().is_none()).then(|| (sides[0].bits == sides[1].bits, false));
+        let goals = outcomes.into_iter().map(|is_seen| (is_seen, !is_equality)).chain(boundary);
+        for (outcome, (is_seen, passes)) in (3 * round..).zip(goals) {
             if is_seen {
-                guide.reached(goal)
+                guide.reached((step, outcome))
             } else {
-                guide.missed(goal, sides, scalar, !op.is_equality(), self.inputs)
+                guide.missed((step, outcome), sides, scalar, passes, self.inputs)
             }
         }
     }

@@ -31,6 +31,8 @@ pub struct Entry {
     pub result: Rc<[Field]>,
     /// The numbers of the outputs that it lists.
     pub outputs: Vec<usize>,
+    /// What it asks of the pipeline around it, which no run shows. Each completes "it …".
+    pub requests: Vec<String>,
 }
 
 #[derive(PartialEq)]
@@ -101,6 +103,9 @@ impl Builder<'_> {
                 point.interface().iter().filter_map(|variable| self.global_numbers.get(variable).copied());
             entry.outputs =
                 listed.filter(|&number| self.program.globals[number].class == StorageClass::Output).collect();
+            let per_sample = entry.is(ExecutionModel::Fragment)
+                && point.interface().iter().any(|&variable| self.is_per_sample(variable));
+            entry.requests.extend(per_sample.then(|| "runs for each sample".into()));
             entries.push(entry);
         }
         if entries.is_empty() {
@@ -113,6 +118,16 @@ impl Builder<'_> {
             }
         }
         Ok(entries)
+    }
+
+    fn is_per_sample(&self, variable: Id) -> bool {
+        let module = self.module;
+        let notes = module.notes(variable).chain(module.notes(module.without_arrays(self.data_type(variable))));
+        module.inst(variable).storage_class() == StorageClass::Input
+            && notes.into_iter().any(|note| match (note.decoration(), note.parameters()) {
+                (Decoration::BuiltIn, &[which]) => matches!(BuiltIn(which), BuiltIn::SampleId | BuiltIn::SamplePosition),
+                (decoration, _) => decoration == Decoration::Sample,
+            })
     }
 
     /// The constant that overrides each entry point's size.
@@ -165,6 +180,7 @@ impl Builder<'_> {
             parameters: parameters.map(parameter).collect::<Result<_, _>>()?,
             result: self.fields_of(function)?,
             outputs: Vec::new(),
+requests: Vec::new(),
         })
     }
 
@@ -195,8 +211,12 @@ impl Builder<'_> {
             }
             (ExecutionMode::FPFastMathDefault, _, &[_, ty, bits]) => {
                 let scalar = self.program.types.scalar(self.program.types.of(self.module, ty));
-                floats.fast_math[FloatModes::place(scalar.map_or(0, |scalar| scalar.width.into()))] =
-                    integer(bits);
+                floats.fast_math[FloatModes::place(scalar.map_or(0, |scalar| scalar.width.into()))] = integer(bits);
+            }
+            // These modes of the core say how primitives and fragments are made and tested.
+            (which, parameters, _) if which.0 <= ExecutionMode::OutputTriangleStrip.0 && !entry.is(ExecutionModel::Kernel) => {
+                let numbers = String::from_iter(parameters.iter().map(|number| format!(" {number}")));
+                entry.requests.push(format!("has the mode {which}{numbers}"));
             }
             _ => {}
         }

@@ -223,7 +223,8 @@ impl Builder<'_> {
         ) {
             self.ray_variables.push(id);
         }
-        self.views.insert(id, View { ty, is_volatile: false, uniform_bits });
+        let is_coherent = module.is_decorated(id, Decoration::Coherent);
+        self.views.insert(id, View { is_coherent, uniform_bits, ..View::of(ty) });
         Ok(())
     }
 
@@ -242,7 +243,7 @@ impl Builder<'_> {
         };
         if is_descriptor {
             let (ty, ..) = self.spread_descriptors(types.of(module, array));
-            self.views.insert(pointer_type, View { ty, is_volatile: false, uniform_bits: 0 });
+            self.views.insert(pointer_type, View::of(ty));
         }
     }
 

@@ -46,6 +46,7 @@ pub struct Traits {
     pub has_cooperative_matrices: bool,
     pub asks_lengths: bool,
     pub has_buffer_addresses: bool,
+ pub has_halves: bool,
 }
 
 pub struct Program {
@@ -80,7 +81,14 @@ struct View {
     /// With the layout that the enclosing struct gives its matrices.
     ty: TypeId,
     is_volatile: bool,
+    is_coherent: bool,
     uniform_bits: u64,
+}
+
+impl View {
+    fn of(ty: TypeId) -> Self {
+        Self { ty, is_volatile: false, is_coherent: false, uniform_bits: 0 }
+    }
 }
 
 struct Builder<'m> {
@@ -121,7 +129,8 @@ impl Program {
             addresses,
             traits: Traits {
                 has_buffer_addresses: model == AddressingModel::PhysicalStorageBuffer64,
-                ..Traits::default()
+                has_halves: module.has_capability(Capability::Float16),
+..Traits::default()
             },
             types: Types::new(addresses.width),
             constants: Vec::new(),

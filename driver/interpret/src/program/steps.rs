@@ -120,6 +120,7 @@ pub struct Access {
     /// What the instruction promises of the address, or 1.
     pub align: u64,
     pub is_volatile: bool,
+    pub is_coherent: bool,
     /// The bits of the address in which the invocations must agree.
     pub uniform_bits: u64,
 }

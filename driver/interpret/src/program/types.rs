@@ -81,6 +81,7 @@ pub struct Member {
     pub offset: u64,
     pub first_cell: u64,
     pub is_volatile: bool,
+    pub is_coherent: bool,
     pub placement: Placement,
 }
 
@@ -250,6 +251,7 @@ impl Types {
                 Decoration::MatrixStride => *matrix_stride = Some(u64::from(number)),
                 Decoration::RowMajor => *is_row_major = true,
                 Decoration::Volatile => member.is_volatile = true,
+Decoration::Coherent => member.is_coherent = true,
                 other => member.placement.learn(other, number),
             }
         }

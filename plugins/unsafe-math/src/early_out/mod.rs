@@ -6,6 +6,7 @@
 mod plan;
 mod split;
 mod triggers;
+mod undefined;
 mod zeros;
 
 use spvforge_plugin_api::permissions::Policy;
@@ -76,7 +77,7 @@ fn plans_for(editor: &Editor<'_>, finder: &Finder, block: Id) -> Vec<Plan> {
         if covered_until.is_some() {
             covered_until = covered_until.filter(|&last| last != inst.id);
         } else if let Some(plan) =
-            triggers::at(editor, &inst, alpha).and_then(|trigger| Plan::new(editor, trigger))
+            triggers::at(editor, &inst, alpha).and_then(|trigger| Plan::new(editor, trigger)).filter(|_| finder.is_defined(editor, inst.id))
         {
             covered_until = Some(plan.last);
             plans.push(plan);

@@ -1,5 +1,9 @@
 //! The values that are zero often enough to be worth a test: shadows, masks, and light from behind.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+use super::undefined::doubtful_values;
 use spvforge_plugin_api::prelude::*;
 
 use super::zeros::{is_maximum_with_zero, saturated};
@@ -229,19 +233,24 @@ fn only_scales_maxima(module: &Module, square: Id) -> bool {
     all(square, &|user| is_product(module, user) && all(user, &|next| is_maximum_with_zero(module, next)))
 }
 
-/// Finds the one trigger that depends on the whole function.
+/// What depends on the whole function.
 pub struct Finder {
-    looks_for_alpha: bool,
+ looks_for_alpha: bool,
+ doubtful: OnceCell<FxHashSet<Id>>,
 }
 
 impl Finder {
     pub fn new(editor: &Editor<'_>) -> Self {
         let module = &*editor.module;
         let code = module.function(editor.function).body();
-        Self {
-            looks_for_alpha: editor.is_on(&ALPHA)
+        Self { doubtful: OnceCell::new(), looks_for_alpha: editor.is_on(&ALPHA)
                 && code.filter(|inst| !inst.has(flag::DEBUG)).nth(MIN_FUNCTION_SIZE - 1).is_some(),
         }
+    }
+
+    /// It is first asked before the function is split, and a phi of a split is no trigger.
+    pub fn is_defined(&self, editor: &Editor<'_>, value: Id) -> bool {
+        !self.doubtful.get_or_init(|| doubtful_values(editor.module, editor.function)).contains(&value)
     }
 
     /// The channel of a sample that is a factor of the alpha of the block's only output.

@@ -55,6 +55,12 @@ const TRIGGERS: &[(&str, &str, &str, &str)] = &[
         "float t = texture(shadow, n); o.xyz = many(vec3(t), c) + costly(l);",
     ),
     (
+        "sample",
+        "frag",
+        "vec2 at = l.xy; if (n.z > 0) at = n.xy; o.xyz = many(vec3(texture(map, at).x), c);",
+        "vec2 at[2]; at[int(n.z)] = n.xy; o.xyz = many(vec3(texture(map, at[int(l.z)]).x), c);",
+    ),
+    (
         "sample-sum",
         "frag",
         "float t = texture(shadow, n) + texture(map, l.xy).x; o.xyz = many(vec3(t), c);",

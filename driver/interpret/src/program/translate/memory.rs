@@ -24,7 +24,7 @@ impl Access {
     pub fn of(fields: Rc<[Field]>) -> Self {
         let extent =
             fields.iter().map(|field| field.offset.saturating_add(field.scalar.bytes())).max().unwrap_or(0);
-        Self { fields, extent, align: 1, is_volatile: false, uniform_bits: 0 }
+        Self { fields, extent, align: 1, is_volatile: false, is_coherent: false, uniform_bits: 0 }
     }
 
     pub fn of_scalars(scalar: Scalar, count: u32, stride: u64) -> Self {
@@ -46,7 +46,7 @@ impl Builder<'_> {
     pub(super) fn view(&self, pointer: Id) -> Option<View> {
         self.views.get(&pointer).or(self.views.get(&self.module.ty(pointer))).copied().or_else(|| {
             let ty = self.program.types.of(self.module, self.module.pointee(self.module.ty(pointer))?);
-            Some(View { ty, is_volatile: false, uniform_bits: 0 })
+            Some(View::of(ty))
         })
     }
 
@@ -103,7 +103,8 @@ impl Builder<'_> {
         let access = Access::of(self.program.types.fields(ty.ok_or(MISTYPED)?)?);
         let may_diverge = self.module.has(pointer, flag::NON_UNIFORM);
         let uniform_bits = view.filter(|_| !may_diverge).map_or(0, |view| view.uniform_bits);
-        Ok(Access { is_volatile: view.is_some_and(|view| view.is_volatile), uniform_bits, ..access })
+        let (is_volatile, is_coherent) = view.map_or((false, false), |view| (view.is_volatile, view.is_coherent));
+        Ok(Access { is_volatile, is_coherent, uniform_bits, ..access })
     }
 
     pub(super) fn store(&mut self, access: Access, pointer: Slot, value: Slot) -> Done {
@@ -258,7 +259,7 @@ impl Builder<'_> {
             {
                 view
             }
-            (_, Some(ty)) => View { ty, is_volatile: false, uniform_bits: 0 },
+            (_, Some(ty)) => View::of(ty),
             (view, None) => view.ok_or(MISTYPED)?,
         };
         let is_logical = !self.program.is_kernel
@@ -274,7 +275,9 @@ impl Builder<'_> {
                 let member =
                     self.integer(index).and_then(|member| types.part(view.ty, member)).ok_or(MISTYPED)?;
                 offset = offset.wrapping_add(member.offset);
-                (view.ty, view.is_volatile) = (member.ty, view.is_volatile || member.is_volatile);
+                view.ty = member.ty;
+                view.is_volatile |= member.is_volatile;
+                view.is_coherent |= member.is_coherent;
             } else {
                 let row = types.row(view.ty).ok_or(MISTYPED)?;
                 terms.push((index, row.stride, is_logical.then_some(row.count.unwrap_or(ELEMENT_STRIDE))));
