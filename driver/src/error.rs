@@ -83,3 +83,21 @@ impl fmt::Display for ModuleError {
 }
 
 impl std::error::Error for ModuleError {}
+
+/// Why stages could not be linked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LinkError {
+    /// The number of the input at fault, from 0.
+    pub input: usize,
+    /// What is wrong with it.
+    pub error: ModuleError,
+}
+
+impl fmt::Display for LinkError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "input {}: {}", self.input, self.error)
+    }
+}
+
+impl std::error::Error for LinkError {}

@@ -24,6 +24,7 @@ mod extensions;
 #[doc(hidden)]
 pub mod flags;
 mod input;
+mod interface;
 mod options;
 mod pipeline;
 mod plugins;
@@ -37,9 +38,10 @@ mod validation;
 
 pub use boundary::host::running_pass;
 pub use boundary::{Pass, Plugin};
-pub use error::{ConfigError, ModuleError, Place};
+pub use error::{ConfigError, LinkError, ModuleError, Place};
 pub use extensions::Extensions;
 pub use flags::Recipe;
+pub use interface::describe_interface;
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;

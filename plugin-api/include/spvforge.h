@@ -78,6 +78,7 @@ typedef struct SpvfPostDominatorsTable SpvfPostDominatorsTable;
 typedef struct SpvfPostDominatorsView SpvfPostDominatorsView;
 typedef struct SpvfPressureTable SpvfPressureTable;
 typedef struct SpvfPressureView SpvfPressureView;
+typedef struct SpvfProgramTable SpvfProgramTable;
 typedef struct SpvfRecord SpvfRecord;
 typedef struct SpvfRecordsTable SpvfRecordsTable;
 typedef struct SpvfRecordsView SpvfRecordsView;
@@ -932,6 +933,33 @@ struct SpvfBlockPressure {
     uint32_t live_out;
     uint32_t peak;
 };
+
+/*==========================================================================================================*/
+/* `program/1`: the stages that are linked with the module. The threading and lifetime rules of SpvfIrTable
+ * apply. */
+
+/* Each step runs on every stage before the next step runs on any. A pass sees all stages, its own too, as
+ * they were before its step, so that two of them can come to one plan and each carry out its half. */
+struct SpvfProgramTable {
+    /* 0 unless the module is being linked.
+     * Returns: count.
+     * Thread: that of the running pass.
+     * Memory: None changes hands. */
+    uint32_t (*stage_count)(SpvfModuleRef module);
+    /* The module's own place, in the order in which the stages run.
+     * Returns: index.
+     * Thread: that of the running pass.
+     * Memory: None changes hands. */
+    uint32_t (*position)(SpvfModuleRef module);
+    /* For any table to read, until the pass returns. An edit to it fails the pass. It is null past the
+     * last stage. The handles of the module's own stage are the module's.
+     * Returns: stage.
+     * Thread: that of the running pass.
+     * Memory: None changes hands. */
+    SpvfModuleRef (*stage)(SpvfModuleRef module, uint32_t index);
+};
+
+#define SPVF_PROGRAM_TABLE_NAME "program/1"
 
 /*==========================================================================================================*/
 /* `records/1`: reading instructions without a call for each.

@@ -59,7 +59,7 @@ mod scalar;
 pub mod ssa;
 
 pub use analysis::*;
-pub use boundary::{Module, Plugin};
+pub use boundary::{Module, Plugin, Program};
 pub use budget::Budget;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Block, BlockMap, Cfg, Dominators, PostDominators, Structure};

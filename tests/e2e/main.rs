@@ -12,6 +12,7 @@ mod drops;
 mod extremes;
 mod faulty_passes;
 mod growth;
+mod interface;
 mod library;
 mod loading;
 mod mixed_stages;

@@ -4,9 +4,12 @@
 //! `execute::agreement` does, to put the interpreter on trial.
 
 mod block_order;
+#[cfg(feature = "tools")]
+pub mod consumers;
 pub mod execute;
 pub mod filetest;
 pub mod generator;
+pub mod linking;
 mod optimiser;
 pub mod process;
 mod suite;

@@ -115,9 +115,13 @@ impl Campaign<'_> {
             let (style, pool) = (seed.with(0_u8).pick(&STYLES), &self.sides[0].program.pool);
             let other = match scalar.format() {
                 // A size or an index often goes wrong one step away.
-                None if seed.with(2_u8).below(2) == 0 => {
-                    Some(seed.with(3_u8).pick(&[bits.wrapping_add(1), bits.wrapping_sub(1), bits << 1, bits >> 1, bits << 3]))
-                }
+                None if seed.with(2_u8).below(2) == 0 => Some(seed.with(3_u8).pick(&[
+                    bits.wrapping_add(1),
+                    bits.wrapping_sub(1),
+                    bits << 1,
+                    bits >> 1,
+                    bits << 3,
+                ])),
                 _ => style.number(seed.with(1_u8), seed, scalar, false, pool),
             };
             plan.choice.steered.extend(other.map(|bits| (key, bits)));

@@ -25,8 +25,14 @@ const LEAST_BUDGET: u64 = 20_000;
 ///
 /// Both must be verified, leniently or not. Only their cached analyses change.
 pub fn compare(first: &mut Module, second: &mut Module, options: &Options) -> Comparison {
-    let mut state =
-        State { options, tally: Tally::default(), constants: Vec::new(), own: Vec::new(), blocks: 0, has_effect: Vec::new() };
+    let mut state = State {
+        options,
+        tally: Tally::default(),
+        constants: Vec::new(),
+        own: Vec::new(),
+        blocks: 0,
+        has_effect: Vec::new(),
+    };
     let mut outcome = state.round(first, second, 0);
     for number in 1..=OTHER_SPECIALIZATIONS + (options.trials / TRIALS_FOR_OWN).min(64) {
         if outcome.is_ok() && !state.constants.is_empty() && !options.default_specs {
@@ -54,9 +60,13 @@ impl State<'_> {
         let (options, seed) = (self.options, Seed(self.options.seed).with(number));
         let mut values = specialization(&self.constants, seed, number);
         if number > OTHER_SPECIALIZATIONS && !self.own.is_empty() {
-            let is_switch = |constant: &&SpecConstant| constant.scalar.kind == Kind::Int && !constant.is_width;
-            let switches = Vec::from_iter(self.constants.iter().filter(is_switch).map(|constant| constant.id));
-            values.extend((!switches.is_empty()).then(|| (seed.pick(&switches), seed.with(0_u8).pick(&self.own))));
+            let is_switch =
+                |constant: &&SpecConstant| constant.scalar.kind == Kind::Int && !constant.is_width;
+            let switches =
+                Vec::from_iter(self.constants.iter().filter(is_switch).map(|constant| constant.id));
+            values.extend(
+                (!switches.is_empty()).then(|| (seed.pick(&switches), seed.with(0_u8).pick(&self.own))),
+            );
         }
         if number == 1 && !has_placeholders(&self.constants) {
             return Ok(());
@@ -90,7 +100,13 @@ impl State<'_> {
         } else {
             number > 1 && self.has_effect.contains(&true)
         };
-        let share = if number > OTHER_SPECIALIZATIONS { OWN_SHARE } else if is_minor { OTHER_SHARE } else { 1 };
+        let share = if number > OTHER_SPECIALIZATIONS {
+            OWN_SHARE
+        } else if is_minor {
+            OTHER_SHARE
+        } else {
+            1
+        };
         let partners: FxHashMap<_, _> =
             after.entries.iter().map(|entry| ((entry.model, &entry.name), entry)).collect();
         for (entry, has_effect) in before.entries.iter().zip(&mut self.has_effect) {

@@ -149,12 +149,15 @@ impl Dispatch {
         for contents in &self.inputs {
             if let Binding::Addressed { offset } = contents.binding {
                 let (name, _) = resource(contents.binding, &program);
-                inputs.push_address(&name, offset.into()).map_err(|stop| Unmet::Unknown(format!("it {stop}")))?;
+                inputs
+                    .push_address(&name, offset.into())
+                    .map_err(|stop| Unmet::Unknown(format!("it {stop}")))?;
             }
         }
         let leniency = is_inexact.then_some(Leniency {
             unsafe_math: true,
-            is_lowered: true, has_halves: true,
+            is_lowered: true,
+            has_halves: true,
             reorders_atomics: launch.indexes.len() > 1,
         });
         let trace = Task {

@@ -92,7 +92,10 @@ impl Guide {
         inputs: &Inputs<'_>,
     ) {
         let progress = self.goals.entry(goal).or_default();
-        if progress.is_reached || progress.attempts >= ATTEMPTS || [progress.hinted_in, progress.reached_in].contains(&self.trial) {
+        if progress.is_reached
+            || progress.attempts >= ATTEMPTS
+            || [progress.hinted_in, progress.reached_in].contains(&self.trial)
+        {
             return;
         }
         let seed = inputs.choice.seed.with(goal.0).with(self.trial);

@@ -99,7 +99,9 @@ pub fn run(
         _ => {
             let leniency = Leniency {
                 unsafe_math: options.unsafe_math,
-                is_lowered: options.is_lowered, has_halves: sides[1].program.traits.has_halves, reorders_atomics,
+                is_lowered: options.is_lowered,
+                has_halves: sides[1].program.traits.has_halves,
+                reorders_atomics,
             };
             let lenient = Task { unfolded: Some(&second.unfolded), ..task(0, bound, Some(leniency)) };
             judge(lenient.run(inputs, None), inputs, false)

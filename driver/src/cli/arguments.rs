@@ -34,6 +34,7 @@ pub enum Action {
     Compare([PathBuf; 2]),
     Test { inputs: Vec<PathBuf>, threads: Option<NonZeroUsize> },
     Single(Job),
+    Link { inputs: Vec<PathBuf>, out_dir: PathBuf },
     Batch { inputs: Vec<PathBuf>, out_dir: PathBuf, threads: Option<NonZeroUsize> },
 }
 
@@ -44,6 +45,7 @@ impl Arguments {
         let flags = Flags::from_arg_matches(&matches)?;
         let mut recipe = flags.runs.recipe(&matches, &flags.checks.validation);
         add_settings(&flags, &mut recipe.settings);
+        recipe.tuning.link = flags.link;
         Ok(Self {
             action: action(&flags).map_err(|cause| command.error(ErrorKind::ArgumentConflict, cause))?,
             recipe,
@@ -90,7 +92,9 @@ fn wanted(reports: &Reports) -> Wanted {
         stats: reports.stats.is_some() || reports.count_executed,
         executed: reports.count_executed,
         remarks: reports.remarks.is_some(),
-        as_json: [reports.time_passes, reports.stats, reports.remarks].contains(&Some(Format::Json)),
+        interface: reports.interface,
+        as_json: reports.interface
+            || [reports.time_passes, reports.stats, reports.remarks].contains(&Some(Format::Json)),
     }
 }
 
@@ -131,6 +135,10 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
         ([], _) => Err("no input: name a file, or - for standard input"),
         (_, Some(_)) if inputs.iter().any(|input| input.as_os_str() == "-") => {
             Err("standard input has no name to give its output: use -o, not --out-dir")
+        }
+        ([_], _) if flags.link => Err("--link takes the modules of two or more stages"),
+        (_, Some(out_dir)) if flags.link => {
+            Ok(Action::Link { inputs: inputs.clone(), out_dir: out_dir.clone() })
         }
         (_, Some(out_dir)) => {
             Ok(Action::Batch { inputs: inputs.clone(), out_dir: out_dir.clone(), threads: flags.jobs })

@@ -57,8 +57,7 @@ pub fn run(
     let mut all = Extras::default();
     for (_, lines, extras) in results {
         logger::emit(&lines);
-        all.rules.extend(extras.rules);
-        all.reports += &extras.reports;
+        all.append(extras);
     }
     let inputs = plan.jobs.len() + plan.faults.len();
     match failures.into_inner() + plan.faults.len() {

@@ -9,6 +9,7 @@ use spvforge::flags::{Runs, ValidationFlags};
 
 const USAGE: &str = "spvforge [OPTIONS] INPUT -o OUTPUT
        spvforge [OPTIONS] FILES... FOLDERS... --out-dir FOLDER
+       spvforge --link [OPTIONS] STAGES... --out-dir FOLDER
        spvforge --validate [OPTIONS] FILES... FOLDERS...
        spvforge --compare [OPTIONS] FIRST SECOND
        spvforge --test [--plugin-dir FOLDER] FILES... FOLDERS...";
@@ -32,6 +33,9 @@ pub struct Flags {
     /// Write each module under this folder, mirroring the input folders
     #[arg(long, value_name = "FOLDER")]
     pub out_dir: Option<PathBuf>,
+    /// Optimise the inputs together, as the stages of one graphics pipeline; the outputs then fit only one another
+    #[arg(long, conflicts_with_all = ["output", "stop_after_step", "validate", "compare", "test"])]
+    pub link: bool,
     /// Work on N modules at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -120,7 +124,10 @@ pub struct Reports {
     /// Report the rewrites that passes remark on
     #[arg(long, value_name = "FORMAT", num_args = 0..=1, require_equals = true, default_missing_value = "text")]
     pub remarks: Option<Format>,
-    /// Write those three reports here instead of to standard error
+    /// Report the output's bindings, inputs, outputs and specialization constants, as JSON
+    #[arg(long)]
+    pub interface: bool,
+    /// Write those reports here instead of to standard error
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
     /// Log more; -vv shows each pass

@@ -42,6 +42,13 @@ pub struct Extras {
     pub analyses: String,
 }
 
+impl Extras {
+    pub fn append(&mut self, more: Self) {
+        self.rules.extend(more.rules);
+        self.reports += &more.reports;
+    }
+}
+
 impl Job {
     /// The output's bytes. It reports its own failure.
     pub fn run(&self, context: &Context<'_>) -> Result<(Vec<u8>, Extras), Failure> {
@@ -79,6 +86,10 @@ impl Job {
             }
         }
 
+        Ok((bytes, self.extras(context, watcher)?))
+    }
+
+    pub fn extras(&self, context: &Context<'_>, watcher: Watcher<'_>) -> Result<Extras, String> {
         let mut extras = Extras { reports: watcher.report(), analyses: watcher.analyses, rules: Vec::new() };
         if !context.keeps_reports {
             logger::emit(&std::mem::take(&mut extras.reports));
@@ -88,17 +99,14 @@ impl Job {
             let prerequisites = input.into_iter().chain(common).chain(&watcher.files_used);
             extras.rules = depfile::rule(output, prerequisites.map(PathBuf::as_path))?;
         }
-        Ok((bytes, extras))
+        Ok(extras)
     }
 
     /// Runs it and writes the output, making its folder once there is something to put in it.
     pub fn run_in_batch(&self, context: &Context<'_>) -> Result<Extras, Failure> {
         let (bytes, extras) = self.run(context)?;
         let Some(path) = &self.output else { return Ok(extras) };
-        if let Some(folder) = path.parent().filter(|folder| !folder.is_dir()) {
-            std::fs::create_dir_all(folder)
-                .map_err(|error| Failure::report(format_args!("cannot write {}: {error}", path.display())))?;
-        }
+        output::make_folder_for(path)?;
         output::write(path, &bytes).map(|()| extras)
     }
 }

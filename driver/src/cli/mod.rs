@@ -8,6 +8,7 @@ mod depfile;
 mod file_test;
 mod interrupts;
 mod job;
+mod link;
 mod listing;
 mod logger;
 mod output;
@@ -108,6 +109,16 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             // The output comes last, so that any failure leaves it as it was.
             write_extras(arguments, &extras)?;
             job.output.as_ref().map_or(Ok(()), |path| output::write(path, &bytes))
+        }
+        Action::Link { inputs, out_dir } => {
+            let jobs = link::jobs(inputs, out_dir, settings.output)?;
+            check_extras_replace_nothing(
+                arguments,
+                jobs.iter().flat_map(|job| [&job.input].into_iter().chain(&job.output)),
+            )?;
+            let (outputs, extras) = link::run(&jobs, &context).map_err(Failure::report)?;
+            write_extras(arguments, &extras)?;
+            link::write(&jobs, &outputs)
         }
         Action::Batch { inputs, out_dir, threads } => {
             let plan = plan::make(inputs, out_dir, settings.output).map_err(Failure::Usage)?;

@@ -85,6 +85,7 @@ impl Runs {
             family: self.family.clone().or(self.no_family.then(PathBuf::new)),
             target_env: self.target_env,
             extensions: Extensions::default(),
+            link: false,
         };
         self.spirv_ext.iter().for_each(|list| tuning.extensions.extend(list));
         let ids = self.ids.map(|ids| match ids {

@@ -1,4 +1,4 @@
-//! Puts a pipeline together: the parts given, then unsafe maths, then the lowering for a family.
+//! Puts a pipeline together: the parts given, then unsafe maths, linking, and the lowering for a family.
 
 use std::sync::{Arc, OnceLock};
 
@@ -100,6 +100,10 @@ impl Composer<'_> {
             let mut steps = self.resolver.take(Part::UnsafeMath)?;
             permissions.give_to(&mut steps)?;
             self.steps.extend(steps);
+        }
+        // A printed pipeline has them already.
+        if self.tuning.link && !draft::passes(&mut self.steps).any(|step| Part::Link.is_home_of(&step.pass)) {
+            self.steps.extend(self.resolver.take(Part::Link)?);
         }
         if let Some(family) = family {
             family::apply(&mut self.resolver, &family)?;

@@ -6,19 +6,21 @@ use super::draft::PassRef;
 pub(super) enum Part {
     Import,
     UnsafeMath,
+    Link,
     Family,
 }
 
 impl Part {
-    pub const ALL: [Self; 3] = [Self::Import, Self::UnsafeMath, Self::Family];
+    pub const ALL: [Self; 4] = [Self::Import, Self::UnsafeMath, Self::Link, Self::Family];
 
     pub fn name(self) -> &'static str {
-        ["import", "unsafe-math", "family"][self as usize]
+        ["import", "unsafe-math", "link", "family"][self as usize]
     }
 
     /// Whether the part exists to run this pass's plugin, and does not merely clean up with it.
     pub fn is_home_of(self, pass: &PassRef) -> bool {
-        let plugins: [&[&str]; 3] = [&["llvm-import", "metadata"], &["unsafe-math"], &["io-expansion"]];
+        let plugins: [&[&str]; 4] =
+            [&["llvm-import", "metadata"], &["unsafe-math"], &["cross-stage"], &["io-expansion"]];
         plugins[self as usize].contains(&pass.plugin.name.as_str())
     }
 

@@ -72,7 +72,7 @@ pub(super) struct Resolver<'a> {
     pub plugins: &'a Plugins,
     device: Option<Device>,
     /// As the files have edited them so far. Each is read when first needed, because that loads its plugins.
-    parts: [Option<Vec<Draft>>; 3],
+    parts: [Option<Vec<Draft>>; Part::ALL.len()],
     /// The files' `[options]`, which a part gets last, so that they win over a family's.
     shared: Vec<(PassRef, Vec<Assignment>)>,
     /// Every file that has been read.

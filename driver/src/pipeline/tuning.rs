@@ -40,6 +40,8 @@ pub struct Tuning {
     /// Adds the inexact float rewrites, with these permissions or [`Self::ALL_PERMISSIONS`]. An empty list
     /// turns them off.
     pub unsafe_math: Option<Vec<String>>,
+    /// Adds the steps that optimise across the stages of [`Pipeline::run_linked`](crate::Pipeline::run_linked).
+    pub link: bool,
     /// Lowers for the device family of this name or file. An empty path turns that off.
     pub family: Option<PathBuf>,
     /// What passes may start to use.

@@ -15,6 +15,7 @@ macro_rules! stock_plugins {
 
 stock_plugins! {
     "adapt" => spvforge_adapt_passes,
+    "cross-stage" => spvforge_cross_stage_passes,
     "io-expansion" => spvforge_io_expansion_passes,
     "llvm-import" => spvforge_llvm_import_passes,
     "metadata" => spvforge_metadata_passes,

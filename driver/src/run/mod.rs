@@ -3,6 +3,7 @@
 mod blame;
 mod confinement;
 mod observer;
+mod program;
 mod results;
 mod rivals;
 mod steps;
@@ -14,7 +15,7 @@ use spvforge_validate::Rules;
 
 use crate::boundary::host::{Surroundings, Workpiece};
 use crate::input::Input;
-use crate::pipeline::{self, Step};
+use crate::pipeline::{self, Stages, Step};
 use crate::validation::validate;
 use crate::{ModuleError, Pipeline, TargetEnv};
 use blame::Detective;
@@ -208,10 +209,44 @@ impl Pipeline {
             }));
         }
         if settings.check_results && changed || observer.wants_comparison() {
-            self.check_results(&load, &module, settings, observer)?;
+            let rerun = |observer: &mut dyn Observer| {
+                self.traced(&self.steps, &load, None, settings, observer).map(drop)
+            };
+            self.check_results(load()?, &module, &rerun, settings, observer)?;
         }
         observer.finished(&mut module);
         Ok((module, changed))
+    }
+
+    fn start<'a>(
+        &'a self,
+        mut module: Module,
+        imported: Option<&'a [u8]>,
+        settings: &Settings,
+        observer: &'a mut dyn Observer,
+    ) -> Run<'a> {
+        let is_import = imported.is_some();
+        if !is_import {
+            observer.started(&mut module);
+        }
+        let surroundings = Surroundings {
+            max_version: self.target_env.map(TargetEnv::spirv_version),
+            extensions: &self.extensions,
+            imported,
+            wants_remarks: observer.wants_remarks(),
+        };
+        Run {
+            workpiece: Workpiece::new(module, surroundings),
+            observer,
+            verify_each: settings.verify_each,
+            validate_each: (self.validation.after_each_pass && !is_import).then(|| self.rules(false)),
+            keeps_broken: settings.keep_broken,
+            is_verified: !is_import,
+            is_lenient: self.takes_hlsl && !is_import,
+            steps_run: (!is_import).then_some(0),
+            last_step: settings.last_step,
+            held_remarks: None,
+        }
     }
 
     /// Runs the steps. `load` is called again if a fault has to be traced to its pass.
@@ -224,30 +259,10 @@ impl Pipeline {
         observer: &mut dyn Observer,
     ) -> Result<(Module, bool), ModuleError> {
         let attempt = |verify_each: bool, observer: &mut dyn Observer| {
-            let mut module = load().map_err(Stop::Traced)?;
-            let is_import = imported.is_some();
-            if !is_import {
-                observer.started(&mut module);
-            }
-            let surroundings = Surroundings {
-                max_version: self.target_env.map(TargetEnv::spirv_version),
-                extensions: &self.extensions,
-                imported,
-                wants_remarks: observer.wants_remarks(),
-            };
-            let run = Run {
-                workpiece: Workpiece::new(module, surroundings),
-                observer,
-                verify_each,
-                validate_each: (self.validation.after_each_pass && !is_import).then(|| self.rules(false)),
-                keeps_broken: settings.keep_broken,
-                is_verified: !is_import,
-                is_lenient: self.takes_hlsl && !is_import,
-                steps_run: (!is_import).then_some(0),
-                last_step: settings.last_step,
-                held_remarks: None,
-            };
-            run.finish(steps)
+            let mut run = self.start(load().map_err(Stop::Traced)?, imported, settings, observer);
+            run.verify_each = verify_each;
+            let changed = run.steps(steps, Stages::ALL)?.is_some();
+            run.conclude(changed)
         };
         attempt(settings.verify_each, observer).map_err(|stop| match stop {
             Stop::Traced(error) => error,

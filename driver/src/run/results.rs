@@ -10,7 +10,8 @@ use crate::{ModuleError, Pipeline};
 
 const FREEZE: &str = "opt-levels/freeze-spec-constants";
 /// These are asked to change what a module does, or how it is bound. What runs before and after them is checked.
-const DELIBERATE: [&str; 14] = [
+const DELIBERATE: [&str; 15] = [
+    "cross-stage/pack",
     "opt-levels/set-spec-defaults",
     FREEZE,
     "opt-levels/remove-unread-outputs",
@@ -54,18 +55,19 @@ impl Pipeline {
         options
     }
 
-    /// `load` gives the module that the steps made `output` of.
+    /// `rerun` makes `output` of `input` again.
     pub(super) fn check_results(
         &self,
-        load: &dyn Fn() -> Result<Module, ModuleError>,
+        input: Module,
         output: &Module,
+        rerun: Rerun<'_>,
         settings: &Settings,
         observer: &mut dyn Observer,
     ) -> Result<(), ModuleError> {
         let options = self.allowances(&settings.comparison);
-        let mut stages = Stages { ends: vec![load()?], before: None };
+        let mut stages = Stages { ends: vec![input], before: None };
         if self.passes().any(|pass| DELIBERATE.contains(&pass)) {
-            self.traced(&self.steps, load, None, settings, &mut stages)?;
+            rerun(&mut stages)?;
         }
         stages.ends.push(as_written(output)?);
         let mut doubt = None;
@@ -77,28 +79,29 @@ impl Pipeline {
                 Verdict::Same => log::info!("{comparison}"),
                 Verdict::Unknown(reason) => doubt = Some(reason),
                 Verdict::Differ(difference) => {
-                    return Err(self.blame_difference(load, &difference, &options, settings));
+                    return Err(blame_difference(rerun, &difference, &options, settings));
                 }
             }
         }
         doubt.iter().for_each(|reason| log::warn!("the results are not checked, because {reason}"));
         Ok(())
     }
+}
 
-    fn blame_difference(
-        &self,
-        load: &dyn Fn() -> Result<Module, ModuleError>,
-        difference: &Difference,
-        options: &Options,
-        settings: &Settings,
-    ) -> ModuleError {
-        log::info!("running again and comparing after each pass, to find the one at fault");
-        let mut detective =
-            Detective { options, keeps_broken: settings.keep_broken, original: None, finding: None };
-        let rerun = self.traced(&self.steps, load, None, settings, &mut detective);
-        let unexplained = || ModuleError::new(None, format!("the output's results differ {difference}"));
-        detective.finding.or(rerun.err()).unwrap_or_else(unexplained)
-    }
+type Rerun<'a> = &'a dyn Fn(&mut dyn Observer) -> Result<(), ModuleError>;
+
+fn blame_difference(
+    rerun: Rerun<'_>,
+    difference: &Difference,
+    options: &Options,
+    settings: &Settings,
+) -> ModuleError {
+    log::info!("running again and comparing after each pass, to find the one at fault");
+    let mut detective =
+        Detective { options, keeps_broken: settings.keep_broken, original: None, finding: None };
+    let failure = rerun(&mut detective).err();
+    let unexplained = || ModuleError::new(None, format!("the output's results differ {difference}"));
+    detective.finding.or(failure).unwrap_or_else(unexplained)
 }
 
 /// The module as a reader of the output would get it, with the ids that the input had.

@@ -42,9 +42,8 @@ pub(super) struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Returns the module and whether it changed.
-    pub fn finish(mut self, steps: &[Step]) -> Result<(Module, bool), Stop> {
-        let changed = self.steps(steps, Stages::ALL)?.is_some();
+    /// After the last step. Returns the module and whether it changed.
+    pub fn conclude(mut self, changed: bool) -> Result<(Module, bool), Stop> {
         self.is_verified &= !std::mem::take(&mut self.is_lenient);
         self.ensure_verified()?;
         if changed {

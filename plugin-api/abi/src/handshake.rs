@@ -130,6 +130,7 @@ const SOURCE_FINGERPRINT: u64 = {
         include_bytes!("plugin.rs"),
         include_bytes!("post_dominators.rs"),
         include_bytes!("pressure.rs"),
+        include_bytes!("program.rs"),
         include_bytes!("records.rs"),
         include_bytes!("remarks.rs"),
         include_bytes!("slice.rs"),

@@ -16,6 +16,7 @@ macro_rules! table {
 mod analyses;
 mod calls;
 mod export;
+mod program;
 mod reporting;
 mod surroundings;
 
@@ -23,6 +24,7 @@ use std::sync::OnceLock;
 
 pub use calls::Module;
 pub use export::Plugin;
+pub use program::Program;
 use spvforge_abi::{Layout, NamedTable, Query, Str, Table};
 
 use crate::{Error, Result};

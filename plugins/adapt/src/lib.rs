@@ -34,6 +34,7 @@ pub static PLUGIN: Plugin = plugin!(
         interface::trim_components,
         memory_model::upgrade_memory_model,
         packing::pack_struct,
+        precision::pairs::pair_halves,
         precision::relax_floats,
         precision::relaxed_to_half,
         robust_access::robust_access,

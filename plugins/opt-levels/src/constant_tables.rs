@@ -14,7 +14,11 @@ pub fn constant_tables(module: &mut Module) -> Result<()> {
     for function in module.changed_functions() {
         let mut tables = FxHashMap::default();
         for variable in module.function(function).variables() {
-            let Some((constant, stores)) = only_contents(module, variable) else { continue };
+            let Some((constant, stores)) =
+                only_contents(module, variable).or_else(|| filled_contents(module, variable))
+            else {
+                continue;
+            };
             // A read before the first store was undefined, and may as well see the constant.
             stores.into_iter().for_each(|store| module.remove(store));
             let inst = module.inst(variable);
@@ -42,4 +46,24 @@ fn only_contents(module: &Module, variable: Id) -> Option<(Id, Args)> {
             .then(|| stores.push(store.id))?;
     }
     contents.filter(|&constant| module.is_constant(constant)).map(|constant| (constant, stores))
+}
+
+/// The same for an array that is filled one element after the other.
+fn filled_contents(module: &mut Module, variable: Id) -> Option<(Id, Args)> {
+    const MAX_ELEMENTS: usize = 4096;
+    let array = module.type_of(variable).pointee();
+    let (ty, count) = (array.id, module.part_count(array.id)? as usize);
+    let is_bare =
+        module.inst(variable).initializer().is_none() && !module.has(variable, flag::OTHER_DECORATION);
+    (array.op == Op::TypeArray && is_bare && count <= MAX_ELEMENTS.min(module.use_count(variable) as usize))
+        .then_some(())?;
+    let mut stores = Args::from_vec(pointers::accesses(module, variable)?);
+    stores.retain(|access| module.op(*access) == Op::Store);
+    let mut elements = vec![Id::NONE; count];
+    for store in stores.iter().map(|&store| module.inst(store)) {
+        let [index] = pointers::constant_path(module, store.pointer(), variable)?[..] else { return None };
+        let old = std::mem::replace(elements.get_mut(index as usize)?, store.object());
+        (old.is_none() && module.is_constant(store.object())).then_some(())?;
+    }
+    (stores.len() == count).then(|| (module.intern(Op::ConstantComposite, ty, &elements, &[]), stores))
 }

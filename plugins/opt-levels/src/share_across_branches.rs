@@ -117,6 +117,18 @@ fn sink_store(module: &mut Module, join: Id, arms: &[Id]) -> Option<()> {
     };
     let stores: Args =
         arms.iter().map(|&arm| last(arm).filter(is_alike).map(|store| store.id)).collect::<Option<_>>()?;
+    // A GPU would have to wait for the load before it leaves the arm.
+    let is_awaited = |&store: &Id| {
+        let stored = module.inst(module.inst(store).object());
+        stored.op == Op::Load && stored.parent == module.parent(store)
+    };
+    let stays_in_registers = matches!(
+        module.type_of(pointer).class(),
+        Some(StorageClass::Output | StorageClass::Function | StorageClass::Private)
+    );
+    if module.is_shader() && !stays_in_registers && stores.iter().any(is_awaited) {
+        return None;
+    }
     let ty = module.ty(value);
     (module.numeric(ty).is_some()
         && !module.is_volatile(pointer)

@@ -127,9 +127,8 @@ fn plant_faults(
             );
         }
     }
-    Fault::ALL
-        .iter()
-        .zip(counts)
-        .for_each(|(fault, [noticed, soon, planted])| println!("{fault:?}: of {planted}, --compare notices {noticed} and --check-results {soon}"));
+    Fault::ALL.iter().zip(counts).for_each(|(fault, [noticed, soon, planted])| {
+        println!("{fault:?}: of {planted}, --compare notices {noticed} and --check-results {soon}")
+    });
     Ok(true)
 }

@@ -7,9 +7,8 @@ use spvforge_tests::execute::{Agreement, Launch};
 use spvforge_tests::{Scratch, tools};
 
 fn agree(model: ExecutionModel, count: usize) -> Result<()> {
-    let runnable = (0..)
-        .map(|seed| (seed, generate(seed)))
-        .filter(|(_, (_, has))| has.model == model && !has.images );
+    let runnable =
+        (0..).map(|seed| (seed, generate(seed))).filter(|(_, (_, has))| has.model == model && !has.images);
     let mut agreed = 0;
     for (seed, (words, features)) in runnable.take(count) {
         Scratch::with(&format!("hunt/{seed}"), |scratch| {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use spvforge_interpret::{Binding, Contents, Dispatch, Unmet};
 
-use super::{ShaderResource, Api, Kind, Launch, Memory, Outcome};
+use super::{Api, Kind, Launch, Memory, Outcome, ShaderResource};
 
 /// What came of running the interpreter beside a driver.
 #[derive(Debug, PartialEq)]
@@ -25,7 +25,9 @@ impl Launch {
             let element =
                 self.resources[..number].iter().filter(|other| other.slot == resource.slot).count() as u32;
             let binding = match (resource.kind, resource.slot) {
-                (Kind::Shader(ShaderResource::Addressed), Some(slot)) => Binding::Addressed { offset: slot.binding },
+                (Kind::Shader(ShaderResource::Addressed), Some(slot)) => {
+                    Binding::Addressed { offset: slot.binding }
+                }
                 (Kind::Shader(_) | Kind::Image { .. } | Kind::Sampler, _) => return None,
                 (Kind::Local { .. }, _) => continue,
                 (_, Some(slot)) => Binding::Descriptor { set: slot.set, binding: slot.binding, element },

@@ -4,6 +4,7 @@ mod agreement;
 #[allow(unsafe_code)]
 mod opencl;
 mod reflect;
+mod scene;
 mod seed;
 #[allow(unsafe_code)]
 mod vulkan;
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use self::agreement::Agreement;
+pub use self::scene::{Picture, Scene};
 pub use self::vulkan::ShaderResource;
 use crate::{process, target_folder, tools};
 

@@ -318,7 +318,8 @@ fn loosened(
         return Some(Cell { origin: cell.origin, ..Cell::any_nan(format) });
     }
 
-    let is_relaxed = op.grants.is_relaxed && format == Format::SINGLE && (leniency.has_halves || leniency.unsafe_math);
+    let is_relaxed =
+        op.grants.is_relaxed && format == Format::SINGLE && (leniency.has_halves || leniency.unsafe_math);
     let is_widened = leniency.is_lowered && format == Format::HALF;
     let is_free = leniency.unsafe_math || is_relaxed || is_widened || is_open && may_be_folded;
     let function = op.function.as_in_glsl();

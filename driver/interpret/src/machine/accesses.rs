@@ -78,8 +78,9 @@ impl Machine<'_, '_> {
         for (field, at) in access.fields.iter().zip(first..) {
             if self.memory.last_write(self.inputs, place, field.offset, field.scalar).is_none() {
                 let key = self.inputs.choice.seed.with_text("awaited").with(place.address + field.offset);
-                self.cells[at] =
-                    self.inputs.remembered(key, field.scalar, |inputs| inputs.source(key, field.scalar, true));
+                self.cells[at] = self
+                    .inputs
+                    .remembered(key, field.scalar, |inputs| inputs.source(key, field.scalar, true));
             }
         }
     }

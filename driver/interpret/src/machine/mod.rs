@@ -129,8 +129,8 @@ impl Task<'_> {
             trace: Trace { events: (0..=lanes).map(|_| Vec::new()).collect(), ..Trace::default() },
             values_traced: 0,
             is_visited: vec![false; self.program.blocks.len()],
-earlier: None,
-polled: (0, 0),
+            earlier: None,
+            polled: (0, 0),
         };
         let outcome = self.launch.groups.iter().try_for_each(|&group| machine.run_group(group));
         let Machine { mut trace, memory, site, arithmetic, .. } = machine;
@@ -299,7 +299,8 @@ impl Machine<'_, '_> {
         let (step, is_equality) = (self.next_step as u32, op.is_equality());
         let round = guide.round_of(step, is_equality);
         // Only at its boundary does an ordering show that it is off by one.
-        let boundary = (!is_equality && scalar.format().is_none()).then(|| (sides[0].bits == sides[1].bits, false));
+        let boundary =
+            (!is_equality && scalar.format().is_none()).then(|| (sides[0].bits == sides[1].bits, false));
         let goals = outcomes.into_iter().map(|is_seen| (is_seen, !is_equality)).chain(boundary);
         for (outcome, (is_seen, passes)) in (3 * round..).zip(goals) {
             if is_seen {

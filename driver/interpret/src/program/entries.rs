@@ -122,10 +122,13 @@ impl Builder<'_> {
 
     fn is_per_sample(&self, variable: Id) -> bool {
         let module = self.module;
-        let notes = module.notes(variable).chain(module.notes(module.without_arrays(self.data_type(variable))));
+        let notes =
+            module.notes(variable).chain(module.notes(module.without_arrays(self.data_type(variable))));
         module.inst(variable).storage_class() == StorageClass::Input
             && notes.into_iter().any(|note| match (note.decoration(), note.parameters()) {
-                (Decoration::BuiltIn, &[which]) => matches!(BuiltIn(which), BuiltIn::SampleId | BuiltIn::SamplePosition),
+                (Decoration::BuiltIn, &[which]) => {
+                    matches!(BuiltIn(which), BuiltIn::SampleId | BuiltIn::SamplePosition)
+                }
                 (decoration, _) => decoration == Decoration::Sample,
             })
     }
@@ -180,7 +183,7 @@ impl Builder<'_> {
             parameters: parameters.map(parameter).collect::<Result<_, _>>()?,
             result: self.fields_of(function)?,
             outputs: Vec::new(),
-requests: Vec::new(),
+            requests: Vec::new(),
         })
     }
 
@@ -211,10 +214,13 @@ requests: Vec::new(),
             }
             (ExecutionMode::FPFastMathDefault, _, &[_, ty, bits]) => {
                 let scalar = self.program.types.scalar(self.program.types.of(self.module, ty));
-                floats.fast_math[FloatModes::place(scalar.map_or(0, |scalar| scalar.width.into()))] = integer(bits);
+                floats.fast_math[FloatModes::place(scalar.map_or(0, |scalar| scalar.width.into()))] =
+                    integer(bits);
             }
             // These modes of the core say how primitives and fragments are made and tested.
-            (which, parameters, _) if which.0 <= ExecutionMode::OutputTriangleStrip.0 && !entry.is(ExecutionModel::Kernel) => {
+            (which, parameters, _)
+                if which.0 <= ExecutionMode::OutputTriangleStrip.0 && !entry.is(ExecutionModel::Kernel) =>
+            {
                 let numbers = String::from_iter(parameters.iter().map(|number| format!(" {number}")));
                 entry.requests.push(format!("has the mode {which}{numbers}"));
             }

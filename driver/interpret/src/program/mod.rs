@@ -46,7 +46,7 @@ pub struct Traits {
     pub has_cooperative_matrices: bool,
     pub asks_lengths: bool,
     pub has_buffer_addresses: bool,
- pub has_halves: bool,
+    pub has_halves: bool,
 }
 
 pub struct Program {
@@ -130,7 +130,7 @@ impl Program {
             traits: Traits {
                 has_buffer_addresses: model == AddressingModel::PhysicalStorageBuffer64,
                 has_halves: module.has_capability(Capability::Float16),
-..Traits::default()
+                ..Traits::default()
             },
             types: Types::new(addresses.width),
             constants: Vec::new(),

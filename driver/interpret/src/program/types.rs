@@ -251,7 +251,7 @@ impl Types {
                 Decoration::MatrixStride => *matrix_stride = Some(u64::from(number)),
                 Decoration::RowMajor => *is_row_major = true,
                 Decoration::Volatile => member.is_volatile = true,
-Decoration::Coherent => member.is_coherent = true,
+                Decoration::Coherent => member.is_coherent = true,
                 other => member.placement.learn(other, number),
             }
         }

@@ -113,7 +113,8 @@ impl Module {
             .map(|note| self.literals(note))
     }
 
-    pub(super) fn decoration(&self, id: Id, wanted: Decoration) -> Option<&[u32]> {
+    /// The words that follow the decoration, if the target has it.
+    pub fn decoration(&self, id: Id, wanted: Decoration) -> Option<&[u32]> {
         self.decorations(id).find(|&(decoration, _)| decoration == wanted).map(|(_, operands)| operands)
     }
 

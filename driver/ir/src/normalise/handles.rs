@@ -25,7 +25,7 @@ impl Module {
             let insts = cfg.blocks.iter().flat_map(|block| self.children(block.label));
             let handles: Vec<Id> = insts.filter(|&id| self.is_repeatable_handle(id)).collect();
             // Users first: their copies are new users of their operands, whose own copies then go before them.
-            handles.into_iter().rev().try_for_each(|handle| self.localise(handle))?;
+            handles.into_iter().rev().try_for_each(|handle| self.localise(handle, |_, _| true))?;
         }
         Ok(())
     }
@@ -58,9 +58,14 @@ impl Module {
         is_repeatable && self.op(self.ty(id)).is_handle()
     }
 
-    fn localise(&mut self, handle: Id) -> Edit<()> {
+    /// Gives each other block a copy for the uses that `needs_copy` chooses.
+    pub(super) fn localise(&mut self, handle: Id, needs_copy: impl Fn(&Self, &Use) -> bool) -> Edit<()> {
         let mut uses: Vec<Use> = self.uses(handle, false).collect();
-        uses.retain(|found| self.parent(found.user) != self.parent(handle) && self.op(found.user) != Op::Phi);
+        uses.retain(|found| {
+            self.parent(found.user) != self.parent(handle)
+                && self.op(found.user) != Op::Phi
+                && needs_copy(self, found)
+        });
         if uses.is_empty() {
             return Ok(());
         }

@@ -9,6 +9,7 @@ mod indices;
 mod interfaces;
 mod narrow_values;
 mod order;
+mod pointers;
 
 use spvforge_abi::{Id, Position};
 use spvforge_grammar::Op;
@@ -24,6 +25,7 @@ pub fn normalise(module: &mut Module) -> Result<(), EditError> {
     module.forget_narrow_values()?;
     module.separate_branch_targets()?;
     module.localise_handles()?;
+    module.localise_chains()?;
     module.complete_interfaces()
 }
 

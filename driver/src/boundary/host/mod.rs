@@ -18,6 +18,7 @@ mod analyses;
 mod cfg;
 mod ir;
 mod logging;
+mod program;
 mod surroundings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -26,14 +27,16 @@ use std::path::PathBuf;
 use spvforge_abi::{
     AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, DeclaredInputsTable, EvolutionTable,
     Id, IdPair, ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue,
-    PassDescriptor, PostDominatorsTable, PressureTable, RecordsTable, RemarksTable, Slice, Slot,
-    StageInputsTable, Str, Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves, status,
+    PassDescriptor, PostDominatorsTable, PressureTable, ProgramTable, RecordsTable, RemarksTable, Slice,
+    Slot, StageInputsTable, Str, Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves,
+    status,
 };
 use spvforge_ir::{EditError, Module};
 
 use crate::Remark;
 use crate::extensions::Extensions;
 pub use logging::running_pass;
+pub(crate) use program::Linked;
 
 macro_rules! tables {
     ($($kind:ty => $table:expr,)*) => {
@@ -69,6 +72,7 @@ tables! {
     RemarksTable => surroundings::REMARKS,
     TargetTable => surroundings::TARGET,
     ImportTable => surroundings::IMPORT,
+    ProgramTable => program::TABLE,
 }
 
 /// The host's [`Query`](spvforge_abi::Query).
@@ -118,6 +122,7 @@ pub(crate) struct Workpiece<'a> {
     pub surroundings: Surroundings<'a>,
     pub remarks: Vec<Remark>,
     pub files_used: Vec<PathBuf>,
+    pub linked: Linked<'a>,
     warned: Warned,
     /// By [`PassCall::key`]: the module's clock when that pass last finished.
     finished_at: Vec<Option<u64>>,
@@ -160,6 +165,7 @@ impl<'a> Workpiece<'a> {
             surroundings,
             remarks: Vec::new(),
             files_used: Vec::new(),
+            linked: Linked::default(),
             warned: Default::default(),
             finished_at: Vec::new(),
             last_run: None,
@@ -200,6 +206,9 @@ impl<'a> Workpiece<'a> {
             |message: &str| Err(PassFailure { kind: FailureKind::Misbehaved, error: whole(message) });
         if let Some(fault) = self.fault.take() {
             return misbehaved(&fault);
+        }
+        if !self.linked.is_untouched() {
+            return misbehaved("it tried to edit a stage that it may only read, or misread one");
         }
         if ending != status::DONE {
             let kind = if ending == status::PANICKED { FailureKind::Panicked } else { FailureKind::Failed };

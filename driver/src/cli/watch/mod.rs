@@ -25,6 +25,7 @@ pub struct Wanted {
     pub stats: bool,
     pub executed: bool,
     pub remarks: bool,
+    pub interface: bool,
     /// If one report is JSON, all are.
     pub as_json: bool,
 }
@@ -125,6 +126,7 @@ impl Observer for Watcher<'_> {
     }
 
     fn finished(&mut self, module: &mut Module) {
+        self.report.interface = self.wanted.interface.then(|| spvforge::describe_interface(module));
         self.report.after = self.wanted.stats.then(|| Counts::of(module));
         self.analyses.extend(self.wanted.analyses.iter().filter_map(|name| analysis::print(module, name)));
     }

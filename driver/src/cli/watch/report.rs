@@ -26,6 +26,7 @@ pub struct Report<'a> {
     pub after: Option<Counts>,
     /// Instructions, before and after.
     pub executed: Option<[u64; 2]>,
+    pub interface: Option<Json>,
 }
 
 impl<'a> Report<'a> {
@@ -38,6 +39,7 @@ impl<'a> Report<'a> {
             before: None,
             after: None,
             executed: None,
+            interface: None,
         }
     }
 
@@ -132,6 +134,9 @@ impl<'a> Report<'a> {
     fn json(&self) -> Json {
         let mut report =
             json!({ "file": self.file, "remarks": self.remarks.iter().map(remark_json).collect::<Json>() });
+        if let Some(interface) = &self.interface {
+            report["interface"] = interface.clone();
+        }
         if let (Some(before), Some(after)) = (&self.before, &self.after) {
             (report["before"], report["after"]) = (counts_json(before), counts_json(after));
             for (side, name) in ["before", "after"].into_iter().enumerate().filter(|_| self.wanted.executed) {

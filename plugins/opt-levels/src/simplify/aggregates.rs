@@ -9,6 +9,18 @@ const MAX_STEPS: usize = 64;
 
 pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
     let inst = module.inst(id);
+    if inst.op == Op::CompositeExtract && module.op(inst.composite()) == Op::Phi {
+        return part_of_phi(module, &inst.to_owned()).map(Outcome::Value);
+    }
+    if inst.op == Op::CompositeExtract && module.op(inst.composite()) == Op::Load {
+        return load_of_part(module, &inst.to_owned()).map(Outcome::Value);
+    }
+    if inst.op == Op::CompositeConstruct
+        && !inst.args.is_empty()
+        && inst.args.iter().all(|&part| module.op(part) == Op::Undef)
+    {
+        return undefined(module, inst.ty);
+    }
     let is_final = match inst.op {
         Op::VectorShuffle => true,
         Op::CompositeConstruct => module.op(inst.ty) == Op::TypeVector,
@@ -114,6 +126,59 @@ fn extract(module: &mut Module, inst: &OwnedInst) -> Option<Outcome> {
         module.update(inst.id, inst.op, inst.ty, &[whole], &path);
         Outcome::Updated
     })
+}
+
+/// A chain that serves only to load what is then taken apart can lead to the part itself.
+fn load_of_part(module: &mut Module, extract: &OwnedInst) -> Option<Id> {
+    let load = module.inst(extract.composite());
+    let chain = module.inst(load.pointer());
+    let is_alone = |inst: &Inst<'_>| {
+        module.use_count(inst.id) == 1
+            && !inst.has(flag::OTHER_DECORATION)
+            && module.weak_uses(inst.id).is_empty()
+    };
+    let is_plain =
+        load.memory_access().0 == 0 && !module.is_volatile(chain.id) && !extract.has(flag::OTHER_DECORATION);
+    (chain.op == Op::AccessChain
+        && !module.has_physical_addressing()
+        && is_alone(&load)
+        && is_alone(&chain)
+        && is_plain)
+        .then_some(())?;
+    let (load, chain, flags) = (load.id, chain.id, load.flags | chain.flags & flag::NON_UNIFORM);
+    let mut b = module.before(load).with_decorations(flags);
+    let path: Args = extract.literals.iter().map(|&index| b.uint(index)).collect();
+    let chain = b.inst(chain).to_owned();
+    let pointer = b.chain(chain.base(), &[chain.indexes(), &path].concat());
+    Some(b.load(pointer))
+}
+
+/// Composites that are built only to meet in a phi and be taken apart again need not be.
+fn part_of_phi(module: &mut Module, extract: &OwnedInst) -> Option<Id> {
+    const MAX_PARTS: u32 = 8;
+    let (phi, &[index]) = (module.inst(extract.composite()), &extract.literals[..]) else { return None };
+    let most_uses = if module.op(phi.ty) == Op::TypeVector { 1 } else { MAX_PARTS };
+    let is_only_split = module.use_count(phi.id) <= most_uses
+        && module.users(phi.id).all(|user| user.op == Op::CompositeExtract);
+    let is_listed = |(value, _): (Id, Id)| {
+        let whole = module.inst(value);
+        whole.op == Op::Undef
+            || matches!(whole.op, Op::CompositeConstruct | Op::ConstantComposite)
+                && module.part_count(whole.ty) == Some(whole.args.len() as u32)
+                && module.can_be_joined(whole.args[index as usize])
+    };
+    let is_plain = !phi.has(flag::OTHER_DECORATION)
+        && !extract.has(flag::OTHER_DECORATION)
+        && module.numeric(extract.ty).is_none_or(|numeric| module.can_compute_with(&numeric));
+    (is_only_split && is_plain && phi.args.len() <= MAX_STEPS && phi.incoming().all(is_listed))
+        .then_some(())?;
+    let (block, mut incoming) = (phi.parent, Args::from_slice(phi.args));
+    for value in incoming.iter_mut().step_by(2) {
+        *value = module.args(*value).get(index as usize).copied().unwrap_or_else(|| module.undef(extract.ty));
+    }
+    let part = module.add_phi(block, extract.ty, &incoming);
+    module.inherit(part, extract.id);
+    Some(part)
 }
 
 fn undefined(module: &mut Module, ty: Id) -> Option<Outcome> {

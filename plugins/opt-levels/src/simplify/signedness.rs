@@ -25,6 +25,13 @@ fn is_indifferent(op: Op) -> bool {
     )
 }
 
+/// Translators to typed languages, naga among them, read these by the signedness of their types.
+fn is_read_by_type(module: &Module, op: Op) -> bool {
+    let is_shift = matches!(op, Op::ShiftLeftLogical | Op::ShiftRightLogical | Op::ShiftRightArithmetic);
+    (is_shift || matches!(op, Op::SDiv | Op::SRem | Op::SMod) || op.class() == OpClass::Conversion)
+        && module.is_shader()
+}
+
 /// What the value was before a cast that changed only its signedness.
 pub(super) fn uncast(module: &Module, value: Id) -> Option<Id> {
     let cast = module.inst(value);
@@ -50,7 +57,11 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
         let can_retype = is_indifferent(source.op)
             || source.op == Op::ConvertFToS
             || source.op == Op::SConvert && module.is_plain_data(source.ty);
-        if !can_retype || module.use_count(source.id) != 1 || source.has(flag::OTHER_DECORATION) {
+        if !can_retype
+            || is_read_by_type(module, source.op)
+            || module.use_count(source.id) != 1
+            || source.has(flag::OTHER_DECORATION)
+        {
             return None;
         }
         module.update(source.id, source.op, inst.ty, &source.args, &source.literals);
@@ -63,7 +74,10 @@ pub(super) fn rewrite(module: &mut Module, id: Id) -> Option<Outcome> {
         .args
         .iter()
         .zip(0..)
-        .filter(|_| takes_either)
+        .filter(|&(_, index)| {
+            takes_either
+                && (!is_read_by_type(module, inst.op) || index == 1 && inst.op.class() == OpClass::Bit)
+        })
         .find_map(|(&arg, index)| Some((uncast(module, arg)?, index)))?;
     module.set_arg(id, index, source);
     Some(Outcome::Updated)

@@ -10,7 +10,14 @@ pub fn of(module: &Module, inst: &Inst<'_>) -> u32 {
         Op::Bitcast | Op::Undef | Op::Phi | Op::FNegate | Op::Branch | Op::SelectionMerge | Op::LoopMerge => {
             0
         }
-        op if op.class() == OpClass::Composite || inst.has(flag::DEBUG) => 0,
+        op if op.class() == OpClass::Composite
+            || op.is_access_chain()
+                && module.is_shader()
+                && inst.args.iter().all(|&arg| module.is_global(arg))
+            || inst.has(flag::DEBUG) =>
+        {
+            0
+        }
         Op::FDiv | Op::FMod | Op::FRem | Op::UDiv | Op::SDiv | Op::UMod | Op::SMod | Op::SRem => SLOW,
         Op::MatrixTimesVector | Op::VectorTimesMatrix | Op::MatrixTimesScalar | Op::OuterProduct => SLOW,
         Op::MatrixTimesMatrix => SLOW * SLOW,

@@ -76,8 +76,9 @@ fn plans_for(editor: &Editor<'_>, finder: &Finder, block: Id) -> Vec<Plan> {
     for inst in editor.module.insts(block) {
         if covered_until.is_some() {
             covered_until = covered_until.filter(|&last| last != inst.id);
-        } else if let Some(plan) =
-            triggers::at(editor, &inst, alpha).and_then(|trigger| Plan::new(editor, trigger)).filter(|_| finder.is_defined(editor, inst.id))
+        } else if let Some(plan) = triggers::at(editor, &inst, alpha)
+            .and_then(|trigger| Plan::new(editor, trigger))
+            .filter(|_| finder.is_defined(editor, inst.id))
         {
             covered_until = Some(plan.last);
             plans.push(plan);

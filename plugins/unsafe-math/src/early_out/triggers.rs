@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashSet;
 use super::undefined::doubtful_values;
+use rustc_hash::FxHashSet;
 use spvforge_plugin_api::prelude::*;
 
 use super::zeros::{is_maximum_with_zero, saturated};
@@ -235,15 +235,17 @@ fn only_scales_maxima(module: &Module, square: Id) -> bool {
 
 /// What depends on the whole function.
 pub struct Finder {
- looks_for_alpha: bool,
- doubtful: OnceCell<FxHashSet<Id>>,
+    looks_for_alpha: bool,
+    doubtful: OnceCell<FxHashSet<Id>>,
 }
 
 impl Finder {
     pub fn new(editor: &Editor<'_>) -> Self {
         let module = &*editor.module;
         let code = module.function(editor.function).body();
-        Self { doubtful: OnceCell::new(), looks_for_alpha: editor.is_on(&ALPHA)
+        Self {
+            doubtful: OnceCell::new(),
+            looks_for_alpha: editor.is_on(&ALPHA)
                 && code.filter(|inst| !inst.has(flag::DEBUG)).nth(MIN_FUNCTION_SIZE - 1).is_some(),
         }
     }

@@ -14,7 +14,8 @@ pub fn doubtful_values(module: &Module, function: Id) -> FxHashSet<Id> {
                     Some(Class::Function | Class::Private | Class::Workgroup | Class::Output)
                 )
     };
-    let mut pending: Vec<Id> = module.function(function).body().filter(is_source).map(|inst| inst.id).collect();
+    let mut pending: Vec<Id> =
+        module.function(function).body().filter(is_source).map(|inst| inst.id).collect();
     let mut doubtful = FxHashSet::from_iter(pending.iter().copied());
     while let Some(value) = pending.pop() {
         pending.extend(module.users(value).map(|user| user.id).filter(|&user| doubtful.insert(user)));

@@ -82,6 +82,7 @@ impl Builder<'_> {
             Op::VectorExtractDynamic => self.finish(Action::Pure(Pure::ExtractDynamic), inst.args),
             Op::VectorInsertDynamic => self.finish(Action::Pure(Pure::InsertDynamic), inst.args),
             Op::CooperativeMatrixLengthKHR | Op::CooperativeMatrixLengthNV => {
+                self.program.traits.has_cooperative_matrices = true;
                 let share = self.program.types[self.program.types.of(self.module, inst.pointee_type())].cells;
                 let share = self.constant(share);
                 self.finish_joined(&[share])

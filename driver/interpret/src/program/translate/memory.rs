@@ -103,7 +103,8 @@ impl Builder<'_> {
         let access = Access::of(self.program.types.fields(ty.ok_or(MISTYPED)?)?);
         let may_diverge = self.module.has(pointer, flag::NON_UNIFORM);
         let uniform_bits = view.filter(|_| !may_diverge).map_or(0, |view| view.uniform_bits);
-        let (is_volatile, is_coherent) = view.map_or((false, false), |view| (view.is_volatile, view.is_coherent));
+        let (is_volatile, is_coherent) =
+            view.map_or((false, false), |view| (view.is_volatile, view.is_coherent));
         Ok(Access { is_volatile, is_coherent, uniform_bits, ..access })
     }
 

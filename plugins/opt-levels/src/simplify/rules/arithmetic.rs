@@ -19,6 +19,8 @@ pub const RULES: &[Rule] = rules! {
     sub_common:      ISub(IAdd(x, a), IAdd(x, b))            => ISub(a, b);
 
     add_add:         IAdd(IAdd(x, a @ Const), b @ Const)     => IAdd(x, IAdd(a, b));
+    add_adds:        IAdd(Once(IAdd(x, a @ Const)), Once(IAdd(y, b @ Const))) => IAdd(IAdd(x, y), IAdd(a, b));
+    sub_adds:        ISub(Once(IAdd(x, a @ Const)), Once(IAdd(y, b @ Const))) => IAdd(ISub(x, y), ISub(a, b));
     add_sub:         IAdd(ISub(x, a @ Const), b @ Const)     => IAdd(x, ISub(b, a));
     add_rsub:        IAdd(ISub(a @ Const, x), b @ Const)     => ISub(IAdd(a, b), x);
     sub_add:         ISub(IAdd(x, a @ Const), b @ Const)     => IAdd(x, ISub(a, b));
@@ -38,6 +40,7 @@ pub const RULES: &[Rule] = rules! {
     mul_shift:       IMul(ShiftLeftLogical(x, s @ Const), c @ Const) => IMul(x, ShiftLeftLogical(c, s)) if super::fits(s, x);
     shift_mul:       ShiftLeftLogical(IMul(x, c @ Const), s @ Const) => IMul(x, ShiftLeftLogical(c, s)) if super::fits(s, x);
     add_multiple:    IAdd(Once(IMul(x, c @ Const)), x)       => IMul(x, IAdd(c, 1));
+    sub_multiple:    ISub(Once(IMul(x, c @ Const)), x)       => IMul(x, ISub(c, 1));
     factor_sum:      IAdd(Once(IMul(x, a)), Once(IMul(x, b))) => IMul(x, IAdd(a, b));
     factor_difference: ISub(Once(IMul(x, a)), Once(IMul(x, b))) => IMul(x, ISub(a, b));
 
@@ -69,6 +72,10 @@ pub const RULES: &[Rule] = rules! {
     smax_smin:       SMax(Once(SMin(x, b @ Const)), a @ Const) => SClamp(x, a, b) if a.signed() <= b.signed();
     umin_umax:       UMin(Once(UMax(x, a @ Const)), b @ Const) => UClamp(x, a, b) if a.bits <= b.bits;
     umax_umin:       UMax(Once(UMin(x, b @ Const)), a @ Const) => UClamp(x, a, b) if a.bits <= b.bits;
+    sclamp_below:    SClamp(a @ Const, b @ Const, _)         => b if a.signed() <= b.signed();
+    sclamp_above:    SClamp(a @ Const, _, b @ Const)         => b if a.signed() >= b.signed();
+    uclamp_below:    UClamp(a @ Const, b @ Const, _)         => b if a.bits <= b.bits;
+    uclamp_above:    UClamp(a @ Const, _, b @ Const)         => b if a.bits >= b.bits;
     sclamp_sclamp:   SClamp(SClamp(x, a @ Const, b @ Const), c @ Const, d @ Const)
                          => SClamp(x, SClamp(a, c, d), SClamp(b, c, d)) if a.signed() <= b.signed() && c.signed() <= d.signed();
     uclamp_uclamp:   UClamp(UClamp(x, a @ Const, b @ Const), c @ Const, d @ Const)

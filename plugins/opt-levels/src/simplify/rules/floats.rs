@@ -45,6 +45,8 @@ pub const RULES: &[Rule] = rules! {
     nmax_self:       NMax(x, x)                              => x;
     fmin_again:      FMin(FMin(x, a), a)                     => FMin(x, a);
     fmax_again:      FMax(FMax(x, a), a)                     => FMax(x, a);
+    fclamp_below:    FClamp(a @ Const, b @ Const, _)         => b if is_below(a, b) && b.float() != 0.0;
+    fclamp_above:    FClamp(a @ Const, _, b @ Const)         => b if is_below(b, a) && b.float() != 0.0;
     fclamp_within:   FClamp(FClamp(x, a @ Const, b @ Const), c @ Const, d @ Const) => FClamp(x, a, b) if is_within(a, b, c, d);
     nclamp_within:   NClamp(NClamp(x, a @ Const, b @ Const), c @ Const, d @ Const) => NClamp(x, a, b) if is_within(a, b, c, d);
 };
@@ -55,8 +57,9 @@ fn negated(constant: Scalar) -> u64 {
 
 /// Whether `a..=b` is a range inside `c..=d`. Zeros of different signs count as no ends in common.
 fn is_within(a: Scalar, b: Scalar, c: Scalar, d: Scalar) -> bool {
-    let is_below = |low: Scalar, high: Scalar| {
-        low.is_ordinary() && high.is_ordinary() && (low == high || low.float() < high.float())
-    };
     is_below(c, a) && is_below(a, b) && is_below(b, d)
+}
+
+fn is_below(low: Scalar, high: Scalar) -> bool {
+    low.is_ordinary() && high.is_ordinary() && (low == high || low.float() < high.float())
 }

@@ -1,6 +1,9 @@
 //! Dead code: everything is dead until something with an effect needs it. In a shader that goes for whole
 //! selections and loops too.
 
+mod idle_tail;
+mod overwritten;
+
 use spvforge_plugin_api::prelude::*;
 
 use crate::support::edges::must_stay_a_header;
@@ -12,7 +15,15 @@ use crate::support::pointers;
 pub fn dead_code(module: &mut Module) -> Result<()> {
     let is_shader = module.is_shader();
     let mut marker = Marker::default();
-    for function in module.changed_functions() {
+    let functions = module.changed_functions();
+    if is_shader {
+        overwritten::remove_stores(module, &functions);
+    }
+    for function in functions {
+        overwritten::remove_loads(module, function);
+        if is_shader {
+            idle_tail::cut(module, function);
+        }
         // A loop that seemed to wait may have lost its load, and then goes too.
         if clean(module, function, is_shader, &mut marker) {
             module.function(function).body().for_each(|inst| marker.states[inst.id.index()] = State::Unseen);
@@ -175,6 +186,7 @@ impl Marker {
                     || cfg.merge(block).is_some_and(|merge| !cfg.is_reachable(merge))
                     || inst.op == Op::LoopMerge && must_stay_a_header(module, cfg, block)
             }
+
             Op::Unreachable => !has_control || cfg.is_reachable(block),
             _ => !module.is_removable(inst) && !self.defer(module, inst),
         }

@@ -1,5 +1,8 @@
 //! Relaxed precision: asking for it, and spelling it out as half floats.
 
+mod clusters;
+pub mod pairs;
+
 use spvforge_plugin_api::grammar::Glsl;
 use spvforge_plugin_api::prelude::*;
 
@@ -24,10 +27,23 @@ pub fn relax_floats(module: &mut Module) -> Result<()> {
     Ok(())
 }
 
-/// Does relaxed arithmetic in 16-bit floats, with conversions around it, and removes every `RelaxedPrecision`.
+/// Does relaxed arithmetic in 16-bit floats wherever that is worth its conversions, and removes every
+/// `RelaxedPrecision`.
 #[pass(preserves = ControlFlow)]
-pub fn relaxed_to_half(module: &mut Module) -> Result<()> {
+pub fn relaxed_to_half(
+    module: &mut Module,
+    /// Convert even what needs more conversions than it has operations.
+    always: bool,
+) -> Result<()> {
     let (code, mut narrower) = (code_in_order(module), Narrower::default());
+    if !always {
+        let is_candidate = |&id: &Id| {
+            module.has(id, flag::RELAXED_PRECISION) && narrower.is_chosen(module, &module.inst(id))
+        };
+        let unprofitable =
+            clusters::unprofitable(module, &Vec::from_iter(code.iter().copied().filter(is_candidate)));
+        unprofitable.into_iter().for_each(|id| module.undecorate(id, Decoration::RelaxedPrecision));
+    }
     let mut phis = Vec::new();
     for &id in &code {
         let inst = module.inst(id).to_owned();
@@ -38,8 +54,7 @@ pub fn relaxed_to_half(module: &mut Module) -> Result<()> {
         if inst.op == Op::Phi {
             phis.push(id);
         } else {
-            let args: Args =
-                inst.args.iter().map(|&arg| narrower.narrow(module, At::Before(id), id, arg)).collect();
+            let args: Args = inst.args.iter().map(|&arg| narrower.narrow(module, id, arg)).collect();
             module.set_args(id, &args);
         }
         if is_single(module, inst.ty) {
@@ -50,7 +65,7 @@ pub fn relaxed_to_half(module: &mut Module) -> Result<()> {
         let pairs: Vec<(Id, Id)> = module.inst(phi).incoming().collect();
         let args: Args = pairs
             .into_iter()
-            .flat_map(|(value, from)| [narrower.narrow(module, module.before_exit(from), phi, value), from])
+            .flat_map(|(value, from)| [narrower.narrow(module, module.terminator(from).id, value), from])
             .collect();
         module.set_args(phi, &args);
     }
@@ -97,6 +112,8 @@ fn moves(op: Op) -> bool {
 struct Narrower {
     /// For each conversion back to 32 bits, what it converts.
     halves: IdMap<Id>,
+    /// The one conversion of each value that stays wide.
+    narrowed: IdMap<Id>,
 }
 
 impl Narrower {
@@ -118,12 +135,21 @@ impl Narrower {
             && (inst.has(flag::RELAXED_PRECISION) || is_exact)
     }
 
-    fn narrow(&self, module: &mut Module, at: At, user: Id, value: Id) -> Id {
-        match self.halves.get(value) {
-            Some(&half) => half,
-            None if is_single(module, module.ty(value)) => convert(&mut module.builder(at, user), value, 16),
-            None => value,
+    fn narrow(&mut self, module: &mut Module, user: Id, value: Id) -> Id {
+        if let Some(&half) = self.halves.get(value).or(self.narrowed.get(value)) {
+            return half;
         }
+        if !is_single(module, module.ty(value)) {
+            return value;
+        }
+        let (op, home) = (module.op(value), module.parent(value));
+        if module.is_global(value) || op == Op::FunctionParameter {
+            return convert(&mut module.before(user), value, 16);
+        }
+        let at = if op == Op::Phi { module.after_head(home) } else { At::After(value) };
+        let half = convert(&mut module.builder(at, value), value, 16);
+        self.narrowed.insert(value, half);
+        half
     }
 
     fn retype(&mut self, module: &mut Module, inst: &OwnedInst) {

@@ -3,6 +3,8 @@
 //! It serves one job in a process that then exits, so no object is destroyed and every handle
 //! stays valid. The driver trusts the module, which callers have put through spirv-val.
 
+pub mod draw;
+
 use std::ffi::CString;
 use std::mem::ManuallyDrop;
 
@@ -44,6 +46,7 @@ impl ShaderResource {
 
 pub struct Gpu {
     device: Device,
+    meshes: ash::ext::mesh_shader::Device,
     memory_types: vk::PhysicalDeviceMemoryProperties,
 }
 
@@ -136,7 +139,10 @@ impl Gpu {
         let mut version_1_1 = vk::PhysicalDeviceVulkan11Features::default();
         let mut version_1_2 = vk::PhysicalDeviceVulkan12Features::default();
         let mut version_1_3 = vk::PhysicalDeviceVulkan13Features::default();
+        let mut meshes = vk::PhysicalDeviceMeshShaderFeaturesEXT::default();
+        let extensions = [ash::ext::mesh_shader::NAME.as_ptr()];
         let mut features = vk::PhysicalDeviceFeatures2::default()
+            .push_next(&mut meshes)
             .push_next(&mut version_1_1)
             .push_next(&mut version_1_2)
             .push_next(&mut version_1_3);
@@ -145,9 +151,14 @@ impl Gpu {
         // lavapipe's first queue family can compute.
         unsafe {
             instance.get_physical_device_features2(physical, &mut features);
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).push_next(&mut features);
+            let info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions)
+                .push_next(&mut features);
+            let device = instance.create_device(physical, &info, None)?;
             Ok(Gpu {
-                device: instance.create_device(physical, &info, None)?,
+                meshes: ash::ext::mesh_shader::Device::new(instance, &device),
+                device,
                 memory_types: instance.get_physical_device_memory_properties(physical),
             })
         }
@@ -201,7 +212,10 @@ impl Gpu {
 
     fn buffer(&self, words: usize) -> Result<(Object, *mut [u32])> {
         use vk::BufferUsageFlags as Usage;
-        let usage = Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+        let usage = Usage::UNIFORM_BUFFER
+            | Usage::STORAGE_BUFFER
+            | Usage::VERTEX_BUFFER
+            | Usage::SHADER_DEVICE_ADDRESS;
         let device = &self.device;
         // SAFETY: all handles are this device's, and the memory meets the buffer's requirements.
         unsafe {

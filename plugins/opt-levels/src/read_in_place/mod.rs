@@ -1,11 +1,17 @@
 //! A local copy of memory that never changes costs a GPU scratch memory, for nothing.
 
+mod changes;
+
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::{opaque, pointers, relayout};
+use self::changes::{Epoch, Epochs, Unwritten};
+
+use crate::support::{pointers, relayout};
 
 /// Longer ways into a variable are not followed.
 const MAX_STEPS: usize = 16;
+/// A copy of a copy takes a round of its own.
+const MAX_ROUNDS: usize = 8;
 
 /// Reads a local variable that only ever holds parts of one unchanging object from that object instead.
 #[pass(preserves = ControlFlow)]
@@ -15,19 +21,51 @@ pub fn read_in_place(module: &mut Module) -> Result<()> {
     }
     let mut unwritten = Unwritten::default();
     for function in module.changed_functions() {
-        let mut variables = module.function(function).variables();
-        variables.retain(|&variable| module.inst(variable).initializer().is_none());
-        if variables.is_empty() {
-            continue;
+        for _ in 0..MAX_ROUNDS {
+            let mut variables = module.function(function).variables();
+            variables.iter().for_each(|&variable| _ = use_descriptor(module, variable));
+            variables.retain(|&variable| may_be_copy(module, variable));
+            if variables.is_empty() {
+                break;
+            }
+            let survey = Survey::of(module, function, &mut unwritten);
+            let copies: Vec<Copied> =
+                variables.into_iter().filter_map(|variable| survey.copied(module, variable)).collect();
+            if copies.is_empty() {
+                break;
+            }
+            let loads: Vec<Id> = copies.iter().flat_map(|copy| &copy.loads).map(|&(load, _)| load).collect();
+            copies.into_iter().try_for_each(|copy| copy.remove(module))?;
+            loads.into_iter().for_each(|load| module.replace(load, module.inst(load).operand()));
         }
-        let survey = Survey::of(module, function, &mut unwritten);
-        let copies: Vec<Copied> =
-            variables.into_iter().filter_map(|variable| survey.copied(module, variable)).collect();
-        let loads: Vec<Id> = copies.iter().flat_map(|copy| &copy.loads).map(|&(load, _)| load).collect();
-        copies.into_iter().try_for_each(|copy| copy.remove(module))?;
-        loads.into_iter().for_each(|load| module.replace(load, module.inst(load).operand()));
     }
     Ok(())
+}
+
+/// Spares most functions the survey.
+fn may_be_copy(module: &Module, variable: Id) -> bool {
+    let is_moved = |access: &Id| {
+        let value = module.inst(*access).get(Operand::Object).map(|value| module.op(value));
+        value.is_none_or(|op| op == Op::Load || op.class() == OpClass::Composite)
+    };
+    module.inst(variable).initializer().is_none()
+        && module.part_count(module.type_of(variable).pointee().id).is_some()
+        && pointers::accesses(module, variable).is_some_and(|accesses| accesses.iter().all(is_moved))
+}
+
+/// An atomic's texel is found through a pointer to its image, which keeps a local copy of the image in memory.
+fn use_descriptor(module: &mut Module, variable: Id) -> Option<()> {
+    (module.type_of(variable).pointee().op == Op::TypeImage).then_some(())?;
+    let (texels, others): (Args, Args) = module
+        .users(variable)
+        .map(|user| user.id)
+        .partition(|&user| module.op(user) == Op::ImageTexelPointer);
+    let &[store] = &others[..] else { return None };
+    let stored = module.inst(Some(module.inst(store)).filter(|store| store.op == Op::Store)?.object());
+    let descriptor = Some(stored).filter(|stored| stored.op == Op::Load)?.pointer();
+    let is_descriptor = module.op(descriptor) == Op::Variable
+        && module.inst(descriptor).storage_class() == StorageClass::UniformConstant;
+    is_descriptor.then(|| texels.into_iter().for_each(|texel| module.set(texel, Operand::Image, descriptor)))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +83,8 @@ fn are_fixed(steps: &[Step]) -> bool {
 struct Place {
     root: Id,
     steps: Vec<Step>,
+    /// When it was read, if it lies in a buffer that may change.
+    epoch: Option<Epoch>,
 }
 
 impl Place {
@@ -54,7 +94,7 @@ impl Place {
             let inst = module.inst(pointer);
             if inst.op == Op::Variable {
                 steps.reverse();
-                return Some(Self { root: pointer, steps });
+                return Some(Self { root: pointer, steps, epoch: None });
             }
             let indexes =
                 module.inner_indexes(&inst).filter(|indexes| steps.len() + indexes.len() <= MAX_STEPS)?;
@@ -71,7 +111,7 @@ impl Place {
 
     /// The place of which this one is the part at `steps`.
     fn without(&self, steps: &[Step]) -> Option<Self> {
-        Some(Self { root: self.root, steps: self.steps.strip_suffix(steps)?.to_vec() })
+        Some(Self { steps: self.steps.strip_suffix(steps)?.to_vec(), ..*self })
     }
 
     fn ty(&self, module: &Module) -> Option<Id> {
@@ -82,47 +122,9 @@ impl Place {
     }
 }
 
-/// Variables that could change, and that nothing in this module changes.
-#[derive(Default)]
-struct Unwritten {
-    variables: IdMap<bool>,
-    buffers: Option<bool>,
-}
-
-impl Unwritten {
-    fn has(&mut self, module: &Module, variable: Id) -> bool {
-        use StorageClass as C;
-        match module.inst(variable).storage_class() {
-            C::Private | C::TaskPayloadWorkgroupEXT => *self.variables.get_or_insert_with(variable, || {
-                let are_loads =
-                    |accesses: Vec<Id>| accesses.iter().all(|&access| module.op(access) == Op::Load);
-                module.linkage(variable).is_none()
-                    && pointers::accesses(module, variable).is_some_and(are_loads)
-            }),
-            // Any two buffers may be one, and a barrier or a ray may let others' writes in.
-            C::Uniform | C::StorageBuffer => *self.buffers.get_or_insert_with(|| {
-                let is_harmless = |inst: Inst<'_>| match inst.op {
-                    Op::Store => matches!(
-                        module.type_of(inst.pointer()).class(),
-                        Some(C::Function | C::Private | C::Output)
-                    ),
-                    Op::Load => inst.is_plain_access(),
-                    op => {
-                        !inst.has(flag::WRITES)
-                            || matches!(op.class(), OpClass::ControlFlow | OpClass::Function)
-                    }
-                };
-                !module.has_capability(Capability::Linkage)
-                    && !opaque::is_present(module)
-                    && module.code().all(is_harmless)
-            }),
-            _ => false,
-        }
-    }
-}
-
 struct Survey {
-    /// The values that are the contents of a place that never changes.
+    epochs: Epochs,
+    /// The values that are the contents of a place.
     sources: IdMap<Place>,
     /// Of each instruction, in an order in which a block's follow one another.
     positions: IdMap<usize>,
@@ -135,19 +137,16 @@ impl Survey {
     fn of(module: &Module, function: Id, unwritten: &mut Unwritten) -> Self {
         let (aliasing, mut sources, mut positions) =
             (module.aliasing(function), IdMap::<Place>::default(), IdMap::default());
+        let (cfg, loops) = (module.cfg(function), module.loops(function));
+        let epochs = Epochs::of(module, &cfg, &loops);
         for (position, id) in module.function(function).body_in_order().into_iter().enumerate() {
             positions.insert(id, position);
-            if let Some(place) = source_of(module, &aliasing, unwritten, &sources, &module.inst(id)) {
+            if let Some(place) = source_of(module, &aliasing, &epochs, unwritten, &sources, &module.inst(id))
+            {
                 sources.insert(id, place);
             }
         }
-        Self {
-            sources,
-            positions,
-            cfg: module.cfg(function),
-            tree: module.dominators(function),
-            loops: module.loops(function),
-        }
+        Self { epochs, sources, positions, cfg, tree: module.dominators(function), loops }
     }
 
     fn dominates(&self, module: &Module, first: Id, second: Id) -> bool {
@@ -172,12 +171,13 @@ impl Survey {
             && relayout::are_alike(module, source.ty(module)?, module.type_of(variable).pointee().id))
         .then_some(())?;
 
-        // An index that a loop computes anew selects another source each time, so every store must then renew its part.
+        // An index that a loop computes anew selects another source each time, and a buffer that it writes holds other
+        // values. Every store must then renew its part.
         let is_in_loop = |index: Id| {
             self.cfg.find(module.parent(index)).is_some_and(|block| self.loops.innermost(block).is_some())
         };
-        let moves =
-            source.steps.iter().any(|step| matches!(*step, Step::Computed(index) if is_in_loop(index)));
+        let moves = source.epoch.is_some_and(|epoch| epoch != Epochs::FIRST)
+            || source.steps.iter().any(|step| matches!(*step, Step::Computed(index) if is_in_loop(index)));
         if moves && !stores.iter().all(|&store| part_of(store).is_some_and(|part| are_fixed(&part.steps))) {
             return None;
         }
@@ -190,7 +190,8 @@ impl Survey {
         let must_be_fixed = module.inst(source.root).storage_class() == StorageClass::PushConstant;
         let read = |&load: &Id| {
             let steps = part_of(load)?.steps;
-            ((!must_be_fixed || are_fixed(&steps)) && self.dominates(module, witness, load))
+            let is_fresh = source.epoch.is_none() || source.epoch == self.epochs.at(load);
+            (is_fresh && (!must_be_fixed || are_fixed(&steps)) && self.dominates(module, witness, load))
                 .then_some((load, steps))
         };
         let loads = loads.iter().map(read).collect::<Option<_>>()?;
@@ -201,6 +202,7 @@ impl Survey {
 fn source_of(
     module: &Module,
     aliasing: &Aliasing,
+    epochs: &Epochs,
     unwritten: &mut Unwritten,
     known: &IdMap<Place>,
     inst: &Inst<'_>,
@@ -213,9 +215,15 @@ fn source_of(
         {
             let access = aliasing.access(inst.pointer()).filter(|access| !access.is_volatile)?;
             let is_divergent = module.has(inst.pointer(), flag::NON_UNIFORM);
-            Place::of(module, inst.pointer()).filter(|place| {
-                !is_divergent && (aliasing.is_read_only(access.region) || unwritten.has(module, place.root))
-            })
+            let place = Place::of(module, inst.pointer()).filter(|_| !is_divergent)?;
+            if aliasing.is_read_only(access.region) || unwritten.has(module, place.root) {
+                return Some(place);
+            }
+            let is_buffer = matches!(
+                module.inst(place.root).storage_class(),
+                StorageClass::Uniform | StorageClass::StorageBuffer
+            );
+            Some(Place { epoch: Some(epochs.at(inst.id)?), ..place }).filter(|_| is_buffer)
         }
         Op::CopyObject | Op::CopyLogical => known.get(inst.operand()).cloned(),
         Op::CompositeExtract => {
