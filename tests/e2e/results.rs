@@ -161,7 +161,7 @@ fn each_level_executes_fewer_instructions_than_the_one_before() {
     let sandbox = Sandbox::new();
     sandbox.compile("in.spv", "comp", source, &[]);
     let ([o0, o2], [again, o3]) =
-        (executed(&sandbox, "-O2 --trials 8"), executed(&sandbox, "-O3 --trials 8"));
+        (executed(&sandbox, "-O2 --trials 8"), executed(&sandbox, "-O3 --device cpu --trials 8"));
     assert!(o0 == again && o2 * 2 < o0 && o3 * 4 < o2 * 3, "{o0}, {o2}, {o3}");
 }
 

@@ -22,7 +22,7 @@ pub fn if_convert(
     #[option(default = 8)]
     max_cost: u32,
     /// In a shader, the most that both arms and the selects may cost together, counting each lane of a vector.
-    #[option(default = 12)]
+    #[option(default = 10)]
     max_lanes: u32,
     /// The same if all invocations take the same arm, so that a GPU would skip the other.
     #[option(default = 6)]

@@ -7,4 +7,4 @@
 // count: 0 RelaxedPrecision
 #version 450
 layout(binding = 0) buffer Data { mat2 turn; vec2 point; };
-void main() { vec2 moved = point; for (int i = 0; i < 2 && moved.x < 4.0; i++) moved = turn * moved; point = moved; }
+void main() { vec2 moved = point; for (int i = 0; i < 2 && moved.x < 4.0; i++) moved = turn * (turn * moved * moved + moved) * moved; point = moved; }

@@ -5,7 +5,7 @@
 // check: OpFAdd %v2half
 // count: 0 OpFMul %half
 // count: 1 OpFSub %float
-#version 310 es
+#version 450
 layout(location = 0) in mediump vec2 a;
 layout(location = 1) in mediump vec2 b;
 layout(location = 0) out mediump vec2 pair;
