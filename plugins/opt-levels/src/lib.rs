@@ -17,6 +17,7 @@ mod private_to_local;
 mod propagate_constants;
 mod read_in_place;
 mod share_across_branches;
+mod shorten_chains;
 mod simplify;
 mod simplify_cfg;
 mod sink;
@@ -62,6 +63,7 @@ pub static PLUGIN: Plugin = plugin!(
         propagate_constants::propagate_constants,
         read_in_place::read_in_place,
         share_across_branches::share_across_branches,
+        shorten_chains::shorten_chains,
         simplify::fold_constants,
         simplify::simplify,
         simplify_cfg::simplify_cfg,

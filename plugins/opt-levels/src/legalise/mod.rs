@@ -143,7 +143,7 @@ fn fold(module: &mut Module, handles: &Handles, texels: &mut Texels) -> Result<(
     simplify(module)?;
     simplify_cfg(module)?;
     repair(module, handles)?;
-    read_in_place(module)?;
+    read_in_place(module, false)?;
     dead_code(module)?;
     promote_handles(module, handles, texels)
 }

@@ -15,7 +15,12 @@ const MAX_ROUNDS: usize = 8;
 
 /// Reads a local variable that only ever holds parts of one unchanging object from that object instead.
 #[pass(preserves = ControlFlow)]
-pub fn read_in_place(module: &mut Module) -> Result<()> {
+pub fn read_in_place(
+    module: &mut Module,
+    /// Also variables of one number, which `ssa` removes at less cost.
+    #[option(default = false)]
+    scalars: bool,
+) -> Result<()> {
     if module.has_physical_addressing() {
         return Ok(());
     }
@@ -24,7 +29,7 @@ pub fn read_in_place(module: &mut Module) -> Result<()> {
         for _ in 0..MAX_ROUNDS {
             let mut variables = module.function(function).variables();
             variables.iter().for_each(|&variable| _ = use_descriptor(module, variable));
-            variables.retain(|&variable| may_be_copy(module, variable));
+            variables.retain(|&variable| may_be_copy(module, variable, scalars));
             if variables.is_empty() {
                 break;
             }
@@ -43,13 +48,14 @@ pub fn read_in_place(module: &mut Module) -> Result<()> {
 }
 
 /// Spares most functions the survey.
-fn may_be_copy(module: &Module, variable: Id) -> bool {
+fn may_be_copy(module: &Module, variable: Id, scalars: bool) -> bool {
+    let contents = module.type_of(variable).pointee();
     let is_moved = |access: &Id| {
         let value = module.inst(*access).get(Operand::Object).map(|value| module.op(value));
         value.is_none_or(|op| op == Op::Load || op.class() == OpClass::Composite)
     };
     module.inst(variable).initializer().is_none()
-        && module.part_count(module.type_of(variable).pointee().id).is_some()
+        && (module.part_count(contents.id).is_some() || scalars && contents.numeric().is_some())
         && pointers::accesses(module, variable).is_some_and(|accesses| accesses.iter().all(is_moved))
 }
 
