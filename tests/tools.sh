@@ -73,8 +73,8 @@ install_test_tools() {
     conda_install "$SPV_OPENCL" pocl-cpu=7.1 || return
     # Each clang brings its libLLVM, which the importer opens.
     hash clang-15 clang-19 llvm-spirv-15 2>/dev/null || debian_install clang-15 clang-19 llvm-spirv-15 || return
-    hash c++ make pkg-config cmake ninja dot jsonschema git script spirv-cross 2>/dev/null ||
-        debian_install g++ make pkgconf cmake ninja-build graphviz python3-jsonschema git bsdutils spirv-cross
+    hash c++ make pkg-config cmake ninja dot jsonschema git script spirv-cross chromium 2>/dev/null ||
+        debian_install g++ make pkgconf cmake ninja-build graphviz python3-jsonschema git bsdutils spirv-cross chromium
 }
 
 SPV_TOOLS=$(realpath -m "${SPV_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/spvforge-tools}")

@@ -41,6 +41,8 @@ pub struct ModuleError {
     pub place: Option<Place>,
     /// The `plugin/pass` at fault, which `message` names too.
     pub pass: Option<String>,
+    /// Which run of a pass that was, as [`PassRun::step`](crate::PassRun::step) counts them.
+    pub step: Option<u64>,
     /// The cause.
     pub message: String,
     /// Vulkan's name for the rule that is broken, which `message` gives too.
@@ -51,7 +53,7 @@ pub struct ModuleError {
 
 impl ModuleError {
     pub(crate) fn new(place: Option<Place>, message: impl Into<String>) -> Self {
-        Self { place, pass: None, message: message.into(), vuid: None, broken: None }
+        Self { place, pass: None, step: None, message: message.into(), vuid: None, broken: None }
     }
 
     /// The error with the input's name in front, in the form that editors jump to.

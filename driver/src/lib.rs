@@ -23,6 +23,8 @@ mod extensions;
 // Public only for the command, which adds its own flags to these.
 #[doc(hidden)]
 pub mod flags;
+mod grammars;
+mod hiding;
 mod input;
 mod interface;
 mod options;
@@ -35,18 +37,20 @@ mod suggest;
 mod target_env;
 mod text_file;
 mod validation;
+mod versions;
 
 pub use boundary::host::running_pass;
-pub use boundary::{Pass, Plugin};
+pub use boundary::{Analysis, Pass, Plugin};
 pub use error::{ConfigError, LinkError, ModuleError, Place};
 pub use extensions::Extensions;
 pub use flags::Recipe;
+pub use hiding::Hiding;
 pub use interface::describe_interface;
 pub use options::{OptionSpec, Value};
 pub use pipeline::{Device, Pipeline, PipelinePart, Tuning};
 pub use plugins::Plugins;
 pub use remark::Remark;
-pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Settings};
+pub use run::{Observer, OutputFormat, PassOutcome, PassRun, Reproducer, Settings};
 pub use specialize::Specializer;
 pub use spvforge_interpret as interpret;
 pub use spvforge_ir as ir;

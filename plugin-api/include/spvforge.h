@@ -36,6 +36,7 @@ typedef uint32_t SpvfId;
 
 typedef struct SpvfAliasingTable SpvfAliasingTable;
 typedef struct SpvfAliasingView SpvfAliasingView;
+typedef struct SpvfAnalysisDescriptor SpvfAnalysisDescriptor;
 typedef struct SpvfBlockPressure SpvfBlockPressure;
 typedef struct SpvfBuiltInsTable SpvfBuiltInsTable;
 typedef struct SpvfCallGraphView SpvfCallGraphView;
@@ -47,6 +48,7 @@ typedef struct SpvfCfgView SpvfCfgView;
 typedef struct SpvfDebugInfoTable SpvfDebugInfoTable;
 typedef struct SpvfDebugInfoView SpvfDebugInfoView;
 typedef struct SpvfDebugNode SpvfDebugNode;
+typedef struct SpvfDeclaration SpvfDeclaration;
 typedef struct SpvfDeclaredInputsTable SpvfDeclaredInputsTable;
 typedef struct SpvfDominance SpvfDominance;
 typedef struct SpvfEvolutionTable SpvfEvolutionTable;
@@ -56,6 +58,7 @@ typedef struct SpvfImportTable SpvfImportTable;
 typedef struct SpvfImportersTable SpvfImportersTable;
 typedef struct SpvfInstData SpvfInstData;
 typedef struct SpvfInstView SpvfInstView;
+typedef struct SpvfInstructionSetsTable SpvfInstructionSetsTable;
 typedef struct SpvfIrTable SpvfIrTable;
 typedef struct SpvfLayout SpvfLayout;
 typedef struct SpvfLinear SpvfLinear;
@@ -65,6 +68,7 @@ typedef struct SpvfLoopNode SpvfLoopNode;
 typedef struct SpvfLoopsTable SpvfLoopsTable;
 typedef struct SpvfLoopsView SpvfLoopsView;
 typedef struct SpvfNesting SpvfNesting;
+typedef struct SpvfOfferedAnalysesTable SpvfOfferedAnalysesTable;
 typedef struct SpvfOptionChecksTable SpvfOptionChecksTable;
 typedef struct SpvfOptionDescriptor SpvfOptionDescriptor;
 typedef struct SpvfOptionFault SpvfOptionFault;
@@ -88,12 +92,15 @@ typedef struct SpvfRemarkData SpvfRemarkData;
 typedef struct SpvfRemarkField SpvfRemarkField;
 typedef struct SpvfRemarksTable SpvfRemarksTable;
 typedef struct SpvfRequirement SpvfRequirement;
+typedef struct SpvfScopedUniformityTable SpvfScopedUniformityTable;
+typedef struct SpvfSharedAnalysesTable SpvfSharedAnalysesTable;
 typedef struct SpvfSlot SpvfSlot;
 typedef struct SpvfStageFacts SpvfStageFacts;
 typedef struct SpvfStageInputsTable SpvfStageInputsTable;
 typedef struct SpvfStageInputsView SpvfStageInputsView;
 typedef struct SpvfTable SpvfTable;
 typedef struct SpvfTargetTable SpvfTargetTable;
+typedef struct SpvfTraitsTable SpvfTraitsTable;
 typedef struct SpvfTrip SpvfTrip;
 typedef struct SpvfUniformityTable SpvfUniformityTable;
 typedef struct SpvfUniformityView SpvfUniformityView;
@@ -102,6 +109,7 @@ typedef struct SpvfValueNumbersTable SpvfValueNumbersTable;
 typedef struct SpvfValueNumbersView SpvfValueNumbersView;
 typedef struct SpvfVariation SpvfVariation;
 
+typedef struct SpvfAnalysisDescriptorSlice { const SpvfAnalysisDescriptor *data; size_t len; } SpvfAnalysisDescriptorSlice;
 typedef struct SpvfBlockPressureSlice { const SpvfBlockPressure *data; size_t len; } SpvfBlockPressureSlice;
 typedef struct SpvfBoolSlice { const bool *data; size_t len; } SpvfBoolSlice;
 typedef struct SpvfCallNodeSlice { const SpvfCallNode *data; size_t len; } SpvfCallNodeSlice;
@@ -241,6 +249,12 @@ struct SpvfOptionDescriptor {
 #define SPVF_OPTION_KIND_FLOAT 2u
 #define SPVF_OPTION_KIND_TEXT 3u
 #define SPVF_OPTION_KIND_TEXT_LIST 4u
+/* Added to `BOOL`, `INTEGER` or `FLOAT`: a list of such. Its items are in `list`, as `true`, `-7` or
+ * `0.5`. */
+#define SPVF_OPTION_KIND_LIST_OF 16u
+/* Added to one of those or to `TEXT`: a table of such. `list` has a key and a value in turn, sorted by
+ * key. `choices` are its keys. */
+#define SPVF_OPTION_KIND_TABLE_OF 32u
 
 /*==========================================================================================================*/
 /* `ir/1`: reading and editing a module. */
@@ -1126,6 +1140,144 @@ struct SpvfTargetTable {
 };
 
 #define SPVF_TARGET_TABLE_NAME "target/1"
+
+/*==========================================================================================================*/
+/* `instruction-sets/1`: the instructions and enumerants that the drops' grammars declare. The threading
+ * and lifetime rules of SpvfIrTable apply, but texts last until the pass returns. */
+
+/* A declared instruction is inserted like any other: by its opcode, or as an `OpExtInst`. */
+struct SpvfInstructionSetsTable {
+    /* The name has no `Op`.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*named)(SpvfModuleRef module, SpvfStr name, SpvfDeclaration *out);
+    /* False for one of the built-in grammar.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*of_instruction)(SpvfModuleRef module, SpvfId instruction, SpvfDeclaration *out);
+    /* The value of a `Capability`, a `Decoration` or the like.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    bool (*enumerant)(SpvfModuleRef module, SpvfStr kind, SpvfStr name, uint32_t *out);
+    /* Adds the capability and the extension that an enumerant needs, unless the module has them. With an
+     * empty kind the name is an instruction's.
+     * Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    bool (*enable)(SpvfModuleRef module, SpvfStr kind, SpvfStr name);
+    /* Of an instruction's operands after its result, as the grammar spells it, then `?` if it is optional
+     * or `*` if it repeats. It is empty past the last, and lasts until the next call.
+     * Returns: kind.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, for as long as said above. */
+    SpvfStr (*operand)(SpvfModuleRef module, SpvfStr name, uint32_t position);
+};
+
+#define SPVF_INSTRUCTION_SETS_TABLE_NAME "instruction-sets/1"
+
+struct SpvfDeclaration {
+    SpvfStr name;
+    /* What its extended set is imported as. It is empty for an opcode. */
+    SpvfStr set;
+    uint32_t number;
+    /* Bits of SPVF_FLAG_*. */
+    uint32_t effects;
+    bool has_result;
+    /* Whether its first two operands may change places. */
+    bool is_commutative;
+};
+
+/*==========================================================================================================*/
+/* `traits/1`: more that a plugin says about itself. Everything reachable from it lives as long as the
+ * process. */
+
+struct SpvfTraitsTable {
+    /* Who makes it. It may be empty. */
+    SpvfStr vendor;
+    /* The oldest spvforge that may load it, such as `0.1.0`. It may be empty. */
+    SpvfStr oldest_driver;
+    /* Bits of SPVF_PASS_TRAIT_* for each of SpvfPluginTable.passes, or for the first few. */
+    SpvfU32Slice passes;
+};
+
+#define SPVF_TRAITS_TABLE_NAME "traits/1"
+
+/* It hardens or lowers, so the run fails if an unknown instruction would keep it out of a function. */
+#define SPVF_PASS_TRAIT_SEES_EVERYTHING 1u
+/* It is meant to change what the module does or how it is bound. `--check-results` checks the passes
+ * around it. */
+#define SPVF_PASS_TRAIT_CHANGES_RESULTS 2u
+/* It makes inexact float rewrites, for which `--check-results` has a tolerance. */
+#define SPVF_PASS_TRAIT_INEXACT 4u
+
+/*==========================================================================================================*/
+/* Analyses that plugins offer, to their own passes and to others'. A plugin lists its own in `offered-
+ * analyses/1`, and asks the host for any through `shared-analyses/1`. */
+
+/* Everything reachable from it lives as long as the process. */
+struct SpvfOfferedAnalysesTable {
+    SpvfAnalysisDescriptorSlice analyses;
+};
+
+#define SPVF_OFFERED_ANALYSES_TABLE_NAME "offered-analyses/1"
+
+struct SpvfAnalysisDescriptor {
+    SpvfStr name;
+    /* It should say what the words of the result mean. */
+    SpvfStr help;
+    /* Whether it looks only at one function and the globals that it uses. Any edit outdates another. */
+    bool is_of_function;
+    /* Handed back to `run`. */
+    const void *data;
+    /* It only reads, and gives its result to SpvfSharedAnalysesTable.answer. It fails as a pass does. The
+     * function is none for an analysis of the module.
+     * Returns: status.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    uint32_t (*run)(const void *data, SpvfModuleRef module, SpvfId function);
+};
+
+/* The threading and lifetime rules of SpvfIrTable apply. */
+struct SpvfSharedAnalysesTable {
+    /* The result of `plugin/analysis`, which runs only if an edit has outdated the last. That plugin is
+     * loaded if need be. The error is empty if `out` is filled in.
+     * Returns: error.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    SpvfStr (*ask)(SpvfModuleRef module, SpvfStr name, SpvfId function, SpvfU32Slice *out);
+    /* The result of the analysis that is running. The host copies it.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    void (*answer)(SpvfModuleRef module, SpvfU32Slice words);
+};
+
+#define SPVF_SHARED_ANALYSES_TABLE_NAME "shared-analyses/1"
+
+/*==========================================================================================================*/
+/* `scoped-uniformity/1`: as `uniformity/1`, for fewer invocations. */
+
+struct SpvfScopedUniformityTable {
+    /* Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*in_subgroup)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
+    /* Helper invocations count.
+     * Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*in_quad)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
+};
+
+#define SPVF_SCOPED_UNIFORMITY_TABLE_NAME "scoped-uniformity/1"
 
 /*==========================================================================================================*/
 /* `uniformity/1`: what is the same for all invocations of a work-group, or of a draw in a stage that has

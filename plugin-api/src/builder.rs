@@ -97,6 +97,20 @@ impl Builder<'_> {
         self.at
     }
 
+    /// An instruction that a drop's grammar declares, by its name without `Op`. The module gets the capability, the
+    /// extension and the import that it needs.
+    pub fn emit_declared(&mut self, name: &str, ty: Id, args: &[Id], literals: &[u32]) -> Result<Id> {
+        self.enable_instruction(name)?;
+        let declared = self.declared(name).expect("it has been enabled");
+        let (number, Some(set)) = (declared.number, declared.set.map(str::to_owned)) else {
+            let op = Op(declared.number as u16);
+            return Ok(self.emit(op, ty, args, literals));
+        };
+        let args: Args = [self.import(&set)].iter().chain(args).copied().collect();
+        let ty = if ty.is_none() { self.void_type() } else { ty };
+        Ok(self.emit(Op::ExtInst, ty, &args, &[&[number], literals].concat()))
+    }
+
     /// Any instruction. `ty` is none if it has no result.
     pub fn emit(&mut self, op: Op, ty: Id, args: &[Id], literals: &[u32]) -> Id {
         if let Some(constant) = self.module.fold(op, ty, args, literals) {

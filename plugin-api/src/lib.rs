@@ -59,7 +59,7 @@ mod scalar;
 pub mod ssa;
 
 pub use analysis::*;
-pub use boundary::{Module, Plugin, Program};
+pub use boundary::{Analysis, Declared, Module, Plugin, Program};
 pub use budget::Budget;
 pub use builder::{Builder, Rewrite};
 pub use cfg::{Block, BlockMap, Cfg, Dominators, PostDominators, Structure};
@@ -104,7 +104,8 @@ pub use spvforge_grammar as grammar;
 ///
 /// An option is any [`OptionType`]; `#[option]` takes `default`, `min`, `max` and `choices`.
 /// `check = function` adds [a check across options](Pass::checked_by), and `imports = function` makes the pass
-/// [an importer](Pass::importing).
+/// [an importer](Pass::importing). A pass may also say that it [`sees_everything`](Pass::sees_everything),
+/// [`changes_results`](Pass::changes_results) or is [`inexact`](Pass::inexact).
 pub use spvforge_plugin_macros::pass;
 /// States rewrites as identities; see [the module](mod@rules).
 pub use spvforge_plugin_macros::rules;
@@ -119,9 +120,9 @@ pub mod prelude {
     pub use crate::permissions::Permissions;
     pub use crate::rules::Rule;
     pub use crate::{
-        Access, Aliasing, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators, Error,
-        Function, Id, IdMap, IdPair, IdSet, Inst, Kind, Label, Literals, Loop, Loops, Math, MemoryOperands,
-        Module, Numeric, Overlap, OwnedInst, Remark, Result, Rewrite, Scalar, Structure, Type, Use,
-        export_plugin, flag, log, pass, rules, section,
+        Access, Aliasing, Analysis, Args, At, Block, BlockMap, Budget, Builder, CallGraph, Cfg, Dominators,
+        Error, Function, Id, IdMap, IdPair, IdSet, Inst, Kind, Label, Literals, Loop, Loops, Math,
+        MemoryOperands, Module, Numeric, Overlap, OwnedInst, Remark, Result, Rewrite, Scalar, Structure,
+        Type, Use, export_plugin, flag, log, pass, rules, section,
     };
 }

@@ -1,5 +1,7 @@
 //! What the host is told about a pass.
 
+use spvforge_abi::pass_trait;
+
 use crate::{Module, OptionError, OptionSpec, Result, Value};
 
 /// What a pass promises to leave as it was. The host sees every edit, and fails a pass that breaks its word.
@@ -23,6 +25,7 @@ pub struct Pass {
     pub(crate) options: fn() -> Vec<OptionSpec>,
     pub(crate) run: fn(&mut Module, &[Value]) -> Result<()>,
     pub(crate) check: OptionCheck,
+    pub(crate) traits: u32,
     pub(crate) recognises: Option<fn(&[u8]) -> bool>,
 }
 
@@ -37,7 +40,22 @@ impl Pass {
         options: fn() -> Vec<OptionSpec>,
         run: fn(&mut Module, &[Value]) -> Result<()>,
     ) -> Self {
-        Self { name, help, preserves, options, run, check: |_| Ok(()), recognises: None }
+        Self { name, help, preserves, options, run, check: |_| Ok(()), recognises: None, traits: 0 }
+    }
+
+    /// For a pass that hardens or lowers: the run fails if an unknown instruction would keep it out of a function.
+    pub const fn sees_everything(self) -> Self {
+        Self { traits: self.traits | pass_trait::SEES_EVERYTHING, ..self }
+    }
+
+    /// It is meant to change what the module does or how it is bound, so `--check-results` checks the passes around it.
+    pub const fn changes_results(self) -> Self {
+        Self { traits: self.traits | pass_trait::CHANGES_RESULTS, ..self }
+    }
+
+    /// It makes inexact float rewrites, for which `--check-results` has a tolerance.
+    pub const fn inexact(self) -> Self {
+        Self { traits: self.traits | pass_trait::INEXACT, ..self }
     }
 
     /// Has the host ask `check` about the options' values before it reads any module.

@@ -76,6 +76,17 @@ impl Sandbox {
         sandbox
     }
 
+    /// Also with the example vendor's drop, in the folder `acme`.
+    pub fn with_vendor() -> Self {
+        let sandbox = Self::with_plugins();
+        let example = in_checkout("plugin-api/examples/vendor");
+        sandbox.add_built_plugin("acme", "acme");
+        sandbox
+            .shell(&format!("cp -R '{}'/{{grammars,pipelines,families,tests}} acme", example.display()))
+            .succeeds();
+        sandbox
+    }
+
     /// Runs the command from `path` from now on. A link, because Linux will not execute a fresh copy while
     /// another test's fork still has it open for writing.
     pub fn install_command(&mut self, path: &str) {

@@ -83,7 +83,7 @@ fn exercise(bin: &str) -> String {
 }
 
 #[test]
-fn the_readme_and_the_guide_work_as_written() {
+fn the_readme_works_as_written() {
     let mut blocks = shell_blocks("README.md");
     assert!(blocks.iter().any(|block| block == TEST_COMMAND));
     blocks.retain(|block| block != TEST_COMMAND);
@@ -92,22 +92,18 @@ fn the_readme_and_the_guide_work_as_written() {
     let mut readme = bash(&CHECKOUT, &blocks.concat());
     let said = run(readme.env("CARGO_INSTALL_ROOT", root.path()).env("PATH", &path));
     assert!(said.contains("OpFunctionEnd") && said.contains("opt-levels/inline"), "{said}");
-
-    let said = run_elsewhere(&format!("PATH='{path}'\n{}", shell_blocks("docs/guide.md").concat()));
-    assert!(said.contains("example-rust/clamp-lod: clamped"), "{said}");
-    assert_eq!(said.matches("1 passed; 0 failed").count(), 2, "{said}");
 }
 
 #[test]
 fn cargo_installs_from_git() {
     let install = r#"cargo install --locked --root . --git "file://$SPVFORGE" spvforge"#;
-    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 6);
+    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 7);
 }
 
 #[test]
 fn cargo_installs_from_the_packaged_crates() {
     let install = r#"
-        cargo package --quiet --workspace --no-verify --exclude spvforge-old-rust --exclude spvforge-abi-version-1 --manifest-path "$SPVFORGE/Cargo.toml" --target-dir packed
+        cargo package --quiet --workspace --no-verify --exclude spvforge-acme --exclude spvforge-old-rust --exclude spvforge-abi-version-1 --manifest-path "$SPVFORGE/Cargo.toml" --target-dir packed
         mkdir crates && echo '[patch.crates-io]' >patches.toml
         for crate in packed/package/*.crate; do
             name=$(basename "${crate%-*}")
@@ -116,17 +112,27 @@ fn cargo_installs_from_the_packaged_crates() {
         done
         cargo install --root . --path crates/spvforge --config patches.toml
         rm -r crates"#;
-    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 6);
+    assert_eq!(run_elsewhere(&format!("{install}\n{}", exercise("bin"))).matches("(built in)").count(), 7);
 }
 
 #[test]
-fn the_release_archive_runs_from_its_libraries_wherever_it_is_unpacked() {
+fn the_release_archive_runs_wherever_it_is_unpacked_and_the_guide_needs_nothing_else() {
     let unpack = r#"mkdir unpacked
-        tar -xf "$("$SPVFORGE/.ci/release-archive" .)" -C unpacked --strip-components=1
+        tar -xf "$("$SPVFORGE/.ci/release-archive" "$PWD")" -C unpacked --strip-components=1
         cd unpacked
         ls include/{,lib}spvforge.h lib/{libspvforge.{so,a},pkgconfig/spvforge.pc,spirv-tools/libSPIRV-Tools-opt.so} \
             share/spvforge/{pipelines/O2.toml,families/r700.toml,pipeline.schema.json} \
             share/man/man1/spvforge.1 share/bash-completion/completions/spvforge"#;
-    let said = run_elsewhere(&format!("{unpack}\n{}", exercise("bin")));
-    assert_eq!(said.matches("/unpacked/lib/spvforge/libspvforge_").count(), 6, "{said}");
+    // A subshell, so that the guide gets neither the checkout nor the path from it.
+    let guide = shell_blocks("docs/guide.md").concat();
+    let said = run_elsewhere(&format!(
+        "({unpack}\n{})\nrm -r unpacked; unset SPVFORGE\n{guide}\ngrep -r 'path =' mine/Cargo.toml",
+        exercise("bin")
+    ));
+    assert_eq!(said.matches("/unpacked/lib/spvforge/libspvforge_").count(), 7, "{said}");
+    assert!(
+        said.contains("mine/clamp-lod: clamped") && said.contains("/share/spvforge/sdk/plugin-api"),
+        "{said}"
+    );
+    assert_eq!(said.matches("ok tests/").count(), 5, "{said}");
 }

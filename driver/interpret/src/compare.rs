@@ -25,6 +25,9 @@ const LEAST_BUDGET: u64 = 20_000;
 ///
 /// Both must be verified, leniently or not. Only their cached analyses change.
 pub fn compare(first: &mut Module, second: &mut Module, options: &Options) -> Comparison {
+    let mut plain = [&*first, &*second].map(spvforge_ir::with_meanings);
+    let [plain_first, plain_second] = plain.each_mut();
+    let (first, second) = (plain_first.as_mut().unwrap_or(first), plain_second.as_mut().unwrap_or(second));
     let mut state = State {
         options,
         tally: Tally::default(),

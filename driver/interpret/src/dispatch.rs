@@ -130,6 +130,8 @@ impl Dispatch {
         seed: u64,
         is_inexact: bool,
     ) -> Result<Checked, Unmet> {
+        let mut plain = spvforge_ir::with_meanings(module);
+        let module = plain.as_mut().unwrap_or(module);
         let program = Program::new(module, &Specialization::new())
             .map_err(|refusal| Unmet::Unknown(format!("it {}", refusal.stop)))?;
         if program.traits.has_cooperative_matrices && self.are_whole {

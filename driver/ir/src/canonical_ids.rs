@@ -83,7 +83,7 @@ struct Runs {
 impl Runs {
     fn add(&mut self, module: &Module, id: Id, hash: u64) {
         self.open_hash = mix(self.open_hash, hash);
-        if module.op(id).has_result() {
+        if module.has_result(id) {
             self.members.push(id);
         }
     }

@@ -3,6 +3,8 @@
 use spvforge_abi::flag::{CONVERGENT, DEBUG, GUARDED, READS, TERMINATOR, WEAK, WRITES};
 use spvforge_grammar::{ExtSet, Glsl, MemoryAccess, Op, OpClass, OpenCl};
 
+const FIRST_EXTENSION_OPCODE: u16 = 4096;
+
 const PURE: u32 = 0;
 pub(crate) const WORST: u32 = READS | WRITES | CONVERGENT | GUARDED;
 pub(crate) const MASK: u32 = WORST | TERMINATOR | DEBUG | WEAK;
@@ -102,8 +104,55 @@ pub(crate) fn of_core(op: Op, literals: &[u32]) -> u32 {
             OpClass::NonUniform => READS | CONVERGENT | GUARDED,
             _ if op.is_access_chain() || op.is_untyped_access_chain() => GUARDED,
             _ if op.is_terminator() => WORST | TERMINATOR,
+            _ if op.0 >= FIRST_EXTENSION_OPCODE && op.has_type() => of_extension(op, literals),
             _ => WORST,
         },
+    }
+}
+
+/// For an opcode with a result that an extension brings.
+#[inline(never)]
+fn of_extension(op: Op, literals: &[u32]) -> u32 {
+    let is_among = |first: Op, last: Op| (first..=last).contains(&op);
+    let begins =
+        |stems: &[&str]| stems.iter().any(|stem| op.name().is_some_and(|name| name.starts_with(stem)));
+    match op {
+        Op::ExpectKHR | Op::ArithmeticFenceEXT => PURE,
+        _ if is_among(Op::UCountLeadingZerosINTEL, Op::UMul32x16INTEL) => PURE,
+
+        Op::ConvertImageToUNV
+        | Op::ConvertSamplerToUNV
+        | Op::ConvertSampledImageToUNV
+        | Op::FetchMicroTriangleVertexPositionNV
+        | Op::FetchMicroTriangleVertexBarycentricNV
+        | Op::TensorQuerySizeARM => GUARDED,
+        _ if begins(&["ImageSampleWeighted", "ImageBoxFilter", "ImageBlockMatch"]) => GUARDED,
+        _ if begins(&["CreateTensor", "TensorLayout", "TensorView", "ArbitraryFloat", "Fixed"]) => GUARDED,
+
+        Op::CooperativeMatrixMulAddNV => CONVERGENT | GUARDED,
+        Op::ImageSampleFootprintNV if !has_memory_model_operands(literals) => CONVERGENT | GUARDED,
+
+        // Like a loaded handle, these stay where they are.
+        _ if begins(&["ConvertUTo", "ConvertHandleTo"]) => READS | GUARDED,
+        Op::FragmentMaskFetchAMD
+        | Op::FragmentFetchAMD
+        | Op::ColorAttachmentReadEXT
+        | Op::DepthAttachmentReadEXT
+        | Op::StencilAttachmentReadEXT
+        | Op::NodePayloadArrayLengthAMDX
+        | Op::IsNodePayloadValidAMDX
+        | Op::CooperativeVectorMatrixMulNV
+        | Op::CooperativeVectorMatrixMulAddNV
+        | Op::MaskedGatherINTEL => READS | GUARDED,
+        // Its other operands are those of the memory model.
+        Op::TensorReadARM if literals.iter().all(|mask| mask & !3 == 0) => READS | GUARDED,
+        _ if begins(&["RayQueryGet", "RayQueryIs", "HitObjectGet", "HitObjectIs"]) => READS | GUARDED,
+
+        Op::GroupNonUniformRotateKHR => READS | CONVERGENT | GUARDED,
+        _ if begins(&["Subgroup"]) || is_among(Op::GroupIAddNonUniformAMD, Op::GroupSMaxNonUniformAMD) => {
+            READS | CONVERGENT | GUARDED
+        }
+        _ => WORST,
     }
 }
 
@@ -144,6 +193,10 @@ pub(crate) fn of_extended(set: ExtSet, number: u32) -> u32 {
             | OpenCl::prefetch => READS | WRITES | GUARDED,
             _ => PURE,
         },
+        ExtSet::AmdShaderTrinaryMinmax => PURE,
+        // The third reads a clock.
+        ExtSet::AmdGcnShader if number < 3 => PURE,
+        ExtSet::AmdShaderBallot | ExtSet::AmdShaderExplicitVertexParameter => READS | CONVERGENT | GUARDED,
         _ => WORST,
     }
 }

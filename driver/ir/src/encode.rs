@@ -44,12 +44,12 @@ pub(crate) fn interleave(
         emit(Operands::Literals(inst.literals));
         return Ok(());
     }
-    if !inst.op.is_known() {
+    let vocabulary = &module.vocabulary;
+    if !vocabulary.start(cursor, inst.op) {
         return Err("its opcode is unknown");
     }
 
     let Inst { op, mut args, mut literals, .. } = inst;
-    cursor.start(op);
     while !(args.is_empty() && literals.is_empty()) {
         let kind = cursor.next_kind().ok_or("it has too many operands")?;
         if kind.is_id() {
@@ -64,17 +64,21 @@ pub(crate) fn interleave(
             }
             OperandKind::LiteralContextDependentNumber => literals.len(),
             // Whatever the mode, this opcode gives it only literals.
-            OperandKind::ExecutionMode if op == Op::ExecutionMode && kind.enumerant(word).is_none() => {
+            OperandKind::ExecutionMode
+                if op == Op::ExecutionMode
+                    && kind.enumerant(word).is_none()
+                    && vocabulary.enumerant(kind, word).is_none() =>
+            {
                 literals.len()
             }
             _ => 1,
         };
         let is_known = match kind {
-            OperandKind::LiteralExtInstInteger => cursor.ext_inst(module.import_set(inst.args[0]), word),
+            OperandKind::LiteralExtInstInteger => module.follow_extended(cursor, inst.args[0], word),
             OperandKind::LiteralSpecConstantOpInteger => cursor.spec_op(Op(word as u16)),
             _ => {
                 if kind.is_enum() {
-                    cursor.enumerant(kind, word);
+                    vocabulary.follow_enumerant(cursor, kind, word);
                 }
                 true
             }

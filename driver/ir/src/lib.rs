@@ -22,15 +22,17 @@ mod read;
 mod size;
 pub mod text;
 mod verify;
+mod vocabulary;
 mod write;
 
 pub use error::{Error, Result};
 pub use graphviz::graphviz;
 pub use module::{EditError, Inst, Module, OPAQUE_OP};
 pub use normalise::normalise;
-pub use read::{MAX_BYTES, is_binary, read, words_from_bytes};
+pub use read::{MAX_BYTES, is_binary, read, read_with, words_from_bytes};
 pub use size::output_words;
 pub use spvforge_abi::{Id, IdPair, Location, Position, Use, flag, place, section};
 pub use spvforge_grammar as grammar;
 pub use verify::{verify, verify_leniently};
+pub use vocabulary::{Declared, DeclaredEnumerant, Meaning, Needs, Vocabulary, with_meanings};
 pub use write::{Numbering, write, write_numbered};

@@ -33,8 +33,8 @@ fn debug_words(module: &mut Module) -> usize {
     });
     let words = |id: Id| {
         let inst = module.inst(id);
-        1 + usize::from(inst.op.has_type())
-            + usize::from(inst.op.has_result())
+        1 + usize::from(inst.has_type())
+            + usize::from(inst.has_result())
             + inst.args.len()
             + inst.literals.len()
     };

@@ -238,10 +238,10 @@ impl<'a> Writer<'a> {
         let Self { module, words, ids, cursor, .. } = self;
         let start = words.len();
         words.push(inst.op.0.into());
-        if inst.op.has_type() {
+        if inst.has_type() {
             words.push(ids.number(inst.ty));
         }
-        if inst.op.has_result() {
+        if inst.has_result() {
             words.push(ids.number(id));
         }
         interleave(module, inst, cursor, |operands| match operands {

@@ -7,7 +7,7 @@ use std::path::Path;
 use libloading::Library;
 use spvforge_abi::{ENTRY_SYMBOL, Entry, Layout, NamedTable, PluginTable, Query, Str};
 
-use super::descriptors::Hooks;
+use super::descriptors::{Hooks, Tables};
 use super::{Plugin, host};
 use crate::suggest;
 
@@ -45,10 +45,11 @@ pub(crate) fn connect_linked(name: &str, entry: LinkedEntry) -> Result<Plugin, S
 ///
 /// # Safety
 /// `query` must keep the contract of [`Query`].
-unsafe fn checked_tables(query: Query) -> Result<(&'static PluginTable, Hooks), String> {
+unsafe fn checked_tables(query: Query) -> Result<Tables, String> {
     // SAFETY: the caller vouches for `query`.
-    let (table, importers, option_checks) =
-        unsafe { (offered::<PluginTable>(query)?, offered(query)?, offered(query)?) };
+    let (table, importers, option_checks, traits, analyses) = unsafe {
+        (offered::<PluginTable>(query)?, offered(query)?, offered(query)?, offered(query)?, offered(query)?)
+    };
     let table = table.ok_or_else(|| {
         let (name, version) = (PluginTable::NAME, env!("CARGO_PKG_VERSION"));
         format!("it has no table `{name}`; it may need a newer spvforge than {version}")
@@ -61,7 +62,7 @@ unsafe fn checked_tables(query: Query) -> Result<(&'static PluginTable, Hooks), 
         // SAFETY: the layout is the plugin's own statement.
         unsafe { check_layout(&name, requirement.layout, ours.layout) }?;
     }
-    Ok((table, Hooks { importers, option_checks }))
+    Ok(Tables { plugin: table, hooks: Hooks { importers, option_checks }, traits, analyses })
 }
 
 /// # Safety

@@ -17,7 +17,7 @@ pub(crate) struct Invocation {
     values: Vec<Value>,
     /// Points into the heap blocks of `values` and `_lists`, which neither move nor change.
     raw_values: Vec<OptionValue>,
-    _lists: Vec<Vec<Str>>,
+    _lists: Vec<(Vec<Str>, Vec<String>)>,
 }
 
 // SAFETY: the raw pointers lead only to data that this value owns and never changes.
@@ -36,10 +36,11 @@ impl Invocation {
             Value::Integer(integer) => OptionValue { integer: *integer, ..OptionValue::ZERO },
             Value::Float(float) => OptionValue { float: *float, ..OptionValue::ZERO },
             Value::Text(text) => OptionValue { text: Str::text(text), ..OptionValue::ZERO },
-            Value::TextList(items) => {
-                let items: Vec<Str> = items.iter().map(|item| Str::text(item)).collect();
+            Value::TextList(_) | Value::List(_) | Value::Table(_) => {
+                let texts = value.items();
+                let items: Vec<Str> = texts.iter().map(|item| Str::text(item)).collect();
                 let list = Slice::new(&items);
-                lists.push(items);
+                lists.push((items, texts));
                 OptionValue { list, ..OptionValue::ZERO }
             }
         };

@@ -6,6 +6,6 @@ mod handshake;
 pub(crate) mod host;
 mod invocation;
 
-pub use descriptors::{Pass, Plugin};
+pub use descriptors::{Analysis, Pass, Plugin};
 pub(crate) use handshake::{LinkedEntry, connect_linked, open};
 pub(crate) use invocation::Invocation;

@@ -11,6 +11,8 @@ use spvforge::{OutputFormat, Recipe, Settings};
 
 use super::command::{Flags, Format, Reports};
 use super::job::Job;
+use super::listing::Detail;
+use super::new_plugin::Language;
 use super::watch::Wanted;
 
 pub struct Arguments {
@@ -20,22 +22,28 @@ pub struct Arguments {
     pub depfile: Option<PathBuf>,
     pub report_file: Option<PathBuf>,
     pub broken_file: Option<PathBuf>,
+    pub page_file: Option<PathBuf>,
+    pub reproducers: Option<PathBuf>,
+    pub at_once: Option<NonZeroUsize>,
+    pub timeout: u32,
     /// The files that arguments were read from.
     pub argument_files: Vec<PathBuf>,
     pub log_level: LevelFilter,
 }
 
 pub enum Action {
-    ListPasses { as_json: bool },
+    ListPasses(Detail),
+    Version { with_plugins: bool },
+    NewPlugin(PathBuf, Language),
     PrintPipeline,
     Completions(clap_complete::Shell),
     Manual,
-    Validate { inputs: Vec<PathBuf>, as_json: bool, threads: Option<NonZeroUsize> },
+    Validate { inputs: Vec<PathBuf>, as_json: bool },
     Compare([PathBuf; 2]),
-    Test { inputs: Vec<PathBuf>, threads: Option<NonZeroUsize> },
+    Test { inputs: Vec<PathBuf> },
     Single(Job),
     Link { inputs: Vec<PathBuf>, out_dir: PathBuf },
-    Batch { inputs: Vec<PathBuf>, out_dir: PathBuf, threads: Option<NonZeroUsize> },
+    Batch { inputs: Vec<PathBuf>, out_dir: PathBuf },
 }
 
 impl Arguments {
@@ -54,10 +62,15 @@ impl Arguments {
             depfile: flags.depfile,
             report_file: flags.reports.report,
             broken_file: flags.checks.keep_broken,
+            page_file: flags.reports.html_report,
+            reproducers: flags.reports.reproducer,
+            at_once: flags.jobs,
+            timeout: flags.timeout,
             argument_files,
             log_level: match flags.reports.verbose {
                 0 if flags.reports.quiet => LevelFilter::Error,
                 0 => LevelFilter::Warn,
+                1 if flags.listing.version => LevelFilter::Warn,
                 1 => LevelFilter::Info,
                 2 => LevelFilter::Debug,
                 _ => LevelFilter::Trace,
@@ -93,6 +106,7 @@ fn wanted(reports: &Reports) -> Wanted {
         executed: reports.count_executed,
         remarks: reports.remarks.is_some(),
         interface: reports.interface,
+        is_for_file: reports.report.is_some(),
         as_json: reports.interface
             || [reports.time_passes, reports.stats, reports.remarks].contains(&Some(Format::Json)),
     }
@@ -101,7 +115,11 @@ fn wanted(reports: &Reports) -> Wanted {
 fn action(flags: &Flags) -> Result<Action, &'static str> {
     let Flags { inputs, out_dir, depfile, reports, listing, .. } = flags;
     if let Some(format) = listing.list_passes {
-        return Ok(Action::ListPasses { as_json: format == Format::Json });
+        return Ok(Action::ListPasses(if format == Format::Json { Detail::Json } else { Detail::Passes }));
+    } else if listing.version {
+        return Ok(Action::Version { with_plugins: reports.verbose > 0 });
+    } else if let Some(folder) = &listing.new_plugin {
+        return Ok(Action::NewPlugin(folder.clone(), flags.language.unwrap_or_default()));
     } else if listing.print_pipeline {
         return Ok(Action::PrintPipeline);
     } else if let Some(shell) = listing.completions {
@@ -109,27 +127,32 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
     } else if listing.manual {
         return Ok(Action::Manual);
     } else if flags.results.test && !inputs.is_empty() {
-        return Ok(Action::Test { inputs: inputs.clone(), threads: flags.jobs });
+        return Ok(Action::Test { inputs: inputs.clone() });
     } else if flags.results.compare {
         return inputs.clone().try_into().map(Action::Compare).map_err(|_| "--compare takes two modules");
     } else if let Some(format) = flags.checks.validate.filter(|_| !inputs.is_empty()) {
-        return Ok(Action::Validate {
-            inputs: inputs.clone(),
-            as_json: format == Format::Json,
-            threads: flags.jobs,
-        });
+        return Ok(Action::Validate { inputs: inputs.clone(), as_json: format == Format::Json });
     }
     let output = flags.output.clone().or((flags.emit_cfg && out_dir.is_none()).then(|| "-".into()));
     let is_stdout = |path: &Option<PathBuf>| path.as_ref().is_some_and(|path| path.as_os_str() == "-");
     let analyses = !reports.print_analysis.is_empty();
-    let users_of_stdout = [is_stdout(&output), analyses, is_stdout(&reports.report), is_stdout(depfile)];
+    let users_of_stdout = [
+        is_stdout(&output),
+        analyses,
+        is_stdout(&reports.report),
+        is_stdout(&reports.html_report),
+        is_stdout(depfile),
+    ];
     if users_of_stdout.iter().filter(|&&uses| uses).count() > 1 {
         return Err(
-            "only one of the module, --print-analysis, --report and --depfile can have standard output",
+            "only one of the module, --print-analysis, --report, --html-report and --depfile can have standard output",
         );
     }
     if depfile.is_some() && out_dir.is_none() && (output.is_none() || is_stdout(&output)) {
         return Err("--depfile needs an output file to name");
+    }
+    if reports.reproducer.is_some() && inputs.iter().any(|input| input.as_os_str() == "-") {
+        return Err("--reproducer reads the input again, so that cannot be standard input");
     }
     match (&inputs[..], out_dir) {
         ([], _) => Err("no input: name a file, or - for standard input"),
@@ -140,9 +163,7 @@ fn action(flags: &Flags) -> Result<Action, &'static str> {
         (_, Some(out_dir)) if flags.link => {
             Ok(Action::Link { inputs: inputs.clone(), out_dir: out_dir.clone() })
         }
-        (_, Some(out_dir)) => {
-            Ok(Action::Batch { inputs: inputs.clone(), out_dir: out_dir.clone(), threads: flags.jobs })
-        }
+        (_, Some(out_dir)) => Ok(Action::Batch { inputs: inputs.clone(), out_dir: out_dir.clone() }),
         ([input], None) if output.is_some() || analyses => {
             Ok(Action::Single(Job { input: input.clone(), output }))
         }

@@ -21,7 +21,7 @@ Exit status: 0 done, 1 bad input or a failed pass, 2 bad arguments or configurat
 
 /// Optimises SPIR-V modules with passes from plugins
 #[derive(Parser)]
-#[command(name = "spvforge", version, override_usage = USAGE, after_help = EPILOGUE)]
+#[command(name = "spvforge", version, disable_version_flag = true, override_usage = USAGE, after_help = EPILOGUE)]
 #[command(arg_required_else_help = true, args_override_self = true)]
 pub struct Flags {
     /// SPIR-V or LLVM, binary or text, or folders of them; - is standard input
@@ -39,6 +39,9 @@ pub struct Flags {
     /// Work on N modules at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Fail a module whose passes take more CPU time than this; 0 allows any
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    pub timeout: u32,
     /// Write assembly text
     #[arg(short = 'S')]
     pub text: bool,
@@ -59,6 +62,9 @@ pub struct Flags {
     pub reports: Reports,
     #[command(flatten, next_help_heading = "Instead of running")]
     pub listing: Listing,
+    /// That of --new-plugin [default: rust]
+    #[arg(long, requires = "new_plugin")]
+    pub language: Option<super::new_plugin::Language>,
 }
 
 #[derive(Args)]
@@ -130,6 +136,12 @@ pub struct Reports {
     /// Write those reports here instead of to standard error
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,
+    /// Write one page that shows each step, its diff, the remarks and the control flow
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["validate", "compare", "test"])]
+    pub html_report: Option<PathBuf>,
+    /// If a pass fails or crashes, save what repeats that under this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["validate", "compare", "test", "link"])]
+    pub reproducer: Option<PathBuf>,
     /// Log more; -vv shows each pass
     #[arg(short, long, action = ArgAction::Count)]
     pub verbose: u8,
@@ -153,6 +165,12 @@ pub struct Listing {
     /// Print the manual page
     #[arg(long)]
     pub manual: bool,
+    /// Write a drop with one pass and its test, in a new folder of this name
+    #[arg(long, value_name = "NAME")]
+    pub new_plugin: Option<PathBuf>,
+    /// Print the version; with -v, that of each plugin too
+    #[arg(short = 'V', long)]
+    pub version: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

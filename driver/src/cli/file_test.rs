@@ -1,13 +1,16 @@
 //! `--test`: file tests, on the validator and the interpreter.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use spvforge::interpret::{Binding, Comparison, Contents, Dispatch, Unmet, Verdict};
-use spvforge::ir::text::{assemble, disassemble};
-use spvforge::{Observer, OutputFormat, Pipeline, Recipe, Remark, Settings, TargetEnv, ir};
+use spvforge::ir::text::{assemble_with, disassemble_with};
+use spvforge::ir::{Module, Vocabulary};
+use spvforge::{
+    Observer, OutputFormat, PassOutcome, PassRun, Pipeline, Recipe, Remark, Settings, TargetEnv, ir,
+};
 use spvforge_filetest::{
     Directives, Execution, Listing, Slot, expect_unchanged, with_friendly_names, with_listing,
 };
@@ -15,6 +18,7 @@ use spvforge_filetest::{
 use super::job::{Extras, Job};
 use super::plan::{self, Plan};
 use super::{Failure, batch, logger, output, search_path};
+use super::{isolation, job};
 
 /// Those after the first two need their module beside them.
 const EXTENSIONS: [&str; 18] = [
@@ -24,7 +28,7 @@ const EXTENSIONS: [&str; 18] = [
 /// Each seeds the words that a test does not give.
 const SEEDS: [u64; 3] = [0, 1, 2];
 
-pub fn run(inputs: &[PathBuf], threads: Option<NonZeroUsize>, outer: &Recipe) -> Result<(), Failure> {
+pub fn run(inputs: &[PathBuf], outer: &Recipe, context: &job::Context<'_>) -> Result<(), Failure> {
     let mut plan = Plan::default();
     for input in inputs {
         let files = if input.is_dir() {
@@ -37,14 +41,13 @@ pub fn run(inputs: &[PathBuf], threads: Option<NonZeroUsize>, outer: &Recipe) ->
     if plan.jobs.is_empty() && plan.faults.is_empty() {
         return Err(Failure::Usage("there is no test to run".into()));
     }
-    let (extras, result) = batch::run(&plan, threads, |job| {
+    let (extras, result) = batch::run(&plan, context, |job| {
         let name = job.name();
-        let outcome = logger::about_file(&name, || Test::read(&job.input, outer)?.run());
+        let outcome =
+            logger::about_file(&name, || Test::read(&job.input, outer, context.pipeline.vocabulary())?.run());
         let reports = format!("{} {name}\n", if outcome.is_ok() { "ok" } else { "FAILED" });
-        (
-            Extras { reports, ..Extras::default() },
-            outcome.map_err(|error| Failure::report(format_args!("{name}: {error:#}"))),
-        )
+        let failure = outcome.err().inspect(|error| logger::error(format_args!("{name}: {error:#}")));
+        Extras { reports, ..failure.map(|_| job.failure()).unwrap_or_default() }
     });
     output::print(extras.reports.as_bytes()).and(result)
 }
@@ -55,6 +58,7 @@ struct Test<'a> {
     input: Vec<u8>,
     is_llvm: bool,
     outer: &'a Recipe,
+    vocabulary: &'a Vocabulary,
 }
 
 /// What a run said, besides its output.
@@ -73,17 +77,25 @@ impl Observer for Heard {
         self.verdicts.push(comparison.verdict.clone());
     }
 
+    fn before_pass(&mut self, run: PassRun<'_>, _: &mut Module) {
+        isolation::enter_pass(run);
+    }
+
+    fn after_pass(&mut self, _: PassRun<'_>, _: PassOutcome, _: &mut Module) {
+        isolation::leave_pass();
+    }
+
     fn remark(&mut self, _: Remark) {}
 }
 
 impl<'a> Test<'a> {
-    fn read(path: &Path, outer: &'a Recipe) -> Result<Self> {
+    fn read(path: &Path, outer: &'a Recipe, vocabulary: &'a Vocabulary) -> Result<Self> {
         let text = spvforge::read_settings_file(path).map_err(|error| anyhow!("{error}"))?;
         let (directives, source) = Directives::of_file(path, &text)?;
         let extension = path.extension().unwrap_or_default();
         let input = if extension == "spvasm" {
             let version = directives.env().parse::<TargetEnv>()?.spirv_version();
-            assemble(&source, Some(version)).map_or_else(
+            assemble_with(&source, Some(version), vocabulary).map_or_else(
                 |_| source.into_bytes(),
                 |text| text.words.iter().flat_map(|word| word.to_le_bytes()).collect(),
             )
@@ -93,7 +105,7 @@ impl<'a> Test<'a> {
             let module = PathBuf::from(OsString::from_iter([path.as_os_str(), ".spv".as_ref()]));
             std::fs::read(&module).with_context(|| format!("compile it to {} first", module.display()))?
         };
-        Ok(Self { directives, input, is_llvm: extension == "ll", outer })
+        Ok(Self { directives, input, is_llvm: extension == "ll", outer, vocabulary })
     }
 
     fn pipeline(&self, flags: &[String]) -> Result<(Pipeline, Settings)> {
@@ -132,7 +144,7 @@ impl<'a> Test<'a> {
             _ => {}
         }
         let output = result?;
-        let listing = listing_of(&output)?;
+        let listing = listing_of(&output, self.vocabulary)?;
         let version = ir::words_from_bytes(&output)?[1];
         let text = format!(
             "; Version: {}.{}\n{}",
@@ -143,7 +155,7 @@ impl<'a> Test<'a> {
         let checked = judge.validate(&output, &settings).context("the output is invalid").and_then(|()| {
             test.check_patterns(&text)?;
             if test.unchanged {
-                expect_unchanged(&listing_of(&self.input)?, &listing)?;
+                expect_unchanged(&listing_of(&self.input, self.vocabulary)?, &listing)?;
             }
             if runs { self.check_execution(&heard.verdicts, &output) } else { Ok(()) }
         });
@@ -165,7 +177,7 @@ impl<'a> Test<'a> {
             bail!("executing it proves nothing, because {reason}; store a result or say `run: no`");
         }
         let (expected, dispatch) = (contents(&self.directives.expected), self.dispatch());
-        let mut module = ir::read(&ir::words_from_bytes(output)?)?;
+        let mut module = ir::read_with(&ir::words_from_bytes(output)?, self.vocabulary)?;
         for seed in SEEDS
             .into_iter()
             .filter(|_| !expected.is_empty() && self.directives.execution != Execution::Device)
@@ -192,7 +204,8 @@ fn contents(buffers: &[(Slot, Vec<u32>)]) -> Vec<Contents> {
     buffers.iter().map(one).collect()
 }
 
-fn listing_of(module: &[u8]) -> Result<Listing> {
-    let text = disassemble(&ir::words_from_bytes(module)?).map_err(|error| anyhow!("{error}"))?;
+fn listing_of(module: &[u8], vocabulary: &Vocabulary) -> Result<Listing> {
+    let text =
+        disassemble_with(&ir::words_from_bytes(module)?, vocabulary).map_err(|error| anyhow!("{error}"))?;
     Ok(Listing::parse(&Vec::from_iter(text.lines().skip_while(|line| line.starts_with(';'))).join("\n")))
 }

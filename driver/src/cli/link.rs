@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use spvforge::{Observer, OutputFormat};
 
+use super::isolation;
 use super::job::{Context, Extras, Job};
 use super::watch::Watcher;
 use super::{Failure, logger, output, plan};
@@ -20,9 +21,10 @@ pub fn jobs(inputs: &[PathBuf], out_dir: &Path, format: OutputFormat) -> Result<
 pub fn run(jobs: &[Job], context: &Context<'_>) -> Result<(Vec<Vec<u8>>, Extras), String> {
     let inputs = jobs.iter().map(Job::read).collect::<Result<Vec<_>, _>>()?;
     let names = Vec::from_iter(jobs.iter().map(Job::name));
-    let mut watchers = Vec::from_iter(names.iter().map(|name| Watcher::new(context.wanted, name)));
+    let mut watchers = Vec::from_iter(names.iter().map(|name| Watcher::new(context, name)));
     let mut observers = Vec::from_iter(watchers.iter_mut().map(|watcher| watcher as &mut dyn Observer));
     let inputs = Vec::from_iter(inputs.iter().map(Vec::as_slice));
+    isolation::guard(&names.join(" + "), context.timeout);
     let outputs = logger::about_file(&names.join(" + "), || {
         context.pipeline.run_linked_observed(&inputs, context.settings, &mut observers)
     });

@@ -1,10 +1,19 @@
-//! `--list-passes`.
+//! `--list-passes` and `--version -v`.
 
 use serde_json::{Value as Json, json};
 use spvforge::{OptionSpec, Pass, Plugin, Plugins, Value};
 
+use super::origins;
+
+#[derive(Clone, Copy)]
+pub enum Detail {
+    Versions,
+    Passes,
+    Json,
+}
+
 /// The listing, and the errors of the plugins that could not be loaded.
-pub fn describe(plugins: &Plugins, as_json: bool) -> (String, Vec<String>) {
+pub fn describe(plugins: &Plugins, detail: Detail) -> (String, Vec<String>) {
     let (mut loaded, mut faults) = (Vec::new(), Vec::new());
     for name in plugins.names() {
         match plugins.load(&name) {
@@ -12,12 +21,20 @@ pub fn describe(plugins: &Plugins, as_json: bool) -> (String, Vec<String>) {
             Err(error) => faults.push(error.to_string()),
         }
     }
-    let text = match as_json {
-        true => format!(
+    let (loaded, hidings) = (loaded.iter().map(|plugin| &**plugin), plugins.hidings());
+    let notes: String = hidings.iter().map(|hiding| format!("note: {hiding}\n")).collect();
+    let text = match detail {
+        Detail::Versions => {
+            loaded.map(|plugin| origins::plugin_line(plugin) + "\n").collect::<String>() + &notes
+        }
+        Detail::Passes => {
+            Vec::from_iter(loaded.map(describe_plugin).chain(Some(notes).filter(|notes| !notes.is_empty())))
+                .join("\n")
+        }
+        Detail::Json => format!(
             "{:#}\n",
-            json!({ "plugins": loaded.iter().map(|plugin| plugin_json(plugin)).collect::<Json>() })
+            json!({ "plugins": Json::from_iter(loaded.map(plugin_json)), "hidden": origins::hidings_json(&hidings) })
         ),
-        false => loaded.iter().map(|plugin| describe_plugin(plugin)).collect::<Vec<_>>().join("\n"),
     };
     (text, faults)
 }
@@ -29,6 +46,8 @@ pub fn json_of(value: &Value) -> Json {
         Value::Float(float) if float.is_finite() => json!(float),
         Value::Text(text) => json!(text),
         Value::TextList(items) => json!(items),
+        Value::List(items) => items.iter().map(json_of).collect(),
+        Value::Table(items) => items.iter().map(|(key, value)| (key, json_of(value))).collect(),
         other => json!(other.to_string()),
     }
 }
@@ -36,28 +55,23 @@ pub fn json_of(value: &Value) -> Json {
 fn plugin_json(plugin: &Plugin) -> Json {
     let pass = |pass: &Pass| {
         let options: Json = pass.options.iter().map(option_json).collect();
-        json!({ "name": pass.name, "help": pass.help.trim(), "importer": pass.is_importer, "options": options })
+        json!({ "name": pass.name, "help": pass.help.trim(), "importer": pass.is_importer, "options": options, "sees-everything": pass.sees_everything(), "changes-results": pass.changes_results(), "inexact": pass.is_inexact() })
     };
-    json!({
-        "name": plugin.name,
-        "version": plugin.version,
-        "file": plugin.file.as_ref().map(|file| file.to_string_lossy()),
-        "stock": plugin.is_stock,
-        "passes": plugin.passes.iter().map(pass).collect::<Json>(),
-    })
+    let mut described = origins::plugin_json(plugin);
+    described["passes"] = plugin.passes.iter().map(pass).collect();
+    described["analyses"] =
+        plugin.analyses.iter().map(|it| json!({ "name": it.name, "help": it.help.trim() })).collect();
+    described
 }
 
 fn option_json(spec: &OptionSpec) -> Json {
     let mut option =
         json!({ "name": spec.name, "help": spec.help.trim(), "default": json_of(&spec.default) });
-    option["type"] = json!(match spec.default {
-        Value::Bool(_) => "boolean",
-        Value::Integer(_) => "integer",
-        Value::Float(_) => "number",
-        Value::Text(_) => "string",
-        _ => "list",
-    });
-    if matches!(spec.default, Value::Integer(_)) {
+    option["type"] = type_name(&spec.default).into();
+    if let Some(item) = &spec.item {
+        option["items"] = type_name(item).into();
+    }
+    if matches!(spec.item.as_ref().unwrap_or(&spec.default), Value::Integer(_)) {
         (option["min"], option["max"]) = (json!(spec.range.start()), json!(spec.range.end()));
     }
     if !spec.choices.is_empty() {
@@ -66,9 +80,19 @@ fn option_json(spec: &OptionSpec) -> Json {
     option
 }
 
+fn type_name(value: &Value) -> &'static str {
+    match value {
+        Value::Bool(_) => "boolean",
+        Value::Integer(_) => "integer",
+        Value::Float(_) => "number",
+        Value::Text(_) => "string",
+        Value::Table(_) => "table",
+        _ => "list",
+    }
+}
+
 fn describe_plugin(plugin: &Plugin) -> String {
-    let origin = plugin.file.as_ref().map_or("built in".to_owned(), |file| file.display().to_string());
-    let mut text = format!("{} {} ({origin})\n", plugin.name, plugin.version);
+    let mut text = origins::plugin_line(plugin) + "\n";
     for pass in &plugin.passes {
         text += &format!("  {}/{}\n{}", plugin.name, pass.name, indented(&pass.help, 6));
         for option in &pass.options {
@@ -76,17 +100,26 @@ fn describe_plugin(plugin: &Plugin) -> String {
             text += &indented(&option.help, 10);
         }
     }
+    for analysis in &plugin.analyses {
+        text += &format!("  analysis {}/{}\n{}", plugin.name, analysis.name, indented(&analysis.help, 6));
+    }
     text
 }
 
 fn allowed_values(option: &OptionSpec) -> String {
-    let kind = option.default.kind();
-    match (&option.default, *option.range.start(), *option.range.end()) {
-        (Value::Integer(_), i64::MIN, i64::MAX) => kind.to_owned(),
-        (Value::Integer(_), least, greatest) => format!("{kind} from {least} to {greatest}"),
-        _ if option.choices.is_empty() => kind.to_owned(),
-        _ => format!("{kind} out of {}", option.choices.join(", ")),
-    }
+    let range =
+        match (option.item.as_ref().unwrap_or(&option.default), *option.range.start(), *option.range.end()) {
+            (Value::Integer(_), least, greatest) if (least, greatest) != (i64::MIN, i64::MAX) => {
+                format!(" from {least} to {greatest}")
+            }
+            _ => String::new(),
+        };
+    let choices = match (&option.default, &option.choices[..]) {
+        (_, []) => String::new(),
+        (Value::Table(_), keys) => format!(", with keys out of {}", keys.join(", ")),
+        (_, choices) => format!(" out of {}", choices.join(", ")),
+    };
+    option.kind() + &range + &choices
 }
 
 fn indented(text: &str, width: usize) -> String {

@@ -7,13 +7,17 @@ mod compare;
 mod depfile;
 mod file_test;
 mod interrupts;
+mod isolation;
 mod job;
 mod link;
 mod listing;
 mod logger;
+mod new_plugin;
+mod origins;
 mod output;
 mod plan;
 mod real_paths;
+mod reproducer;
 mod search_path;
 mod validate;
 mod watch;
@@ -24,9 +28,11 @@ use std::path::{Path, PathBuf};
 use arguments::{Action, Arguments};
 use clap::CommandFactory;
 use command::Flags;
-use job::{Context, Extras};
+use job::{Context, Extras, Job};
+use listing::Detail;
+use origins::Origins;
 use real_paths::RealPaths;
-use spvforge::{ConfigError, OutputFormat, Pipeline, Recipe};
+use spvforge::{ConfigError, OutputFormat, Pipeline, Plugins, Recipe};
 
 enum Failure {
     /// Bad input, a failed pass or a failed write, which has been reported already.
@@ -65,24 +71,38 @@ pub fn main() -> u8 {
 fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { action, recipe, wanted, .. } = arguments;
     let Recipe { parts, tuning, plugin_folders, settings, .. } = recipe;
+    if let Action::Version { with_plugins } = *action {
+        output::print(Flags::command().render_version().as_bytes())?;
+        return if with_plugins {
+            list(&search_path::plugins(plugin_folders), Detail::Versions)
+        } else {
+            Ok(())
+        };
+    }
     recipe.check_folders()?;
     let plugins = search_path::plugins(plugin_folders);
     let pipeline = Pipeline::resolve_tuned(&plugins, parts, tuning)?;
     wanted.check(&pipeline).map_err(Failure::Usage)?;
+    let origins = Origins::new(&plugins, &pipeline);
+    if log::log_enabled!(log::Level::Info) {
+        origins.hidings().iter().for_each(|hiding| log::info!("{hiding}"));
+    }
+    let page_budget = |modules| arguments.page_file.as_ref().map(|_| watch::page::budget(modules));
     let context = Context {
         pipeline: &pipeline,
         settings,
         wanted,
         prerequisites: arguments.depfile.as_ref().map(|_| prerequisites(arguments, &pipeline)),
         broken_file: arguments.broken_file.as_deref(),
-        keeps_reports: arguments.report_file.is_some(),
+        origins: &origins,
+        page_budget: page_budget(1),
+        at_once: arguments.at_once,
+        timeout: arguments.timeout,
     };
     match action {
-        Action::ListPasses { as_json } => {
-            let (text, faults) = listing::describe(&plugins, *as_json);
-            output::print(text.as_bytes())?;
-            if faults.is_empty() { Ok(()) } else { Err(Failure::Usage(faults.join("\nerror: "))) }
-        }
+        Action::ListPasses(detail) => list(&plugins, *detail),
+        Action::Version { .. } => unreachable!("it is printed before a faulty drop can get in its way"),
+        Action::NewPlugin(folder, language) => new_plugin::run(folder, *language),
         Action::PrintPipeline => output::print(pipeline.to_string().as_bytes()),
         Action::Completions(shell) => {
             let mut script = Vec::new();
@@ -94,22 +114,10 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             clap_mangen::Man::new(Flags::command()).render(&mut page).map_err(Failure::report)?;
             output::print(&page)
         }
-        Action::Validate { inputs, as_json, threads } => validate::run(inputs, *as_json, *threads, &context),
+        Action::Validate { inputs, as_json } => validate::run(inputs, *as_json, &context),
         Action::Compare(inputs) => compare::run(inputs, &context),
-        Action::Test { inputs, threads } => file_test::run(inputs, *threads, &arguments.recipe),
-        Action::Single(job) => {
-            let is_binary = settings.output == OutputFormat::Binary;
-            if is_binary && job.output.as_deref().is_some_and(is_terminal) {
-                return Err(Failure::Usage(
-                    "a binary is not written to a terminal: add -S, or give -o a file".into(),
-                ));
-            }
-            check_extras_replace_nothing(arguments, [&job.input].into_iter().chain(&job.output))?;
-            let (bytes, extras) = job.run(&context)?;
-            // The output comes last, so that any failure leaves it as it was.
-            write_extras(arguments, &extras)?;
-            job.output.as_ref().map_or(Ok(()), |path| output::write(path, &bytes))
-        }
+        Action::Test { inputs } => file_test::run(inputs, &arguments.recipe, &context),
+        Action::Single(job) => run_single(job, arguments, &context),
         Action::Link { inputs, out_dir } => {
             let jobs = link::jobs(inputs, out_dir, settings.output)?;
             check_extras_replace_nothing(
@@ -120,17 +128,49 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
             write_extras(arguments, &extras)?;
             link::write(&jobs, &outputs)
         }
-        Action::Batch { inputs, out_dir, threads } => {
+        Action::Batch { inputs, out_dir } => {
             let plan = plan::make(inputs, out_dir, settings.output).map_err(Failure::Usage)?;
             let modules = plan.jobs.iter().flat_map(|(job, _)| [&job.input].into_iter().chain(&job.output));
             check_extras_replace_nothing(arguments, modules)?;
-            let (extras, result) = batch::run(&plan, *threads, |job| match job.run_in_batch(&context) {
-                Ok(extras) => (extras, Ok(())),
-                Err(failure) => (Extras::default(), Err(failure)),
-            });
+            let context = Context { page_budget: page_budget(plan.jobs.len()), ..context };
+            let (extras, result) = batch::run(&plan, &context, |job| job.run_in_batch(&context));
+            if let Some(folder) = &arguments.reproducers {
+                reproducer::save(folder, &extras.failures, plugin_folders, &context);
+            }
             write_extras(arguments, &extras).and(result)
         }
     }
+}
+
+fn list(plugins: &Plugins, detail: Detail) -> Result<(), Failure> {
+    let (text, faults) = listing::describe(plugins, detail);
+    output::print(text.as_bytes())?;
+    if faults.is_empty() { Ok(()) } else { Err(Failure::Usage(faults.join("\nerror: "))) }
+}
+
+fn run_single(job: &Job, arguments: &Arguments, context: &Context<'_>) -> Result<(), Failure> {
+    if context.settings.output == OutputFormat::Binary && job.output.as_deref().is_some_and(is_terminal) {
+        return Err(Failure::Usage(
+            "a binary is not written to a terminal: add -S, or give -o a file".into(),
+        ));
+    }
+    check_extras_replace_nothing(arguments, [&job.input].into_iter().chain(&job.output))?;
+    let fail = |extras: &Extras| write_page(arguments, extras).and(Err(Failure::Work));
+    if let Some(folder) = &arguments.reproducers {
+        // Only another process can go on after a crash, so the job is first tried in one.
+        let tried = batch::run_apart(&[(job.clone(), 0)], context, |job| job.run(context).1);
+        if let Some((lines, extras)) = tried.iter().find(|(_, extras)| !extras.failures.is_empty()) {
+            logger::emit(lines);
+            reproducer::save(folder, &extras.failures, &arguments.recipe.plugin_folders, context);
+            return fail(extras);
+        }
+    }
+    isolation::guard(&job.name(), context.timeout);
+    let (bytes, extras) = job.run(context);
+    let Some(bytes) = bytes else { return fail(&extras) };
+    // The output comes last, so that any failure leaves it as it was.
+    write_extras(arguments, &extras)?;
+    job.output.as_ref().map_or(Ok(()), |path| output::write(path, &bytes))
 }
 
 fn is_terminal(output: &Path) -> bool {
@@ -150,14 +190,19 @@ fn check_extras_replace_nothing<'a>(
 ) -> Result<(), Failure> {
     let mut real = RealPaths::default();
     let extras = [
-        ("--depfile", &arguments.depfile, &arguments.report_file),
-        ("--report", &arguments.report_file, &arguments.broken_file),
-        ("--keep-broken", &arguments.broken_file, &arguments.depfile),
+        ("--depfile", &arguments.depfile),
+        ("--report", &arguments.report_file),
+        ("--keep-broken", &arguments.broken_file),
+        ("--html-report", &arguments.page_file),
     ];
-    for (flag, extra, other) in extras {
+    for (index, (flag, extra)) in extras.iter().enumerate() {
         let Some(extra) = extra.as_deref().filter(|path| !output::is_standard_stream(path)) else { continue };
         let own = real.of(extra);
-        if let Some(lost) = modules.clone().chain(other).find(|path| real.of(path) == own) {
+        if let Some(lost) = modules
+            .clone()
+            .chain(extras[index + 1..].iter().flat_map(|&(_, other)| other))
+            .find(|path| real.of(path) == own)
+        {
             return Err(Failure::Usage(format!("{flag} would replace {}", lost.display())));
         }
     }
@@ -168,9 +213,17 @@ fn write_extras(arguments: &Arguments, extras: &Extras) -> Result<(), Failure> {
     if !extras.analyses.is_empty() {
         output::print(extras.analyses.as_bytes())?;
     }
+    write_page(arguments, extras)?;
     let files =
         [(&arguments.depfile, &extras.rules[..]), (&arguments.report_file, extras.reports.as_bytes())];
     files
         .into_iter()
         .try_for_each(|(path, bytes)| path.as_ref().map_or(Ok(()), |path| output::write(path, bytes)))
+}
+
+fn write_page(arguments: &Arguments, extras: &Extras) -> Result<(), Failure> {
+    arguments
+        .page_file
+        .as_ref()
+        .map_or(Ok(()), |path| output::write(path, watch::page::page(&extras.page).as_bytes()))
 }

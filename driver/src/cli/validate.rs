@@ -1,6 +1,5 @@
 //! `--validate`: a batch that writes only verdicts.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -10,12 +9,7 @@ use super::job::{Context, Extras, Job};
 use super::plan::{self, Plan};
 use super::{Failure, batch, logger, output};
 
-pub fn run(
-    inputs: &[PathBuf],
-    as_json: bool,
-    threads: Option<NonZeroUsize>,
-    context: &Context<'_>,
-) -> Result<(), Failure> {
+pub fn run(inputs: &[PathBuf], as_json: bool, context: &Context<'_>) -> Result<(), Failure> {
     let mut plan = Plan::default();
     for input in inputs {
         let files = match input.metadata() {
@@ -26,11 +20,11 @@ pub fn run(
         };
         plan.jobs.extend(files.into_iter().map(|(input, size)| (Job { input, output: None }, size)));
     }
-    let (extras, result) = batch::run(&plan, threads, |job| judge(job, as_json, context));
+    let (extras, result) = batch::run(&plan, context, |job| judge(job, as_json, context));
     output::print(extras.reports.as_bytes()).and(result)
 }
 
-fn judge(job: &Job, as_json: bool, context: &Context<'_>) -> (Extras, Result<(), Failure>) {
+fn judge(job: &Job, as_json: bool, context: &Context<'_>) -> Extras {
     let name = job.name();
     let verdict = job
         .read()
@@ -40,11 +34,15 @@ fn judge(job: &Job, as_json: bool, context: &Context<'_>) -> (Extras, Result<(),
         Ok(Err(error)) => (Some(describe(&error)), Some(error.in_file(&name))),
         Err(message) => (Some(json!({ "message": message })), Some(message)),
     };
+    let outcome = if message.is_some() { job.failure() } else { Extras::default() };
     if !as_json {
-        return (Extras::default(), message.map_or(Ok(()), |message| Err(Failure::report(message))));
+        message.iter().for_each(logger::error);
+        return outcome;
     }
-    let reports = format!("{}\n", json!({ "file": name, "valid": error.is_none(), "error": error }));
-    (Extras { reports, ..Extras::default() }, message.map_or(Ok(()), |_| Err(Failure::Work)))
+    Extras {
+        reports: format!("{}\n", json!({ "file": name, "valid": error.is_none(), "error": error })),
+        ..outcome
+    }
 }
 
 fn describe(error: &ModuleError) -> serde_json::Value {

@@ -6,9 +6,9 @@ mod version;
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use spvforge_ir::Module;
 use spvforge_ir::grammar::MAGIC;
-use spvforge_ir::text::{Assembled, assemble, line_outside_comments};
+use spvforge_ir::text::{Assembled, assemble_with, line_outside_comments};
+use spvforge_ir::{Module, Vocabulary};
 
 use crate::{ModuleError, Place, text_file};
 
@@ -22,7 +22,7 @@ pub(crate) enum Input {
 
 impl Input {
     /// `newest` bounds the version of text that states none.
-    pub fn decode(bytes: &[u8], newest: Option<u32>) -> Result<Self, ModuleError> {
+    pub fn decode(bytes: &[u8], newest: Option<u32>, vocabulary: &Vocabulary) -> Result<Self, ModuleError> {
         let binary = |bytes: &[u8]| Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?));
         if spvforge_ir::is_binary(bytes) {
             return binary(bytes);
@@ -34,18 +34,21 @@ impl Input {
         if is_malformed && let Some(line) = line_outside_comments(&text, char::REPLACEMENT_CHARACTER) {
             return Err(ModuleError::new(Some(Place::Line(line)), text_file::NOT_TEXT));
         }
-        let mut assembled = assemble(&text, newest).map_err(|error| {
+        let mut assembled = assemble_with(&text, newest, vocabulary).map_err(|error| {
             ModuleError::new(Some(Place::LineAndColumn(error.line, error.column)), error.message)
         })?;
-        match (!assembled.states_version).then(|| settle_version(&mut assembled.words)).transpose() {
+        match (!assembled.states_version)
+            .then(|| settle_version(&mut assembled.words, vocabulary))
+            .transpose()
+        {
             Ok(module) => Ok(Self::Text(assembled, module.map(Box::new).into())),
             Err(error) => Err(Self::Text(assembled, None.into()).localise(error)),
         }
     }
 
-    pub fn read(&self) -> Result<Module, ModuleError> {
+    pub fn read(&self, vocabulary: &Vocabulary) -> Result<Module, ModuleError> {
         let known = if let Self::Text(_, known) = self { known.take() } else { None };
-        Ok(known.map_or_else(|| spvforge_ir::read(self.words()), |module| Ok(*module))?)
+        Ok(known.map_or_else(|| spvforge_ir::read_with(self.words(), vocabulary), |module| Ok(*module))?)
     }
 
     pub fn words(&self) -> &[u32] {
@@ -67,8 +70,8 @@ impl Input {
     }
 }
 
-fn settle_version(words: &mut [u32]) -> Result<Module, ModuleError> {
-    let mut module = spvforge_ir::read(words)?;
+fn settle_version(words: &mut [u32], vocabulary: &Vocabulary) -> Result<Module, ModuleError> {
+    let mut module = spvforge_ir::read_with(words, vocabulary)?;
     let version = version::newest_valid(&module)?;
     if version != module.version() {
         words[VERSION_WORD] = version;

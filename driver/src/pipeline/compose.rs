@@ -8,8 +8,8 @@ use super::part::Part;
 use super::permissions::Permissions;
 use super::resolver::{Choices, Resolver};
 use super::source::{FAMILIES, PIPELINES, Source};
-use super::{Pipeline, PipelinePart, Tuning, family, pass_argument};
-use crate::{ConfigError, Plugins};
+use super::{Action, Pipeline, PipelinePart, Tuning, family, pass_argument, points};
+use crate::{ConfigError, Plugins, grammars};
 
 /// What lowering needs first if no level has done it, and what any pass needs if types are wrong.
 const LEGALISATION: &str = "gpu-O0";
@@ -18,6 +18,8 @@ struct Composer<'a> {
     resolver: Resolver<'a>,
     tuning: &'a Tuning,
     steps: Vec<Draft>,
+    /// The points whose steps have yet to be put in their place.
+    inserted: Vec<Draft>,
     takes_hlsl: bool,
     /// Whether a pass has come that wrong pointer types would mislead.
     trusts_types: bool,
@@ -35,6 +37,7 @@ pub(super) fn compose(
         resolver,
         tuning,
         steps: Vec::new(),
+        inserted: Vec::new(),
         takes_hlsl: false,
         trusts_types: false,
         has_level: false,
@@ -79,12 +82,15 @@ impl Composer<'_> {
                 return Ok(());
             }
         };
-        let contents =
+        let mut contents =
             self.resolver.read(&PIPELINES, &[&source.map_err(ConfigError::new)?], self.tuning.device)?;
         self.takes_hlsl |= contents.takes_hlsl && !self.trusts_types;
-        self.trusts_types |= !contents.steps.is_empty();
+        self.trusts_types |= contents.has_passes();
         self.has_level |=
-            contents.has_level || matches!(part, PipelinePart::Stock(_)) && !contents.steps.is_empty();
+            contents.has_level || matches!(part, PipelinePart::Stock(_)) && contents.has_passes();
+        self.inserted.extend(points::take(&mut contents.steps, |name| {
+            contents.is_overlay || points::OUTER.contains(&name)
+        }));
         self.steps.extend(contents.steps);
         self.choices.override_with(contents.choices);
         Ok(())
@@ -96,6 +102,7 @@ impl Composer<'_> {
         if family.is_some() && !self.has_level {
             self.add(&PipelinePart::Stock(LEGALISATION.to_owned()))?;
         }
+        self.place_inner_points()?;
         if let Some(permissions) = permissions {
             let mut steps = self.resolver.take(Part::UnsafeMath)?;
             permissions.give_to(&mut steps)?;
@@ -105,9 +112,29 @@ impl Composer<'_> {
         if self.tuning.link && !draft::passes(&mut self.steps).any(|step| Part::Link.is_home_of(&step.pass)) {
             self.steps.extend(self.resolver.take(Part::Link)?);
         }
+        let [start, before_lowering, end] =
+            points::OUTER.map(|wanted| points::take(&mut self.inserted, |name| name == wanted));
+        self.steps.splice(..0, start);
+        self.steps.extend(before_lowering);
         if let Some(family) = family {
             family::apply(&mut self.resolver, &family)?;
             self.steps.extend(self.resolver.take(Part::Family)?);
+        }
+        self.steps.extend(end);
+        Ok(())
+    }
+
+    fn place_inner_points(&mut self) -> Result<(), ConfigError> {
+        if self.steps.is_empty() {
+            self.steps = points::bare_level();
+        }
+        for point in points::take(&mut self.inserted, |name| !points::OUTER.contains(&name)) {
+            if let (Some(name), Action::Group { steps, .. }) = (point.point, point.action)
+                && !steps.is_empty()
+                && points::insert(&mut self.steps, &name, &steps) == 0
+            {
+                return Err(ConfigError::new(points::missing(&name, &self.steps)));
+            }
         }
         Ok(())
     }
@@ -139,7 +166,8 @@ impl Composer<'_> {
         };
         let Choices { extensions, target_env, validation, .. } = choices;
         let (steps, import) = (draft::finish(steps)?, Arc::new(import));
-        let files = resolver.files;
+        let (vocabulary, grammar_files) = grammars::read(resolver.plugins)?;
+        let (plugins, files) = (resolver.plugins.clone(), [resolver.files, grammar_files].concat());
         Ok(Pipeline {
             steps,
             import,
@@ -147,6 +175,8 @@ impl Composer<'_> {
             extensions,
             target_env,
             validation,
+            plugins,
+            vocabulary,
             legalising: None,
             files,
         })

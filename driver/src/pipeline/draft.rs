@@ -1,6 +1,7 @@
 //! Steps that a file which extends theirs may still edit and set options of.
 
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use super::source::{Source, Spot};
@@ -104,11 +105,13 @@ pub(super) struct Draft {
     pub stages: Stages,
     /// The pass that an insertion put it after.
     pub follows: Option<PassRef>,
+    /// Its name, if the group is a point.
+    pub point: Option<Rc<str>>,
 }
 
 impl Draft {
     pub fn new(action: Action<PassDraft, Draft>) -> Self {
-        Self { action, stages: Stages::ALL, follows: None }
+        Self { action, stages: Stages::ALL, follows: None, point: None }
     }
 
     pub fn pass(pass: PassRef, own: Vec<Assignment>) -> Self {
@@ -171,7 +174,7 @@ fn bind(drafts: Vec<Draft>, known: &mut Known) -> Result<Vec<Step>, ConfigError>
         };
         Ok(Step { action, stages: draft.stages })
     };
-    drafts.into_iter().map(bind_step).collect()
+    super::points::dissolve(drafts).into_iter().map(bind_step).collect()
 }
 
 fn bind_pass(draft: PassDraft, known: &mut Known) -> Result<Arc<Invocation>, ConfigError> {

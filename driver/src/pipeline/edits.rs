@@ -8,18 +8,19 @@ use super::draft::{self, Draft, PassRef};
 use super::source::Source;
 use super::steps::StepReader;
 use super::syntax::{File, Step, StepTable};
-use super::{Action, MAX_STEPS};
+use super::{Action, MAX_STEPS, points};
 use crate::{ConfigError, suggest};
 
 enum Change<'f> {
     Insert { is_after: bool, step: StepTable },
+    AtPoint(StepTable),
     Replace(&'f Step),
     Remove,
 }
 
 pub(super) struct Edit<'f> {
     span: Range<usize>,
-    /// The pass that it is about.
+    /// The pass or the point that it is about.
     pub anchor: Text,
     occurrence: Option<&'f Item>,
     change: Change<'f>,
@@ -34,10 +35,24 @@ impl<'f> Edit<'f> {
         };
         for table in &file.insert {
             let TableOf(insert) = table.get_ref();
-            let Some(anchor) = insert.before.as_ref().xor(insert.after.as_ref()) else {
-                return Err(source.error(table.span(), "an insertion has either `before` or `after`"));
+            let (anchor, change) = match (&insert.before, &insert.after, &insert.at, &insert.occurrence) {
+                (Some(pass), None, None, _) => {
+                    (pass, Change::Insert { is_after: false, step: insert.step() })
+                }
+                (None, Some(pass), None, _) => (pass, Change::Insert { is_after: true, step: insert.step() }),
+                (None, None, Some(point), None) => (point, Change::AtPoint(insert.step())),
+                (None, None, Some(_), Some(item)) => {
+                    return Err(
+                        source.error(item.span(), "an insertion `at` a point goes to all its occurrences")
+                    );
+                }
+                _ => {
+                    return Err(source.error(
+                        table.span(),
+                        "an insertion has either `before` or `after` a pass, or `at` a point",
+                    ));
+                }
             };
-            let change = Change::Insert { is_after: insert.after.is_some(), step: insert.step() };
             add(table.span(), anchor, &insert.occurrence, change);
         }
         for table in &file.replace {
@@ -54,6 +69,23 @@ impl<'f> Edit<'f> {
         }
         edits.sort_by_key(|edit| edit.span.start);
         Ok(edits)
+    }
+
+    /// Returns false if it is about a pass.
+    pub fn apply_at_point(
+        &self,
+        reader: &StepReader<'_>,
+        steps: &mut Vec<Draft>,
+    ) -> Result<bool, ConfigError> {
+        let (Change::AtPoint(step), name) = (&self.change, self.anchor.get_ref()) else { return Ok(false) };
+        let new = [reader.table_step(step, self.span.clone(), 1)?];
+        if points::OUTER.contains(&&**name) && points::insert(steps, name, &[]) == 0 {
+            steps.insert(0, points::empty(name));
+        }
+        match points::insert(steps, name, &new) {
+            0 => Err(reader.source.error(self.anchor.span(), points::missing(name, steps))),
+            _ => Ok(true),
+        }
     }
 
     pub fn apply(
@@ -86,6 +118,7 @@ impl<'f> Edit<'f> {
                     let new = reader.step(with, depth)?;
                     (Draft { stages: new.stages.intersection(list[index].stages), ..new }, index..index + 1)
                 }
+                Change::AtPoint(_) => continue,
                 Change::Remove => {
                     list.remove(index);
                     continue;

@@ -12,7 +12,9 @@ mod import;
 mod part;
 mod pass_argument;
 mod permissions;
+mod points;
 mod print;
+mod requirements;
 mod resolver;
 mod source;
 mod stages;
@@ -25,9 +27,12 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use spvforge_ir::Vocabulary;
+
 use crate::boundary::Invocation;
 use crate::{ConfigError, Extensions, Plugins, TargetEnv, Validation};
 use import::Import;
+pub(crate) use source::KINDS;
 pub(crate) use stages::Stages;
 pub use tuning::{Device, Tuning};
 
@@ -92,10 +97,12 @@ pub struct Pipeline {
     pub(crate) extensions: Extensions,
     pub(crate) target_env: Option<TargetEnv>,
     pub(crate) validation: Validation,
+    pub(crate) plugins: Plugins,
+    pub(crate) vocabulary: Vocabulary,
     /// The same after legalisation, for a module whose wrong types a relaxed rule has let in.
     pub(crate) legalising: Option<Box<Pipeline>>,
-    /// The pipeline and family files that were read.
-    files: Vec<PathBuf>,
+    /// The pipeline, family and grammar files that were read.
+    pub(crate) files: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -149,7 +156,16 @@ impl Pipeline {
 
     /// The `plugin/pass` of each step; some may come twice.
     pub fn passes(&self) -> impl Iterator<Item = &str> {
-        invocations(&self.steps).map(Invocation::label)
+        self.invocations().map(Invocation::label)
+    }
+
+    /// What the drops' grammars declare.
+    pub fn vocabulary(&self) -> &Vocabulary {
+        &self.vocabulary
+    }
+
+    pub(crate) fn invocations(&self) -> impl Iterator<Item = &Invocation> {
+        invocations(&self.steps)
     }
 }
 

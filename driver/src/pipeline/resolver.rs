@@ -11,7 +11,7 @@ use super::permissions::Permissions;
 use super::source::{FAMILIES, Kind, PARTS, Source};
 use super::steps::StepReader;
 use super::syntax::{File, Options};
-use super::{Action, Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, Tuning};
+use super::{Action, Device, FORMAT_VERSION, MAX_STEPS, PipelinePart, Tuning, points, requirements};
 use crate::{ConfigError, Extensions, Plugins, TargetEnv, Validation};
 
 #[derive(Default)]
@@ -20,8 +20,23 @@ pub(super) struct Contents {
     pub takes_hlsl: bool,
     /// Whether it builds on a pipeline that was asked for by name and has steps.
     pub has_level: bool,
+    /// Whether its points stand for those of the levels that it is given with.
+    pub is_overlay: bool,
     pub device: Option<Device>,
     pub choices: Choices,
+}
+
+impl Contents {
+    /// Whether it runs any, besides those that it inserts for the whole pipeline.
+    pub fn has_passes(&mut self) -> bool {
+        let is_own = |step: &&mut Draft| {
+            step.point.as_deref().is_none_or(|name| !self.is_overlay && !points::OUTER.contains(&name))
+        };
+        self.steps
+            .iter_mut()
+            .filter(is_own)
+            .any(|step| draft::passes(std::slice::from_mut(step)).next().is_some())
+    }
 }
 
 /// What holds for the whole pipeline. A later file's choice wins; `Some(None)` turns an earlier one off.
@@ -101,12 +116,16 @@ impl<'a> Resolver<'a> {
         let source = chain[chain.len() - 1];
         self.note_read(source);
         let file: File = source.parse(FORMAT_VERSION)?;
+        requirements::check(self.plugins, source, &file.requires)?;
         let reader = StepReader { plugins: self.plugins, source };
         let device = device.or(file.device.as_ref().map(|text| source.parsed(text)).transpose()?);
 
         let mut contents = match &file.extends {
             Some(name) => self.read_extended(kind, chain, name, device)?,
             None if file.steps.is_some() => Contents { device, ..Contents::default() },
+            None if !file.insert.is_empty() => {
+                Contents { device, is_overlay: true, steps: points::bare_level(), ..Contents::default() }
+            }
             None => {
                 let name = &source.name;
                 return Err(ConfigError::new(format!("pipeline {name} has neither `steps` nor `extends`")));
@@ -118,7 +137,10 @@ impl<'a> Resolver<'a> {
             self.set(Part::Import, reader.list(import, 0)?);
         }
         for edit in Edit::all(source, &file)? {
-            self.edit(&reader, &edit, &mut contents.steps)?;
+            if !edit.apply_at_point(&reader, &mut contents.steps)? {
+                self.edit(&reader, &edit, &mut contents.steps)?;
+            }
+            check_size(source, &contents.steps)?;
         }
         self.share_options(&reader, &file.options, Some(&mut contents.steps))?;
         for (name, options) in &file.devices {
@@ -131,6 +153,7 @@ impl<'a> Resolver<'a> {
                     source.error(rivals.span(), "an importer runs once and first, so it can have no rivals")
                 );
             }
+            let outer = points::take(&mut contents.steps, |name| points::OUTER.contains(&name));
             let mut lists = vec![std::mem::take(&mut contents.steps)];
             for TableOf(rival) in rivals.get_ref() {
                 // Only its steps count, so it must leave the parts alone.
@@ -143,7 +166,8 @@ impl<'a> Resolver<'a> {
                 list.extend(reader.list(rival.steps.as_deref().unwrap_or_default(), 1)?);
                 lists.push(list);
             }
-            contents.steps = vec![Draft::new(Action::Smallest(lists))];
+            contents.steps = outer;
+            contents.steps.push(Draft::new(Action::Smallest(lists)));
             check_size(source, &contents.steps)?;
         }
         if let Some(input) = &file.input {
@@ -168,8 +192,8 @@ impl<'a> Resolver<'a> {
         let parent = kind.find(self.plugins, Path::new(name.get_ref()), chain);
         let parent = parent.map_err(|cause| chain[chain.len() - 1].error(name.span(), cause))?;
         let mut contents = self.read(kind, &[chain, &[&parent]].concat(), device)?;
-        contents.has_level |= matches!(PipelinePart::named(name.get_ref()), PipelinePart::Stock(_))
-            && !contents.steps.is_empty();
+        contents.has_level |=
+            matches!(PipelinePart::named(name.get_ref()), PipelinePart::Stock(_)) && contents.has_passes();
         Ok(contents)
     }
 

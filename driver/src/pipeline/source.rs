@@ -15,10 +15,10 @@ use crate::{ConfigError, Plugins, read_settings_file, suggest};
 const MAX_CHAIN: usize = 32;
 
 /// A kind of file that can be asked for by name.
-pub(super) struct Kind {
+pub(crate) struct Kind {
     noun: &'static str,
     /// In `config/` and in a drop.
-    folder: &'static str,
+    pub folder: &'static str,
     /// The key that names a file's parent.
     parent_key: &'static str,
     stock: &'static [(&'static str, &'static str)],
@@ -38,6 +38,7 @@ macro_rules! kind {
 pub(super) static PIPELINES: Kind = kind!("pipeline", "pipelines", "extends");
 pub(super) static PARTS: Kind = kind!("part", "parts", "extends");
 pub(super) static FAMILIES: Kind = kind!("family", "families", "inherits");
+pub(crate) static KINDS: [&Kind; 3] = [&PIPELINES, &PARTS, &FAMILIES];
 
 impl Kind {
     pub fn stock_names(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -46,7 +47,12 @@ impl Kind {
 
     /// Looks in the drops, then among the stock files. It passes over those that `children` were read from,
     /// so that a drop's `O2` can extend the `O2` that it hides.
-    pub fn named(&self, plugins: &Plugins, name: &str, children: &[&Source]) -> Result<Source, String> {
+    pub(super) fn named(
+        &self,
+        plugins: &Plugins,
+        name: &str,
+        children: &[&Source],
+    ) -> Result<Source, String> {
         let mut files = plugins.drops().map(|drop| drop.join(self.folder).join(format!("{name}.toml")));
         let stock = self.stock.iter().find(|&&(stock, _)| stock == name);
         let is_child = |path: &Path| children.iter().any(|child| child.identity() == real_path(path));
@@ -70,7 +76,7 @@ impl Kind {
         dropped.chain(self.stock_names().map(String::from)).collect()
     }
 
-    pub fn file(&self, path: &Path) -> Result<Source, String> {
+    pub(super) fn file(&self, path: &Path) -> Result<Source, String> {
         let name = path.display().to_string();
         let text =
             read_settings_file(path).map_err(|cause| format!("cannot read {} {name}: {cause}", self.noun))?;
@@ -79,7 +85,7 @@ impl Kind {
     }
 
     /// A name, or a path relative to the last of `chain`, whose files each name the next.
-    pub fn find(&self, plugins: &Plugins, name: &Path, chain: &[&Source]) -> Result<Source, String> {
+    pub(super) fn find(&self, plugins: &Plugins, name: &Path, chain: &[&Source]) -> Result<Source, String> {
         let folder = chain.last().and_then(|child| child.path.as_deref()?.parent()).unwrap_or(Path::new(""));
         let found = match PipelinePart::named(name) {
             PipelinePart::Stock(name) => self.named(plugins, &name, chain),

@@ -6,6 +6,7 @@ use toml::Spanned;
 
 use super::document::{Text, TextOr};
 use super::draft::{Draft, PassRef};
+use super::points;
 use super::source::Source;
 use super::syntax::{Step, StepTable};
 use super::{Action, MAX_DEPTH, MAX_ROUNDS, Stages};
@@ -43,7 +44,15 @@ impl StepReader<'_> {
         depth: usize,
     ) -> Result<Draft, ConfigError> {
         let refuse = |message: &str| Err(self.source.error(span.clone(), message));
-        let StepTable { pass, options, repeat, steps, stages, smallest } = table;
+        let StepTable { pass, options, repeat, steps, stages, smallest, point } = table;
+        match (point.as_ref().map(Text::get_ref), pass, options, repeat, steps, stages, smallest) {
+            (None, ..) => {}
+            (Some(name), ..) if points::OUTER.contains(&&**name) => {
+                return refuse("every pipeline has that point already");
+            }
+            (Some(name), None, None, None, None, None, None) => return Ok(points::empty(name)),
+            _ => return refuse("`point` takes no other key beside it"),
+        }
         if depth >= MAX_DEPTH && pass.is_none() {
             return refuse(&format!("groups nest deeper than the limit of {MAX_DEPTH}"));
         }

@@ -17,6 +17,8 @@ pub(super) type Options = BTreeMap<Text, Table>;
 pub(super) struct File {
     #[serde(rename = "version")]
     _version: Option<IgnoredAny>,
+    #[serde(default)]
+    pub requires: BTreeMap<Text, Text>,
     pub extends: Option<Text>,
     pub steps: Option<Vec<Step>>,
     pub import: Option<Vec<Step>>,
@@ -50,6 +52,7 @@ pub(super) struct StepTable {
     pub steps: Option<Vec<Step>>,
     pub stages: Option<Vec<Text>>,
     pub smallest: Option<Vec<Vec<Step>>>,
+    pub point: Option<Text>,
 }
 
 /// It repeats the keys of a step, because `flatten` would lose their spans.
@@ -58,6 +61,7 @@ pub(super) struct StepTable {
 pub(super) struct Insert {
     pub before: Option<Text>,
     pub after: Option<Text>,
+    pub at: Option<Text>,
     pub occurrence: Option<Item>,
     pass: Option<Text>,
     options: Option<Table>,
@@ -69,7 +73,7 @@ pub(super) struct Insert {
 impl Insert {
     pub fn step(&self) -> StepTable {
         let Self { pass, options, repeat, steps, stages, .. } = self.clone();
-        StepTable { pass, options, repeat, steps, stages, smallest: None }
+        StepTable { pass, options, repeat, steps, stages, smallest: None, point: None }
     }
 }
 

@@ -50,6 +50,20 @@ impl Source {
                 };
                 Value::TextList(items.iter().map(text).collect::<Result<_, _>>()?)
             }
+            (Value::List(_), Any::Array(items)) => {
+                let spec = spec.for_items();
+                Value::List(
+                    items.iter().map(|item| self.option_value(&spec, item)).collect::<Result<_, _>>()?,
+                )
+            }
+            (Value::Table(_), Any::Table(table)) => {
+                let of_items = spec.for_items();
+                let pair = |(key, item): (&Text, &Item)| {
+                    spec.check_choice(key.get_ref()).map_err(|cause| self.error(key.span(), cause))?;
+                    Ok((key.get_ref().clone(), self.option_value(&of_items, item)?))
+                };
+                Value::Table(table.iter().map(pair).collect::<Result<_, ConfigError>>()?)
+            }
             (_, other) => return Err(at_item(spec.wrong_type(other.kind()))),
         };
         spec.check(&value).map_err(at_item)?;

@@ -74,6 +74,11 @@ impl Plugins {
         self
     }
 
+    /// Whether a plugin could have this name.
+    pub fn is_name(name: &str) -> bool {
+        naming::is_valid(name)
+    }
+
     /// The names of all plugins on the search path, sorted. It opens none of them.
     pub fn names(&self) -> Vec<String> {
         let linked = stock::PLUGINS.iter().filter(|(_, entry)| entry.is_some());
@@ -137,7 +142,21 @@ impl Plugins {
         nearest.map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default()
     }
 
-    /// The folders that may have `pipelines`, `families` and `parts` beside their libraries.
+    /// Each plugin's name and file, in the order of the search. Ours come once, without a file.
+    pub(crate) fn libraries(&self) -> Vec<(String, Option<PathBuf>)> {
+        let mut libraries = Vec::new();
+        for folder in self.folders.iter().filter(|folder| folder.role != Role::StockOnly) {
+            for file in fs::read_dir(&folder.path).into_iter().flatten().flatten() {
+                let name = file.file_name().to_str().and_then(naming::plugin_name);
+                let name = name.filter(|name| folder.role == Role::User || !stock::contains(name));
+                libraries.extend(name.map(|name| (name, Some(file.path()))));
+            }
+        }
+        libraries.extend(stock::PLUGINS.iter().map(|&(name, _)| (name.to_owned(), None)));
+        libraries
+    }
+
+    /// The folders that may have `pipelines`, `families`, `parts` and `grammars` beside their libraries.
     pub(crate) fn drops(&self) -> impl Iterator<Item = &Path> {
         self.folders
             .iter()

@@ -19,7 +19,8 @@ pub(super) fn validate_as_output(
         spvforge_ir::normalise(&mut output).map_err(|error| ModuleError::new(None, error.to_string()))?;
         validate(&mut output, rules).map_err(|error| {
             // Only once it is written do the instructions that passes made have ids to show.
-            let written = stable_words(&mut output).and_then(|words| spvforge_ir::read(&words).ok());
+            let written = stable_words(&mut output)
+                .and_then(|words| spvforge_ir::read_with(&words, module.vocabulary()).ok());
             let verified = written
                 .and_then(|mut module| spvforge_ir::verify_leniently(&mut module).ok().map(|()| module));
             let reworded = verified.and_then(|mut module| validate(&mut module, rules).err());
@@ -35,13 +36,14 @@ fn stable_words(module: &mut Module) -> Option<Vec<u32>> {
 
 /// With the input's ids. None if the module is too broken to write.
 pub(super) fn as_text(module: &mut Module) -> Option<String> {
-    spvforge_ir::text::disassemble(&stable_words(module)?).ok()
+    spvforge_ir::text::disassemble_with(&stable_words(module)?, module.vocabulary()).ok()
 }
 
-pub(super) fn blamed(pass: &str, what: &str, error: ModuleError) -> ModuleError {
+pub(super) fn blamed(PassRun { pass, step }: PassRun<'_>, what: &str, error: ModuleError) -> ModuleError {
     ModuleError {
         message: format!("pass `{pass}` {what}: {}", error.message),
         pass: Some(pass.to_owned()),
+        step: Some(step),
         ..error
     }
 }
@@ -74,7 +76,7 @@ impl Observer for Detective<'_> {
             let checked = validate_as_output(module, self.rules, self.keeps_broken && self.is_valid);
             let was_valid = std::mem::replace(&mut self.is_valid, checked.is_ok());
             if let Some(error) = checked.err().filter(|_| was_valid) {
-                self.finding = Some(blamed(run.pass, "left an invalid module", error));
+                self.finding = Some(blamed(run, "left an invalid module", error));
             }
         }
     }

@@ -4,6 +4,7 @@ mod blame;
 mod confinement;
 mod observer;
 mod program;
+mod reproducer;
 mod results;
 mod rivals;
 mod steps;
@@ -21,6 +22,7 @@ use crate::{ModuleError, Pipeline, TargetEnv};
 use blame::Detective;
 use observer::Deaf;
 pub use observer::{Observer, PassOutcome, PassRun};
+pub use reproducer::Reproducer;
 use steps::{Run, Stop, verify, without_panics};
 
 /// Where the header holds the id bound.
@@ -79,9 +81,10 @@ impl Pipeline {
         settings: &Settings,
         observer: &mut dyn Observer,
     ) -> Result<Vec<u8>, ModuleError> {
-        without_panics(|| match Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version)) {
+        without_panics(|| match self.decode(bytes) {
             Ok(input) => {
-                let result = self.take(|| input.read(), Some(input.words()), settings, observer);
+                let result =
+                    self.take(|| input.read(&self.vocabulary), Some(input.words()), settings, observer);
                 let output = result.and_then(|(module, changed)| {
                     encode(module, Some(input.words()).filter(|_| !changed), settings)
                 });
@@ -90,7 +93,7 @@ impl Pipeline {
             Err(error) if spvforge_ir::is_binary(bytes) => Err(error),
             Err(error) => {
                 let steps = self.import_steps(bytes, observer)?.ok_or(error)?;
-                let empty = || Ok(Module::new(FIRST_VERSION));
+                let empty = || Ok(Module::with_vocabulary(FIRST_VERSION, &self.vocabulary));
                 let mut imported = self.traced(steps, empty, Some(bytes), settings, observer)?.0;
                 self.check_target(&mut imported)?;
                 encode(self.transform(|| Ok(imported.clone()), true, settings, observer)?.0, None, settings)
@@ -109,7 +112,15 @@ impl Pipeline {
         load: impl Fn() -> Result<Module, ModuleError>,
         settings: &Settings,
     ) -> Result<Module, ModuleError> {
-        without_panics(|| Ok(self.take(load, None, settings, &mut ())?.0))
+        // The caller has read it, perhaps without the drops' grammars.
+        let reread = || match load()? {
+            module if self.vocabulary.is_empty() || module.vocabulary().is(&self.vocabulary) => Ok(module),
+            mut module => {
+                verify(&mut module, true)?;
+                Ok(spvforge_ir::read_with(&spvforge_ir::write(&mut module)?, &self.vocabulary)?)
+            }
+        };
+        without_panics(|| Ok(self.take(reread, None, settings, &mut ())?.0))
     }
 
     /// Checks a binary or assembly text as [`run`](Self::run) checks its input, even if the pipeline skips that, and
@@ -119,10 +130,16 @@ impl Pipeline {
         check_bound(input.words(), "the module has", settings)
     }
 
+    fn decode(&self, bytes: &[u8]) -> Result<Input, ModuleError> {
+        Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version), &self.vocabulary)
+    }
+
     fn read_input(&self, bytes: &[u8], validates: bool) -> Result<(Input, Module), ModuleError> {
         without_panics(|| {
-            let input = Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version))?;
-            let admitted = input.read().and_then(|module| self.admit(module, Some(input.words()), validates));
+            let input = self.decode(bytes)?;
+            let admitted = input
+                .read(&self.vocabulary)
+                .and_then(|module| self.admit(module, Some(input.words()), validates));
             let module = admitted.map_err(|error| input.localise(error))?;
             Ok((input, module))
         })
@@ -161,11 +178,15 @@ impl Pipeline {
         observer: &mut dyn Observer,
     ) -> Result<(Module, bool), ModuleError> {
         let load = || self.admit(read()?, words, !self.validation.skip);
-        let pipeline = match &self.legalising {
+        self.suited_to(&read)?.transform(load, false, settings, observer)
+    }
+
+    /// The pipeline itself, or the one that legalises first if the module needs that.
+    fn suited_to(&self, read: impl Fn() -> Result<Module, ModuleError>) -> Result<&Self, ModuleError> {
+        Ok(match &self.legalising {
             Some(legalising) if verify(&mut read()?, false).is_err() => legalising,
             _ => self,
-        };
-        pipeline.transform(load, false, settings, observer)
+        })
     }
 
     fn import_steps(
@@ -232,6 +253,7 @@ impl Pipeline {
         let surroundings = Surroundings {
             max_version: self.target_env.map(TargetEnv::spirv_version),
             extensions: &self.extensions,
+            plugins: &self.plugins,
             imported,
             wants_remarks: observer.wants_remarks(),
         };
@@ -246,6 +268,7 @@ impl Pipeline {
             steps_run: (!is_import).then_some(0),
             last_step: settings.last_step,
             held_remarks: None,
+            halt: None,
         }
     }
 
@@ -293,17 +316,20 @@ pub(crate) fn write<'a>(
 }
 
 fn encode(module: Module, unchanged: Option<&[u32]>, settings: &Settings) -> Result<Vec<u8>, ModuleError> {
+    let vocabulary = module.vocabulary().clone();
     // The module is gone before the bytes are made, which lowers the peak of memory.
     let words = write(module, unchanged, settings)?;
     match settings.output {
         OutputFormat::Binary => {
             Ok(words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened())
         }
-        OutputFormat::Text => spvforge_ir::text::disassemble(&words)
+        OutputFormat::Text => spvforge_ir::text::disassemble_with(&words, &vocabulary)
             .map(String::into_bytes)
             .map_err(|error| ModuleError::new(None, format!("cannot write the output as text: {error}"))),
         // Read back, so that the graph has the ids that the other formats show.
-        OutputFormat::Graph => Ok(spvforge_ir::graphviz(&mut spvforge_ir::read(&words)?).into_bytes()),
+        OutputFormat::Graph => {
+            Ok(spvforge_ir::graphviz(&mut spvforge_ir::read_with(&words, &vocabulary)?).into_bytes())
+        }
     }
 }
 

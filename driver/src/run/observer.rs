@@ -69,6 +69,17 @@ impl Observer for () {
     }
 }
 
+/// Collects the warnings, and what the host program must do.
+impl Observer for Vec<Remark> {
+    fn wants_times(&self) -> bool {
+        false
+    }
+
+    fn remark(&mut self, remark: Remark) {
+        self.push(remark);
+    }
+}
+
 /// For a second run, which has nothing new to tell.
 pub(super) struct Deaf;
 

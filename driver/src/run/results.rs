@@ -9,24 +9,6 @@ use super::{Observer, PassOutcome, PassRun, Settings};
 use crate::{ModuleError, Pipeline};
 
 const FREEZE: &str = "opt-levels/freeze-spec-constants";
-/// These are asked to change what a module does, or how it is bound. What runs before and after them is checked.
-const DELIBERATE: [&str; 15] = [
-    "cross-stage/pack",
-    "opt-levels/set-spec-defaults",
-    FREEZE,
-    "opt-levels/remove-unread-outputs",
-    "opt-levels/strip-nonsemantic",
-    "adapt/move-set",
-    "adapt/resolve-bindings",
-    "adapt/split-descriptors",
-    "adapt/separate-samplers",
-    "adapt/combine-samplers",
-    "adapt/pack-struct",
-    "adapt/replace-amd",
-    "adapt/replace-misplaced",
-    "adapt/spread-volatile",
-    "adapt/upgrade-memory-model",
-];
 
 impl Pipeline {
     /// Reads a binary or assembly text, and checks it as [`run`](Self::run) checks its input.
@@ -48,10 +30,9 @@ impl Pipeline {
     }
 
     fn allowances(&self, options: &Options) -> Options {
-        let (mut options, uses) =
-            (options.clone(), |plugin| self.passes().any(|pass| pass.starts_with(plugin)));
-        options.unsafe_math |= uses("unsafe-math/");
-        options.is_lowered |= uses("io-expansion/lower");
+        let mut options = options.clone();
+        options.unsafe_math |= self.invocations().any(|step| step.pass().is_inexact());
+        options.is_lowered |= self.passes().any(|pass| pass == "io-expansion/lower");
         options
     }
 
@@ -65,8 +46,11 @@ impl Pipeline {
         observer: &mut dyn Observer,
     ) -> Result<(), ModuleError> {
         let options = self.allowances(&settings.comparison);
-        let mut stages = Stages { ends: vec![input], before: None };
-        if self.passes().any(|pass| DELIBERATE.contains(&pass)) {
+        let deliberate = &Vec::from_iter(
+            self.invocations().filter(|step| step.pass().changes_results()).map(|step| step.label()),
+        );
+        let mut stages = Stages { deliberate, ends: vec![input], before: None };
+        if !deliberate.is_empty() {
             rerun(&mut stages)?;
         }
         stages.ends.push(as_written(output)?);
@@ -79,7 +63,7 @@ impl Pipeline {
                 Verdict::Same => log::info!("{comparison}"),
                 Verdict::Unknown(reason) => doubt = Some(reason),
                 Verdict::Differ(difference) => {
-                    return Err(blame_difference(rerun, &difference, &options, settings));
+                    return Err(blame_difference(rerun, deliberate, &difference, &options, settings));
                 }
             }
         }
@@ -92,13 +76,14 @@ type Rerun<'a> = &'a dyn Fn(&mut dyn Observer) -> Result<(), ModuleError>;
 
 fn blame_difference(
     rerun: Rerun<'_>,
+    deliberate: &[&str],
     difference: &Difference,
     options: &Options,
     settings: &Settings,
 ) -> ModuleError {
     log::info!("running again and comparing after each pass, to find the one at fault");
     let mut detective =
-        Detective { options, keeps_broken: settings.keep_broken, original: None, finding: None };
+        Detective { deliberate, options, keeps_broken: settings.keep_broken, original: None, finding: None };
     let failure = rerun(&mut detective).err();
     let unexplained = || ModuleError::new(None, format!("the output's results differ {difference}"));
     detective.finding.or(failure).unwrap_or_else(unexplained)
@@ -109,21 +94,26 @@ fn as_written(module: &Module) -> Result<Module, ModuleError> {
     without_panics(|| {
         let mut module = module.clone();
         spvforge_ir::normalise(&mut module).map_err(|error| ModuleError::new(None, error.to_string()))?;
-        let mut written = spvforge_ir::read(&spvforge_ir::write_numbered(&mut module, Numbering::Stable)?)?;
+        let mut written = spvforge_ir::read_with(
+            &spvforge_ir::write_numbered(&mut module, Numbering::Stable)?,
+            module.vocabulary(),
+        )?;
         spvforge_ir::verify_leniently(&mut written)?;
         Ok(written)
     })
 }
 
 /// Collects the module at the two ends of each run of passes that must change no result.
-struct Stages {
+struct Stages<'a> {
+    /// The passes that are meant to change results.
+    deliberate: &'a [&'a str],
     ends: Vec<Module>,
     before: Option<Module>,
 }
 
-impl Observer for Stages {
+impl Observer for Stages<'_> {
     fn before_pass(&mut self, run: PassRun<'_>, module: &mut Module) {
-        self.before = DELIBERATE.contains(&run.pass).then(|| as_written(module).ok()).flatten();
+        self.before = self.deliberate.contains(&run.pass).then(|| as_written(module).ok()).flatten();
     }
 
     fn after_pass(&mut self, _: PassRun<'_>, outcome: PassOutcome, module: &mut Module) {
@@ -135,6 +125,7 @@ impl Observer for Stages {
 
 /// Watches a second run for the first pass after which the results differ.
 struct Detective<'a> {
+    deliberate: &'a [&'a str],
     options: &'a Options,
     keeps_broken: bool,
     original: Option<Module>,
@@ -152,13 +143,12 @@ impl Observer for Detective<'_> {
             return;
         };
         let Ok(mut now) = as_written(module) else { return };
-        if DELIBERATE.contains(&run.pass) {
+        if self.deliberate.contains(&run.pass) {
             *original = now;
         } else if let Verdict::Differ(difference) = compare(original, &mut now, self.options).verdict {
             let broken = self.keeps_broken.then(|| blame::as_text(&mut now)).flatten();
             let error = ModuleError { broken, ..ModuleError::new(None, format!("they differ {difference}")) };
-            self.finding =
-                Some(blamed(run.pass, &format!("changed the results at step {}", run.step), error));
+            self.finding = Some(blamed(run, &format!("changed the results at step {}", run.step), error));
         }
     }
 }

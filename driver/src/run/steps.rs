@@ -1,6 +1,7 @@
 //! Runs steps on a module, and puts each fault down to a pass.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::Instant;
 
 use spvforge_ir::{EditError, Module};
@@ -8,6 +9,7 @@ use spvforge_validate::Rules;
 
 use super::blame::{self, blamed};
 use super::confinement::Confinement;
+use super::reproducer::Halt;
 use super::{Observer, PassOutcome, PassRun};
 use crate::boundary::Invocation;
 use crate::boundary::host::{FailureKind, Workpiece};
@@ -39,6 +41,7 @@ pub(super) struct Run<'a> {
     pub last_step: Option<u64>,
     /// While a rival runs: its remarks, which count only if it wins.
     pub held_remarks: Option<Vec<Remark>>,
+    pub halt: Option<Halt>,
 }
 
 impl Run<'_> {
@@ -149,12 +152,26 @@ impl Run<'_> {
     }
 
     /// With `only`, the module has other stages too, and the pass is kept out of those.
-    fn pass(&mut self, pass: &Invocation, only: Option<Stages>) -> Result<bool, Stop> {
+    fn pass(&mut self, pass: &Arc<Invocation>, only: Option<Stages>) -> Result<bool, Stop> {
         let stop = if self.is_verified { Stop::Traced } else { Stop::Untraced };
-        let blame = |what: &str, error: ModuleError| blamed(pass.label(), what, error);
         self.steps_run = self.steps_run.map(|count| count + 1);
         let run = PassRun { pass: pass.label(), step: self.steps_run.unwrap_or(0) };
+        let blame = |what: &str, error: ModuleError| blamed(run, what, error);
+        if let Some(halt) = self.halt.as_mut().filter(|halt| halt.before == run.step) {
+            halt.next =
+                Some(Step { action: Action::Pass(Arc::clone(pass)), stages: only.unwrap_or(Stages::ALL) });
+            return Err(Stop::Traced(ModuleError::new(None, "the run was halted")));
+        }
         self.observer.before_pass(run, &mut self.workpiece.module);
+        if pass.pass().sees_everything()
+            && let Some(cause) = self.workpiece.module.cause_of_freezing()
+        {
+            let error = self
+                .workpiece
+                .module
+                .error_at(cause, "it keeps passes out of a function; a drop's grammar could declare it");
+            return Err(Stop::Traced(blame("must see all the code", error.into())));
+        }
         let unconfined = |error: EditError| {
             stop(blame("cannot be kept to its stages", ModuleError::new(None, error.to_string())))
         };
@@ -162,9 +179,11 @@ impl Run<'_> {
         let confinement = confinement.transpose().map_err(unconfined)?;
         let start = self.observer.wants_times().then(Instant::now);
         let changed = pass.run(&mut self.workpiece).map_err(|failure| match failure.kind {
-            FailureKind::Failed if pass.pass().is_importer => {
-                Stop::Traced(ModuleError { pass: Some(pass.label().to_owned()), ..failure.error.into() })
-            }
+            FailureKind::Failed if pass.pass().is_importer => Stop::Traced(ModuleError {
+                pass: Some(pass.label().to_owned()),
+                step: Some(0),
+                ..failure.error.into()
+            }),
             FailureKind::Failed => Stop::Traced(blame("failed", failure.error.into())),
             FailureKind::Panicked => stop(blame("panicked", failure.error.into())),
             FailureKind::Misbehaved => stop(blame("misbehaved", failure.error.into())),

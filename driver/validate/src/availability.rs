@@ -3,10 +3,10 @@
 use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
-use spvforge_ir::Id;
 use spvforge_ir::grammar::{
     Availability, BuiltIn, Capability, Category, Decoration, GroupOperation, Op, OperandKind,
 };
+use spvforge_ir::{Id, Needs};
 
 use crate::context::Context;
 use crate::fault::{Check, fail};
@@ -52,7 +52,7 @@ impl Passed {
         self.opcodes.resize(self.opcodes.len().max(row + 1), None);
         if self.opcodes[row].is_none() {
             check_opcode(cx, op)?;
-            let has_enumerants = op.operands().iter().any(|operand| operand.kind.is_enum());
+            let has_enumerants = !op.is_known() || op.operands().iter().any(|operand| operand.kind.is_enum());
             self.opcodes[row] = Some(if has_enumerants { Literals::WithEnumerants } else { Literals::Plain });
         }
         let key = match (op, literals) {
@@ -84,7 +84,13 @@ fn takes_enumerant(decoration: Decoration) -> bool {
 }
 
 fn check_opcode(cx: &Context<'_>, op: Op) -> Check {
-    let Some(availability) = op.availability() else { return Ok(()) };
+    let Some(availability) = op.availability() else {
+        return cx
+            .module
+            .vocabulary()
+            .opcode(op)
+            .map_or(Ok(()), |declared| check_needs(cx, &declared.needs, true, "it"));
+    };
     let is_amd_group = (Op::GroupIAddNonUniformAMD..=Op::GroupSMaxNonUniformAMD).contains(&op);
     if !(is_amd_group && cx.has_extension(AMD_BALLOT)) {
         cx.need(op.capabilities(), "it")?;
@@ -99,6 +105,14 @@ fn check_opcode(cx: &Context<'_>, op: Op) -> Check {
 
 fn check_enumerant(cx: &Context<'_>, op: Op, kind: OperandKind, value: u32) -> Check {
     let Some(enumerant) = kind.enumerant(value) else {
+        if let Some(declared) = cx.module.vocabulary().enumerant(kind, value) {
+            return check_needs(
+                cx,
+                &declared.needs,
+                kind != Capability::KIND,
+                format_args!("{kind} {}", declared.name),
+            );
+        }
         // Languages are registered without an extension.
         if cx.is_newer_than_grammar() || kind == OperandKind::SourceLanguage {
             return Ok(());
@@ -126,6 +140,22 @@ fn check_enumerant(cx: &Context<'_>, op: Op, kind: OperandKind, value: u32) -> C
         cx.need(&[C::StorageBuffer16BitAccess, C::StoragePushConstant16, C::StorageInputOutput16], what)?;
     }
     check_version(cx, enumerant.availability(), false, what)
+}
+
+/// For what a vendor's grammar declares. Those that a capability lists, it implies.
+pub(crate) fn check_needs(
+    cx: &Context<'_>,
+    needs: &Needs,
+    with_capabilities: bool,
+    what: impl Display,
+) -> Check {
+    if with_capabilities {
+        cx.need(&needs.capabilities, &what)?;
+    }
+    if needs.extensions.is_empty() || needs.extensions.iter().any(|name| cx.has_extension(name)) {
+        return Ok(());
+    }
+    fail(format!("{what} needs the extension {}", alternatives(&needs.extensions)))
 }
 
 fn check_version(cx: &Context<'_>, known: Availability, is_vouched_for: bool, what: impl Display) -> Check {

@@ -60,7 +60,15 @@ fn check_import(cx: &Context<'_>, id: Id) -> Check {
         )?;
     }
     require(
-        set != ExtSet::Unknown || cx.rules.api == Api::Universal || cx.is_newer_than_grammar(),
+        set != ExtSet::Unknown
+            || cx
+                .module
+                .vocabulary()
+                .instructions()
+                .iter()
+                .any(|declared| declared.set.as_ref() == Some(&name))
+            || cx.rules.api == Api::Universal
+            || cx.is_newer_than_grammar(),
         "the target environment lacks this instruction set, and no declared extension could bring it",
     )
 }

@@ -19,7 +19,7 @@ pub(crate) fn pieces(module: &Module, id: Id) -> impl Iterator<Item = Piece<'_>>
     let (mut args, mut literals) = (inst.args, inst.literals);
     let mut target = is_note(inst.op).then(|| module.parent(id));
     let mut cursor = OperandCursor::default();
-    cursor.start(inst.op);
+    module.vocabulary().start(&mut cursor, inst.op);
     std::iter::from_fn(move || {
         let kind = cursor.next_kind()?;
         if kind.is_id() {
@@ -29,9 +29,9 @@ pub(crate) fn pieces(module: &Module, id: Id) -> impl Iterator<Item = Piece<'_>>
         match kind {
             OperandKind::LiteralString => length = string_words(literals)?,
             OperandKind::LiteralContextDependentNumber => length = literals.len() / args.len().max(1),
-            OperandKind::LiteralExtInstInteger => _ = cursor.ext_inst(module.import_set(inst.set()), word),
+            OperandKind::LiteralExtInstInteger => _ = module.follow_extended(&mut cursor, inst.set(), word),
             OperandKind::LiteralSpecConstantOpInteger => _ = cursor.spec_op(Op(word as u16)),
-            _ if kind.is_enum() => _ = cursor.enumerant(kind, word),
+            _ if kind.is_enum() => _ = module.vocabulary().follow_enumerant(&mut cursor, kind, word),
             _ => {}
         }
         Some(Piece::Words(kind, literals.split_off(..length.max(1))?))

@@ -21,8 +21,8 @@ pub(crate) fn name(module: &Module, id: Id) -> String {
 
 pub(crate) fn instruction(module: &Module, id: Id) -> String {
     let inst = module.inst(id);
-    let mut line = if inst.op.has_result() { format!("{} = ", name(module, id)) } else { String::new() };
-    line += &inst.op.to_string();
+    let mut line = if inst.has_result() { format!("{} = ", name(module, id)) } else { String::new() };
+    line += &module.vocabulary().name_of(inst.op);
     let mut operands = inst.ty.some().map(Piece::Id).into_iter().chain(pieces(module, id));
     for piece in operands.by_ref().take(MOST_OPERANDS) {
         line.push(' ');
@@ -32,8 +32,9 @@ pub(crate) fn instruction(module: &Module, id: Id) -> String {
                 write!(line, "{:?}", text(words).chars().take(MOST_LETTERS).collect::<String>())
             }
             Piece::Words(OperandKind::LiteralExtInstInteger, &[number]) => {
-                match module.import_set(inst.set()).instruction(number) {
-                    Some(known) => line.write_str(known.name()),
+                let known = module.import_set(inst.set()).instruction(number).map(|known| known.name());
+                match known.or(module.declared(id).map(|declared| &*declared.name)) {
+                    Some(name) => line.write_str(name),
                     None => write!(line, "{number}"),
                 }
             }

@@ -73,6 +73,11 @@ pub mod option_kind {
     pub const FLOAT: u32 = 2;
     pub const TEXT: u32 = 3;
     pub const TEXT_LIST: u32 = 4;
+    /// Added to `BOOL`, `INTEGER` or `FLOAT`: a list of such. Its items are in `list`, as `true`, `-7` or `0.5`.
+    pub const LIST_OF: u32 = 16;
+    /// Added to one of those or to `TEXT`: a table of such. `list` has a key and a value in turn, sorted by key.
+    /// `choices` are its keys.
+    pub const TABLE_OF: u32 = 32;
 }
 
 /// Only the field for the option's kind means anything; a bool is `integer` 0 or 1.

@@ -67,6 +67,11 @@ impl OperandCursor {
         self.peek().filter(|spec| spec.quantifier == Quantifier::One).map(|spec| spec.kind)
     }
 
+    /// Has these come next, for an opcode or an enumerant that another grammar declares.
+    pub fn queue(&mut self, operands: &[OperandSpec]) {
+        self.pending.extend(operands.iter().rev());
+    }
+
     /// Queues the parameters of the enumerant or mask just read, in bit order.
     /// If the value or one of its bits is unknown, queues nothing and returns false.
     pub fn enumerant(&mut self, kind: OperandKind, value: u32) -> bool {

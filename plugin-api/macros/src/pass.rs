@@ -23,8 +23,14 @@ pub fn expand(arguments: TokenStream, function: TokenStream) -> Result<TokenStre
         } else if meta.path.is_ident("imports") {
             let recognises: Expr = meta.value()?.parse()?;
             extras.extend(quote!(.importing(#recognises)));
+        } else if ["sees_everything", "changes_results", "inexact"]
+            .iter()
+            .any(|name| meta.path.is_ident(name))
+        {
+            let method = &meta.path;
+            extras.extend(quote!(.#method()));
         } else {
-            return Err(meta.error("expected `name`, `preserves`, `check` or `imports`"));
+            return Err(meta.error("expected `name`, `preserves`, `check`, `imports`, `sees_everything`, `changes_results` or `inexact`"));
         }
         Ok(())
     });

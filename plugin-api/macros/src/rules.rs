@@ -24,6 +24,8 @@ enum Tree {
     Literal(TokenStream),
     Apply {
         head: Ident,
+        /// Whether the head was written as a string.
+        is_declared: bool,
         is_once: bool,
         is_mirrored: bool,
         name: Option<Ident>,
@@ -55,10 +57,28 @@ fn is_capitalised(ident: &Ident) -> bool {
     ident.to_string().starts_with(char::is_uppercase)
 }
 
+fn parse_operands(input: ParseStream<'_>) -> Result<Vec<Tree>> {
+    let inner;
+    parenthesized!(inner in input);
+    Ok(Punctuated::<Tree, Token![,]>::parse_terminated(&inner)?.into_iter().collect())
+}
+
 impl Parse for Tree {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         if input.parse::<Option<Token![_]>>()?.is_some() {
             return Ok(Self::Any);
+        }
+        if input.peek(syn::LitStr) {
+            let head = input.parse::<syn::LitStr>()?.parse()?;
+            let operands = parse_operands(input)?;
+            return Ok(Self::Apply {
+                head,
+                is_declared: true,
+                is_once: false,
+                is_mirrored: false,
+                name: None,
+                operands,
+            });
         }
         if input.peek(Lit) || input.peek(Token![-]) {
             let sign: Option<Token![-]> = input.parse()?;
@@ -76,10 +96,7 @@ impl Parse for Tree {
         if !is_capitalised(&name) {
             return Self::parse_named(input, name);
         }
-        let inner;
-        parenthesized!(inner in input);
-        let operands: Vec<Tree> =
-            Punctuated::<Tree, Token![,]>::parse_terminated(&inner)?.into_iter().collect();
+        let operands = parse_operands(input)?;
         match operands.as_slice() {
             [inner @ Self::Apply { .. }] if name == "Once" => {
                 let mut inner = inner.clone();
@@ -88,7 +105,14 @@ impl Parse for Tree {
                 }
                 Ok(inner)
             }
-            _ => Ok(Self::Apply { head: name, is_once: false, is_mirrored: false, name: None, operands }),
+            _ => Ok(Self::Apply {
+                head: name,
+                is_declared: false,
+                is_once: false,
+                is_mirrored: false,
+                name: None,
+                operands,
+            }),
         }
     }
 }
@@ -157,8 +181,15 @@ impl Tree {
             return Ok(Self::Variable { name, term: "Variable" });
         }
         if input.peek2(syn::token::Paren) {
-            if let Self::Apply { head, is_once, is_mirrored, operands, .. } = input.parse()? {
-                return Ok(Self::Apply { head, is_once, is_mirrored, name: Some(name), operands });
+            if let Self::Apply { head, is_declared, is_once, is_mirrored, operands, .. } = input.parse()? {
+                return Ok(Self::Apply {
+                    head,
+                    is_declared,
+                    is_once,
+                    is_mirrored,
+                    name: Some(name),
+                    operands,
+                });
             }
         } else {
             let class: Ident = input.parse()?;
@@ -181,7 +212,9 @@ impl Tree {
     }
 
     fn commuted_forms(&self) -> Vec<Self> {
-        let Self::Apply { head, is_once, name, operands, .. } = self else { return vec![self.clone()] };
+        let Self::Apply { head, is_declared, is_once, name, operands, .. } = self else {
+            return vec![self.clone()];
+        };
         let mut lists = vec![Vec::new()];
         for forms in operands.iter().map(Self::commuted_forms) {
             let extended = |list: &Vec<Self>| {
@@ -191,16 +224,22 @@ impl Tree {
         }
         let form = |operands, is_mirrored| Self::Apply {
             head: head.clone(),
+            is_declared: *is_declared,
             is_once: *is_once,
             is_mirrored,
             name: name.clone(),
             operands,
         };
         let mut forms: Vec<Self> = lists.iter().map(|list| form(list.clone(), false)).collect();
-        if COMMUTATIVE.iter().any(|name| head == name)
+        // Only the module's grammar knows whether a declared one commutes.
+        if *is_declared && operands.len() >= 2
+            || COMMUTATIVE.iter().any(|name| head == name)
             || Op::from_name(&head.to_string()).is_some_and(Op::is_commutative)
         {
-            forms.extend(lists.into_iter().map(|list| form(list.into_iter().rev().collect(), true)));
+            for mut list in lists.into_iter().filter(|list| list.len() >= 2) {
+                list.swap(0, 1);
+                forms.push(form(list, true));
+            }
         }
         forms
     }
@@ -228,8 +267,11 @@ impl Tree {
                 let function = over_lanes(variables, call);
                 quote!(Term::Computed(#function),)
             }
-            Self::Apply { head, is_once, is_mirrored, name, operands } => {
+            Self::Apply { head, is_declared, is_once, is_mirrored, name, operands } => {
                 let head = match Op::from_name(&head.to_string()) {
+                    None if *is_declared => {
+                        quote!(Head::Declared { name: stringify!(#head), is_swapped: #is_mirrored })
+                    }
                     Some(_) => quote!(Head::Core(Op::#head)),
                     None if head == "Compare" => quote!(Head::Compare { is_mirrored: #is_mirrored }),
                     None => quote!(Head::Math(Math::#head)),

@@ -124,6 +124,7 @@ fn spelling(head: Head) -> String {
     match head {
         Head::Core(op) => format!("{op:?}").trim_start_matches("Op").to_owned(),
         Head::Math(function) => format!("{function:?}"),
+        Head::Declared { name, .. } => panic!("only the interpreter can run `{name}`: use a file test"),
         Head::Compare { .. } => unreachable!("a reading has a definite comparison"),
     }
 }

@@ -4,8 +4,8 @@ use std::mem::MaybeUninit;
 
 use spvforge_abi::{
     AliasingTable, BuiltInsTable, CallsTable, DebugInfoTable, DeclaredInputsTable, EvolutionTable, Id,
-    LoopsTable, ModuleRef, PostDominatorsTable, PressureTable, Slice, StageInputsTable, StageInputsView, Str,
-    UniformityTable, ValueNumbersTable,
+    LoopsTable, ModuleRef, PostDominatorsTable, PressureTable, ScopedUniformityTable, Slice,
+    StageInputsTable, StageInputsView, Str, UniformityTable, ValueNumbersTable,
 };
 
 use super::Module;
@@ -73,6 +73,16 @@ impl Module {
     /// Which of the function's values and branches are the same for all invocations.
     pub fn uniformity(&self, function: Id) -> Uniformity {
         snapshot!(self, UniformityTable.uniformity(function) => Uniformity::new[values, blocks])
+    }
+
+    /// The same for the invocations of a subgroup.
+    pub fn subgroup_uniformity(&self, function: Id) -> Uniformity {
+        snapshot!(self, ScopedUniformityTable.in_subgroup(function) => Uniformity::new[values, blocks])
+    }
+
+    /// The same for those of a quad, helpers included.
+    pub fn quad_uniformity(&self, function: Id) -> Uniformity {
+        snapshot!(self, ScopedUniformityTable.in_quad(function) => Uniformity::new[values, blocks])
     }
 
     /// The module's debug records, linked to what they describe.

@@ -6,23 +6,26 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 
 use spvforge_abi::{
-    CfgTable, ImportersTable, IrTable, LogTable, ModuleRef, NamedTable, OptionChecksTable, OptionDescriptor,
-    OptionFault, OptionValue, PassDescriptor, PluginTable, Query, Requirement, Slice, Str, Table,
-    option_kind, preserves, status,
+    CfgTable, ImportersTable, IrTable, LogTable, ModuleRef, NamedTable, OfferedAnalysesTable,
+    OptionChecksTable, OptionDescriptor, OptionFault, OptionValue, PassDescriptor, PluginTable, Query,
+    Requirement, Slice, Str, Table, TraitsTable, option_kind, preserves, status,
 };
 
 use super::{HOST, Module, reporting};
-use crate::{Error, OptionError, OptionSpec, Pass, Preserves, Value};
+use crate::{Analysis, Error, OptionError, OptionSpec, Pass, Preserves, Value};
 
 /// A named list of passes. [`plugin!`](crate::plugin) makes one.
 pub struct Plugin {
     name: &'static str,
     version: &'static str,
     passes: &'static [Pass],
-    table: OnceLock<Frozen>,
+    analyses: &'static [Analysis],
+    vendor: &'static str,
+    oldest_driver: &'static str,
+    tables: OnceLock<Frozen>,
 }
 
-struct Frozen(PluginTable);
+struct Frozen(PluginTable, TraitsTable, OfferedAnalysesTable);
 
 // SAFETY: the table points only to leaked or static data, which nothing changes.
 unsafe impl Send for Frozen {}
@@ -38,7 +41,25 @@ struct Prepared {
 impl Plugin {
     /// What [`export_plugin!`](crate::export_plugin) makes.
     pub const fn new(name: &'static str, version: &'static str, passes: &'static [Pass]) -> Self {
-        Self { name, version, passes, table: OnceLock::new() }
+        Self { name, version, passes, analyses: &[], vendor: "", oldest_driver: "", tables: OnceLock::new() }
+    }
+
+    /// Says who makes it.
+    pub const fn vendor(mut self, vendor: &'static str) -> Self {
+        self.vendor = vendor;
+        self
+    }
+
+    /// Has a spvforge before this version refuse it.
+    pub const fn oldest_driver(mut self, version: &'static str) -> Self {
+        self.oldest_driver = version;
+        self
+    }
+
+    /// Offers these to all passes.
+    pub const fn analyses(mut self, analyses: &'static [Analysis]) -> Self {
+        self.analyses = analyses;
+        self
     }
 
     /// # Safety
@@ -55,20 +76,23 @@ impl Plugin {
     /// `name` must be readable.
     #[doc(hidden)]
     pub unsafe fn query(&'static self, name: Str) -> Table {
+        let Ok(tables) = catch_unwind(AssertUnwindSafe(|| self.tables.get_or_init(|| self.describe())))
+        else {
+            return Table::ABSENT;
+        };
         // SAFETY: the caller vouches for the name.
         match &*unsafe { name.to_text() } {
-            PluginTable::NAME => {
-                catch_unwind(AssertUnwindSafe(|| &self.table.get_or_init(|| Frozen(self.describe())).0))
-                    .map_or(Table::ABSENT, Table::of)
-            }
+            PluginTable::NAME => Table::of(&tables.0),
+            TraitsTable::NAME => Table::of(&tables.1),
+            OfferedAnalysesTable::NAME => Table::of(&tables.2),
             ImportersTable::NAME => Table::of(&ImportersTable { is_importer, recognises }),
             OptionChecksTable::NAME => Table::of(&OptionChecksTable { check }),
             _ => Table::ABSENT,
         }
     }
 
-    fn describe(&self) -> PluginTable {
-        PluginTable {
+    fn describe(&self) -> Frozen {
+        let plugin = PluginTable {
             name: Str::text(self.name),
             version: Str::text(self.version),
             // Any other table is fetched on first use, so that an older host can run the passes that do without it.
@@ -78,7 +102,17 @@ impl Plugin {
                 Requirement::of::<LogTable>(),
             ]),
             passes: leak(self.passes.iter().map(describe_pass)),
-        }
+        };
+        let traits = TraitsTable {
+            vendor: Str::text(self.vendor),
+            oldest_driver: Str::text(self.oldest_driver),
+            passes: leak(self.passes.iter().map(|pass| pass.traits)),
+        };
+        Frozen(
+            plugin,
+            traits,
+            OfferedAnalysesTable { analyses: leak(self.analyses.iter().map(Analysis::describe)) },
+        )
     }
 }
 
@@ -114,6 +148,9 @@ fn describe_option(option: &'static OptionSpec) -> OptionDescriptor {
             option_kind::TEXT_LIST,
             OptionValue { list: leak(items.iter().map(|item| Str::text(item))), ..zero },
         ),
+        Value::Collection(kind, items) => {
+            (*kind, OptionValue { list: leak(items.iter().map(|item| Str::text(item))), ..zero })
+        }
     };
     let ((min, max), choices) = (option.range, leak(option.choices.iter().map(|choice| Str::text(choice))));
     OptionDescriptor {
@@ -132,27 +169,39 @@ fn describe_option(option: &'static OptionSpec) -> OptionDescriptor {
 unsafe fn copy_value(option: &OptionSpec, value: &OptionValue) -> Value {
     // SAFETY: the caller vouches for them.
     unsafe {
+        let items = || value.list.get().iter().map(|item| item.to_text().into_owned()).collect();
         match option.default {
             Value::Bool(_) => Value::Bool(value.integer != 0),
             Value::Integer(_) => Value::Integer(value.integer),
             Value::Float(_) => Value::Float(value.float),
             Value::Text(_) => Value::Text(value.text.to_text().into_owned()),
-            Value::List(_) => {
-                Value::List(value.list.get().iter().map(|item| item.to_text().into_owned()).collect())
-            }
+            Value::List(_) => Value::List(items()),
+            Value::Collection(kind, _) => Value::Collection(kind, items()),
         }
     }
 }
 
 unsafe extern "C" fn run(data: *const c_void, module: ModuleRef, values: Slice<OptionValue>) -> u32 {
     // SAFETY: the host hands back our `data`, with a module and values that are valid until we return.
-    let (prepared, module, values) =
-        unsafe { (&*data.cast::<Prepared>(), Module::new(module), values.get()) };
-    let Some(mut module) = module else { return status::FAILED };
+    unsafe {
+        let prepared = &*data.cast::<Prepared>();
+        run_guarded(module, |module| (prepared.pass.run)(module, &prepared.copy_values(values.get())))
+    }
+}
+
+/// Gives the host the reason for an error or a panic, and returns the status.
+///
+/// # Safety
+/// The module must be valid until this returns.
+pub(super) unsafe fn run_guarded(
+    module: ModuleRef,
+    work: impl FnOnce(&mut Module) -> crate::Result<()>,
+) -> u32 {
+    // SAFETY: the caller vouches for it.
+    let Some(mut module) = (unsafe { Module::new(module) }) else { return status::FAILED };
     let outcome = catch_unwind(AssertUnwindSafe(|| {
         reporting::follow_level();
-        // SAFETY: as above.
-        (prepared.pass.run)(&mut module, &unsafe { prepared.copy_values(values) })
+        work(&mut module)
     }));
     let (ending, error) = match outcome {
         Ok(Ok(())) => return status::DONE,
@@ -209,18 +258,20 @@ unsafe extern "C" fn check(data: *const c_void, values: Slice<OptionValue>, out:
 /// A [`Plugin`] with this name and these passes, for a `static`. Its version is the crate's.
 #[macro_export]
 macro_rules! plugin {
-    ($name:expr, [$($pass:path),* $(,)?]) => {
+    ($name:expr, [$($pass:path),* $(,)?] $(, $key:ident = $value:expr)* $(,)?) => {
         $crate::Plugin::new($name, env!("CARGO_PKG_VERSION"), &[$(<$pass as $crate::DescribesPass>::PASS),*])
+            $(.$key($value))*
     };
 }
 
 /// Exports the library's one symbol: `export_plugin!("acme", [first_pass, second_pass])`, or
-/// `export_plugin!(PLUGIN)` for a static that [`plugin!`](crate::plugin) made in another crate.
+/// `export_plugin!(PLUGIN)` for a static that [`plugin!`](crate::plugin) made in another crate. After the passes may
+/// come `vendor = "Acme"`, `oldest_driver = "0.1.0"` and `analyses = &[COST]`.
 #[macro_export]
 macro_rules! export_plugin {
-    ($name:expr, [$($pass:path),* $(,)?]) => {
+    ($name:expr, [$($pass:path),* $(,)?] $(, $key:ident = $value:expr)* $(,)?) => {
         const _: () = {
-            static PLUGIN: $crate::Plugin = $crate::plugin!($name, [$($pass),*]);
+            static PLUGIN: $crate::Plugin = $crate::plugin!($name, [$($pass),*] $(, $key = $value)*);
             $crate::export_plugin!(PLUGIN);
         };
     };

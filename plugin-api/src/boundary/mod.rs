@@ -15,16 +15,20 @@ macro_rules! table {
 
 mod analyses;
 mod calls;
+mod declared;
 mod export;
 mod program;
 mod reporting;
+mod shared;
 mod surroundings;
 
 use std::sync::OnceLock;
 
 pub use calls::Module;
+pub use declared::Declared;
 pub use export::Plugin;
 pub use program::Program;
+pub use shared::Analysis;
 use spvforge_abi::{Layout, NamedTable, Query, Str, Table};
 
 use crate::{Error, Result};

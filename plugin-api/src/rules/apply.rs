@@ -46,6 +46,7 @@ fn link(head: Head, position: usize) -> Link {
         | Head::Math(_) => Link::Same,
         Head::Core(_) => Link::Like,
         Head::Compare { .. } => Link::Peers,
+        Head::Declared { .. } => Link::Free,
     }
 }
 
@@ -110,6 +111,9 @@ impl Typer<'_> {
             Head::Core(op) if is_comparison(op) => self.are_alike(self.natural(tree)?, ty),
             Head::Core(_) => true,
             Head::Compare { .. } => false,
+            Head::Declared { name, .. } => {
+                self.module.declared(name).is_some_and(|declared| declared.has_result)
+            }
         };
         let computes = numeric.is_none_or(|numeric| self.module.can_compute_with(&numeric));
         if !is_possible || !computes || self.shape(ty).is_none() && head != Head::Core(Op::Select) {
@@ -140,7 +144,9 @@ impl Typer<'_> {
             Head::Core(Op::Select) => {
                 lanes(operand) == lanes(result) || lanes(operand) == 1 && self.module.version() >= (1, 4)
             }
-            Head::Core(Op::Bitcast | Op::Any | Op::All | Op::Dot) => operand.is_some(),
+            Head::Core(Op::Bitcast | Op::Any | Op::All | Op::Dot) | Head::Declared { .. } => {
+                operand.is_some()
+            }
             Head::Core(Op::BitFieldUExtract | Op::BitFieldSExtract | Op::VectorTimesScalar) => {
                 lanes(operand) == 1
             }
@@ -223,6 +229,9 @@ fn build_term(
                 Head::Core(op) => b.emit(op, ty, &operands, &[]),
                 Head::Math(function) => {
                     b.call_math(function, ty, &operands).expect("the matcher checked the set")
+                }
+                Head::Declared { name, .. } => {
+                    b.emit_declared(name, ty, &operands, &[]).expect("the matcher found it")
                 }
                 Head::Compare { .. } => unreachable!("the matcher checked the heads"),
             }

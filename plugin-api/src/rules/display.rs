@@ -56,6 +56,7 @@ impl Rule {
                 write!(f, "{}(", format!("{op:?}").trim_start_matches("Op")).map(|()| ([", "; 2], ")"))?
             }
             (Head::Math(function), _) => write!(f, "{function:?}(").map(|()| ([", "; 2], ")"))?,
+            (Head::Declared { name, .. }, _) => write!(f, "{name}(").map(|()| ([", "; 2], ")"))?,
             (Head::Compare { .. }, None) => return Err(fmt::Error),
         };
         for at in 0..arity {

@@ -366,7 +366,9 @@ impl Maker<'_> {
                 self.builder.call_math(function, ty, args).expect("the draft checked the set")
             }
             (None, Head::Core(op)) => self.builder.emit(op, ty, args, &[]),
-            (None, Head::Compare { .. }) => unreachable!("a draft takes only definite comparisons"),
+            (None, Head::Compare { .. } | Head::Declared { .. }) => {
+                unreachable!("a draft takes no such head")
+            }
         }
     }
 }

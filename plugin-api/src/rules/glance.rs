@@ -26,7 +26,7 @@ pub(super) struct Glance(u64);
 fn of_head(head: Head) -> u64 {
     let number = match head {
         Head::Core(op) if !op.is_float_comparison() => op.0.into(),
-        Head::Core(_) | Head::Compare { .. } => 0,
+        Head::Core(_) | Head::Compare { .. } | Head::Declared { .. } => 0,
         Head::Math(Math::Powr) => Math::Pow as u32,
         Head::Math(function) => function as u32,
     };
@@ -43,6 +43,7 @@ fn of_number(value: f64) -> u64 {
 
 fn of_tree(tree: &[Term]) -> u64 {
     match tree[0] {
+        Term::Apply { head: Head::Declared { .. }, .. } => 0,
         Term::Apply { head, is_once, .. } => {
             let has_constant = subtrees(tree).any(|operand| of_tree(operand) & CONSTANT != 0);
             of_head(head) | if is_once { ONCE } else { 0 } | if has_constant { WITH_CONSTANT } else { 0 }

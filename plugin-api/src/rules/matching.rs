@@ -95,6 +95,17 @@ fn dissolves_precise(module: &Module, inst: &Inst<'_>, rule: &Rule, found: &Matc
     inst.has(flag::NO_CONTRACTION) && !module.has(value, flag::NO_CONTRACTION) && !module.is_global(value)
 }
 
+#[inline]
+fn has_head(module: &Module, inst: &Inst<'_>, head: Head) -> bool {
+    let Head::Declared { name, is_swapped } = head else { return head_of(module, inst) == Some(head) };
+    let fits =
+        |declared: crate::Declared<'_>| declared.name == name && (declared.is_commutative || !is_swapped);
+    module.declaration_of(inst).is_some_and(fits)
+        && inst.is_pure()
+        && !inst.has(flag::OTHER_DECORATION)
+        && inst.literals.len() == usize::from(inst.op == Op::ExtInst)
+}
+
 /// Consumes one tree from `terms`, or any part of it if the value does not fit.
 fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match) -> bool {
     let Some(&term) = terms.split_off_first() else { return false };
@@ -117,7 +128,7 @@ fn match_tree(module: &Module, terms: &mut &[Term], value: Id, found: &mut Match
         Term::Computed(_) | Term::Scalar(_) | Term::ScalarConstant(_) => false,
         Term::Apply { head, arity, is_once, name } => {
             let inst = module.inst(value);
-            if head_of(module, &inst) != Some(head)
+            if !has_head(module, &inst, head)
                 || inst.inputs().len() != arity.into()
                 || is_once && module.use_count(value) != 1
                 || name

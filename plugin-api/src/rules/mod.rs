@@ -14,6 +14,7 @@
 //! | Written | Means |
 //! |---|---|
 //! | `IAdd(a, b)`, `FAbs(a)` | an [`Op`], or else a [`Math`] function. Commuted forms are generated |
+//! | `"MadACME"(a, b, c)` | a pure instruction of a drop's grammar, in an exact rule. In a result it takes the type that it meets |
 //! | `x`, `_` | any value; a name used twice is the same value twice |
 //! | `c @ Const` | a constant, never a specialization constant |
 //! | `0`, `-1`, `1.0`, `true` | that value in every lane, at the width of the type that it meets; floats by their bits |
@@ -101,6 +102,13 @@ pub enum Head {
     Compare {
         /// Whether its operands are swapped.
         is_mirrored: bool,
+    },
+    /// An instruction of a vendor's grammar, all of whose operands are ids.
+    Declared {
+        /// Without `Op`.
+        name: &'static str,
+        /// Whether its first two operands are swapped, which fits only one that is commutative.
+        is_swapped: bool,
     },
 }
 
@@ -246,6 +254,8 @@ fn subtrees(tree: &[Term]) -> impl Iterator<Item = &[Term]> {
 /// Rules, indexed by the instruction that they start with. Earlier ones are tried first.
 pub struct RuleSet {
     by_head: FxHashMap<Head, Group>,
+    /// The names of the declared instructions among those.
+    declared: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -261,6 +271,9 @@ fn for_each_head(pattern: &[Term], mut visit: impl FnMut(Head)) {
         Term::Apply { head: Head::Compare { .. }, .. } => float_comparisons().map(Head::Core).for_each(visit),
         Term::Apply { head: head @ Head::Math(Math::Powr), .. } => {
             [head, Head::Math(Math::Pow)].into_iter().for_each(visit)
+        }
+        Term::Apply { head: Head::Declared { name, .. }, .. } => {
+            visit(Head::Declared { name, is_swapped: false })
         }
         Term::Apply { head, .. } => visit(head),
         _ => {}
@@ -303,7 +316,8 @@ impl RuleSet {
                 });
             }
         }
-        Self { by_head }
+        let name = |head: &Head| if let Head::Declared { name, .. } = *head { Some(name) } else { None };
+        Self { declared: by_head.keys().filter_map(name).collect(), by_head }
     }
 
     #[inline]
@@ -317,7 +331,11 @@ impl RuleSet {
     #[inline]
     pub fn apply(&self, module: &mut Module, inst: Id) -> Option<(&'static Rule, Id)> {
         let view = module.inst(inst);
-        let candidates = self.candidates(matching::head_of(module, &view)?)?;
+        let is_named =
+            |name: &&&str| module.declaration_of(&view).is_some_and(|declared| declared.name == **name);
+        let declared =
+            self.declared.iter().find(is_named).map(|&name| Head::Declared { name, is_swapped: false });
+        let candidates = self.candidates(declared.or_else(|| matching::head_of(module, &view))?)?;
         let (rule, found) = matching::first_match(module, &view, candidates)?;
         log::trace!("rule {} applies", rule.name);
         Some((rule, apply::build(module, inst, rule, &found)))

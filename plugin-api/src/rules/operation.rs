@@ -44,6 +44,7 @@ impl Head {
                 )
             }
             Self::Compare { .. } => false,
+            Self::Declared { .. } => true,
         }
     }
 }

@@ -18,7 +18,7 @@ const GROUP_OPERATIONS: [(Op, Op); 8] = [
 ];
 
 /// Replaces `SPV_AMD_shader_ballot`, `SPV_AMD_gcn_shader` and `SPV_AMD_shader_trinary_minmax` by Khronos' instructions.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results, sees_everything)]
 pub fn replace_amd(module: &mut Module) -> Result<()> {
     let names = SETS.map(|set| set.import_name().unwrap_or_default());
     // glslang may import a set without declaring its extension.

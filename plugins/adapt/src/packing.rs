@@ -27,7 +27,7 @@ const RULES: [(&str, Packing); 8] = [
 ];
 
 /// Gives the members of a struct the lowest offsets that a rule allows. Strides, and the structs inside, stay as they are.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn pack_struct(
     module: &mut Module,
     /// The struct's name and the rule, as in "Globals:std140". The others are std430, scalar and hlslCbuffer.

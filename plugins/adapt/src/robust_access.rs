@@ -2,15 +2,14 @@
 
 use spvforge_plugin_api::prelude::*;
 
-use crate::support::{code_in_order, require_all_editable};
+use crate::support::code_in_order;
 
 /// Clamps every index of an access chain, and the coordinates of every image atomic. It fails where it knows no bound.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, sees_everything)]
 pub fn robust_access(module: &mut Module) -> Result<()> {
     if module.has_physical_addressing() || !module.is_shader() {
         return Err(Error::new("only a shader's accesses have bounds to clamp to"));
     }
-    require_all_editable(module)?;
     for id in code_in_order(module) {
         match module.op(id) {
             Op::ImageTexelPointer => clamp_texel(module, id)?,

@@ -49,7 +49,7 @@ pub fn set_reconvergence(
 
 /// Makes the built-ins volatile that can change while an invocation runs: those of the subgroup in ray stages, and
 /// from SPIR-V 1.6 on `HelperInvocation`.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn spread_volatile(module: &mut Module) -> Result<()> {
     for stage in stages(module) {
         let mut changing = IdSet::default();
@@ -102,7 +102,7 @@ fn may_change(module: &Module, model: ExecutionModel, built_in: BuiltIn) -> bool
 
 /// Replaces the derivatives and barriers that no stage which reaches them may have, with a warning. Their results
 /// become 0xDEADBEEF.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn replace_misplaced(module: &mut Module) -> Result<()> {
     use ExecutionModel as M;
     if module.has_capability(Capability::Linkage) || !module.is_shader() {

@@ -44,12 +44,12 @@ fn named_by(module: &Module, global: Id) -> Vec<Id> {
     named
 }
 
-/// A pass that must reach every instruction fails on a function that it may not edit.
+/// A pass that changes the whole module cannot be kept to some stages.
 pub fn require_all_editable(module: &Module) -> Result<()> {
     match module.insts(section::FUNCTIONS).find(|function| function.has(flag::FROZEN)) {
         Some(frozen) => Err(Error::at(
             frozen.id,
-            "it has an unknown instruction, so this pass cannot see all that it does",
+            "this pass needs the whole module, and the function is outside the step's `stages`",
         )),
         None => Ok(()),
     }

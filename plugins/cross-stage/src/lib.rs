@@ -16,7 +16,7 @@ pub static PLUGIN: Plugin = plugin!("cross-stage", [gather::gather_outputs, pack
 link_plugin!(PLUGIN);
 
 /// Passes on to the next stage only what it reads and cannot know, in as few locations as it can.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 fn pack(module: &mut Module) -> Result<()> {
     module.with_program(|module, program| {
         if let Some(plan) = program.with_previous().and_then(Plan::new) {

@@ -9,8 +9,7 @@ pub fn check(module: &Module, family: &Family, types: &Types) -> Result<()> {
     let mut declared = 0;
     for inst in (section::CAPABILITIES.0..=section::TRAILER.0).flat_map(|section| module.insts(Id(section))) {
         if inst.op == Op::Function && inst.has(flag::FROZEN) {
-            let cause = "the whole module must be lowered, and this function has an instruction that the grammar lacks, \
-                         or is outside the step's `stages`";
+            let cause = "the whole module must be lowered, and this function is outside the step's `stages`";
             return Err(Error::at(inst.id, cause));
         }
         if inst.has(flag::OPAQUE | flag::FROZEN) {

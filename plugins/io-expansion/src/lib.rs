@@ -30,6 +30,7 @@ impl DescribesPass for Lower {
         Family::options,
         |module, values| lower(module, &Family::from_values(values)),
     )
+    .sees_everything()
     .checked_by(|values| Family::from_values(values).check());
 }
 

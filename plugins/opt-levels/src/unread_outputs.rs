@@ -7,7 +7,7 @@ use spvforge_plugin_api::{Slot, Stage};
 use crate::support::presence;
 
 /// Removes the stores to the outputs that the next stage never reads, and the variables that it does not declare.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn remove_unread_outputs(
     module: &mut Module,
     /// The file of the binary module with the stage that comes directly after this one.

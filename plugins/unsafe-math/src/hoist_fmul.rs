@@ -26,7 +26,7 @@ const RULE: Search = Search {
 pub const CHAPTER: Chapter = Chapter { pass: "hoist-fmul", patterns: &[], searches: &[&RULE] };
 
 /// Multiplies a loop's sum by its invariant factors once, after the loop.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, inexact)]
 pub fn hoist_fmul(
     module: &mut Module,
     /// What may be assumed where the module says nothing.

@@ -22,7 +22,7 @@ const RULES: &[Rule] = rules! {
 pub const CHAPTER: Chapter = Chapter { pass: "lower-fma", patterns: &[RULES], searches: &[] };
 
 /// Turns a fused multiply-add into a product and a sum.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, inexact)]
 pub fn lower_fma(
     module: &mut Module,
     /// What may be assumed where the module says nothing.

@@ -157,7 +157,9 @@ impl Observer for Listener {
     }
 
     fn remark(&mut self, remark: Remark) {
-        self.say(Level::Warning, &remark.message, Some(remark.pass), None, 0);
+        let fields = remark.fields.iter().map(|(key, value)| format!("; {key} = {value}"));
+        let message = fields.fold(remark.message, |message, field| message + &field);
+        self.say(Level::Warning, &message, Some(remark.pass), None, 0);
     }
 
     fn after_pass(&mut self, run: PassRun<'_>, outcome: PassOutcome, module: &mut ir::Module) {

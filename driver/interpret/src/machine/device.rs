@@ -104,6 +104,18 @@ impl Machine<'_, '_> {
                 }
             }
         }
+        if let (true, [DeviceOperand::Value(first), DeviceOperand::Value(second), ..]) =
+            (device.is_commutative, &*device.operands)
+        {
+            let (one, rest) = operands.split_at(first.len());
+            if one
+                .iter()
+                .map(|(_, cell)| cell.bits)
+                .gt(rest[..second.len()].iter().map(|(_, cell)| cell.bits))
+            {
+                operands[..first.len() + second.len()].rotate_left(first.len());
+            }
+        }
         self.charge(2 * operands.len() as u64).map(|()| operands)
     }
 

@@ -175,6 +175,8 @@ pub struct Device {
     pub is_effect: bool,
     /// Whether its result depends on the operands of the whole subgroup.
     pub is_collective: bool,
+    /// Whether its first two operands may change places.
+    pub is_commutative: bool,
 }
 
 pub enum DeviceOperand {

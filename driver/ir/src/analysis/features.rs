@@ -19,7 +19,12 @@ impl Module {
                 let declared =
                     self.children(section::CAPABILITIES).filter(|&id| self.op(id) == Op::Capability);
                 let declared = declared.flat_map(|id| self.literals(id)).copied().map(Capability);
-                let capabilities = Capability::with_implied(declared).into_iter().collect();
+                let (mut capabilities, mut pending) = (FxHashSet::default(), Vec::from_iter(declared));
+                while let Some(capability) = pending.pop() {
+                    if capabilities.insert(capability) {
+                        pending.extend(self.vocabulary.implied_by(capability));
+                    }
+                }
                 self.features.insert(Features { capabilities })
             }
         }

@@ -49,7 +49,7 @@ pub use post_dominators::PostDominators;
 pub use pressure::RegisterPressure;
 pub use print::{NAMES, print};
 pub use stage_inputs::StageInputs;
-pub use uniformity::Uniformity;
+pub use uniformity::{Among, Uniformity};
 pub use value_numbers::ValueNumbers;
 
 #[derive(Clone, Default)]
@@ -64,8 +64,8 @@ pub(crate) struct FunctionAnalyses {
     evolution: Stamped<Evolution>,
     register_pressure: Stamped<RegisterPressure>,
     value_numbers: Stamped<ValueNumbers>,
-    /// For when the parameters are divergent, and for when they are uniform.
-    uniformity: [Stamped<Uniformity>; 2],
+    /// By scope: for when the parameters are divergent, and for when they are uniform.
+    uniformity: [[Stamped<Uniformity>; 2]; 3],
 }
 
 #[derive(Clone, Default)]
@@ -199,12 +199,17 @@ impl Module {
 
     /// Takes `O(n * log(n))` in the function's instructions.
     pub fn uniformity(&mut self, function: Id) -> Arc<Uniformity> {
+        self.uniformity_among(function, Among::Workgroup)
+    }
+
+    /// The same for any scope.
+    pub fn uniformity_among(&mut self, function: Id, among: Among) -> Arc<Uniformity> {
         // This depends on other functions, whose edits leave the cache alone.
         let is_launched = uniformity::is_only_launched(self, function);
         self.of_values(
             function,
-            |analyses| &mut analyses.uniformity[usize::from(is_launched)],
-            |module, function| Uniformity::build(module, function, is_launched),
+            |analyses| &mut analyses.uniformity[among as usize][usize::from(is_launched)],
+            |module, function| Uniformity::build(module, function, is_launched, among),
         )
     }
 

@@ -5,7 +5,9 @@
 
 use rustc_hash::FxHashSet;
 use spvforge_abi::{Dominance, Id, NO_BLOCK, flag, section};
-use spvforge_grammar::{BuiltIn, Decoration, ExecutionModel, Op, Operands, StorageClass};
+use spvforge_grammar::{
+    BuiltIn, Decoration, ExecutionModel, GroupOperation, Op, Operand, Operands, Scope, StorageClass,
+};
 
 use super::{Cfg, dominates};
 use crate::Module;
@@ -31,13 +33,22 @@ pub(super) fn is_only_launched(module: &mut Module, function: Id) -> bool {
     users.iter().all(|&user| module.parent(user) == section::EXECUTION_MODES)
 }
 
+/// The invocations that agree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Among {
+    Workgroup,
+    Subgroup,
+    Quad,
+}
+
 impl Uniformity {
-    pub(super) fn build(module: &mut Module, function: Id, is_launched: bool) -> Self {
+    pub(super) fn build(module: &mut Module, function: Id, is_launched: bool, among: Among) -> Self {
         let (cfg, tree) = (module.cfg(function), module.post_dominators(function));
         let mut spread = Spread {
             cfg: &cfg,
             tree: &tree.tree,
-            uniform: candidates(module, function, &cfg, is_launched),
+            uniform: candidates(module, function, &cfg, is_launched, among),
+            among,
             blocks: cfg.blocks.iter().map(|block| block.reachable).collect(),
             has_split: vec![false; cfg.blocks.len()],
             has_lost_phis: vec![false; cfg.blocks.len()],
@@ -46,8 +57,8 @@ impl Uniformity {
             splits: Vec::new(),
         };
         for id in cfg.blocks.iter().flat_map(|block| module.children(block.label)) {
-            if module.args(id).iter().any(|arg| module.op(*arg) != Op::Label && !spread.uniform.contains(arg))
-            {
+            let is_divergent = |arg: &Id| module.op(*arg) != Op::Label && !spread.uniform.contains(arg);
+            if module.args(id).iter().any(is_divergent) && !is_shared(module, id, among) {
                 spread.pending.push(id);
             }
         }
@@ -59,9 +70,19 @@ impl Uniformity {
 }
 
 /// What is uniform unless an operand or a branch says otherwise. Conditional branches are among them.
-fn candidates(module: &mut Module, function: Id, cfg: &Cfg, is_launched: bool) -> FxHashSet<Id> {
+fn candidates(
+    module: &mut Module,
+    function: Id,
+    cfg: &Cfg,
+    is_launched: bool,
+    among: Among,
+) -> FxHashSet<Id> {
     let aliasing = module.aliasing(function);
     let mut uniform = FxHashSet::default();
+    let is_fragment = |entry: Id| {
+        module.op(entry) == Op::EntryPoint && module.inst(entry).execution_model() == ExecutionModel::Fragment
+    };
+    let has_primitives = among == Among::Quad && module.children(section::ENTRY_POINTS).all(is_fragment);
     if is_launched {
         let parameters = module.children(function).take_while(|&id| module.op(id) == Op::FunctionParameter);
         // Each invocation has its own copy of a struct that is passed by value.
@@ -70,12 +91,66 @@ fn candidates(module: &mut Module, function: Id, cfg: &Cfg, is_launched: bool) -
     for id in cfg.blocks.iter().filter(|block| block.reachable).flat_map(|block| module.children(block.label))
     {
         let is_steered = matches!(module.op(id), Op::Phi | Op::BranchConditional | Op::Switch);
-        if is_steered || module.is_pure(id) || aliasing.is_constant_load(module, id) {
+        if is_steered
+            || module.is_pure(id)
+            || aliasing.is_constant_load(module, id)
+            || is_shared(module, id, among)
+        {
             uniform.insert(id);
         }
-        uniform.extend(module.args(id).iter().filter(|&&arg| is_uniform_global(module, arg)));
+        let is_uniform = |&&arg: &&Id| {
+            is_uniform_global(module, arg) || is_common_input(module, arg, among, has_primitives)
+        };
+        uniform.extend(module.args(id).iter().filter(is_uniform));
     }
     uniform
+}
+
+/// Whether it gives all the invocations that run it together one result, whatever their operands. A helper invocation
+/// may sit out a subgroup's operation, so for a quad only the quad's own count.
+fn is_shared(module: &Module, id: Id, among: Among) -> bool {
+    let inst = module.inst(id);
+    let is_of_subgroup = || {
+        inst.get(Operand::Execution).is_some_and(|scope| {
+            module.op(scope) == Op::Constant && module.literals(scope) == [Scope::Subgroup.0]
+        })
+    };
+    match (among, inst.op) {
+        (
+            Among::Quad,
+            Op::GroupNonUniformQuadBroadcast | Op::GroupNonUniformQuadAllKHR | Op::GroupNonUniformQuadAnyKHR,
+        ) => true,
+        (Among::Workgroup | Among::Quad, _) => false,
+        (_, op) if (Op::SubgroupAllKHR..=Op::SubgroupAllEqualKHR).contains(&op) => true,
+        (_, Op::SubgroupBallotKHR | Op::SubgroupFirstInvocationKHR) => true,
+        (_, op) if (Op::GroupNonUniformAll..=Op::GroupNonUniformBallot).contains(&op) => is_of_subgroup(),
+        (_, op) if (Op::GroupNonUniformIAdd..=Op::GroupNonUniformLogicalXor).contains(&op) => {
+            inst.literals == [GroupOperation::Reduce.0] && is_of_subgroup()
+        }
+        _ => false,
+    }
+}
+
+/// An input that may differ within a work-group or a draw, but not among fewer. A quad of fragments lies in one primitive.
+fn is_common_input(module: &Module, id: Id, among: Among, has_primitives: bool) -> bool {
+    if among == Among::Workgroup
+        || module.op(id) != Op::Variable
+        || module.storage_of(id) != Some(StorageClass::Input)
+    {
+        return false;
+    }
+    let is_of_primitive = among == Among::Quad && has_primitives;
+    match module
+        .decoration(id, Decoration::BuiltIn)
+        .and_then(|operands| operands.first().copied().map(BuiltIn))
+    {
+        Some(BuiltIn::SubgroupId | BuiltIn::SubgroupSize | BuiltIn::SubgroupMaxSize) => true,
+        Some(BuiltIn::PrimitiveId | BuiltIn::FrontFacing | BuiltIn::Layer | BuiltIn::ViewportIndex) => {
+            is_of_primitive
+        }
+        Some(_) => false,
+        None => is_of_primitive && module.is_decorated(id, Decoration::Flat),
+    }
 }
 
 /// A variable counts if all invocations see the same memory through it.
@@ -128,6 +203,7 @@ fn is_uniform_global(module: &Module, id: Id) -> bool {
 }
 
 struct Spread<'a> {
+    among: Among,
     cfg: &'a Cfg,
     tree: &'a [Dominance],
     uniform: FxHashSet<Id>,
@@ -154,7 +230,13 @@ impl Spread<'_> {
                 if module.has(id, flag::TERMINATOR) {
                     self.splits.push(module.node(module.parent(id)).slot);
                 }
+                let first = self.pending.len();
                 self.pending.extend(module.uses(id, false).map(|found| found.user));
+                if self.among != Among::Workgroup {
+                    let users = self.pending.split_off(first);
+                    self.pending
+                        .extend(users.into_iter().filter(|&user| !is_shared(module, user, self.among)));
+                }
             } else {
                 return;
             }
@@ -174,6 +256,9 @@ impl Spread<'_> {
             while at != NO_BLOCK && (join == NO_BLOCK || !dominates(self.tree, at, join)) {
                 self.blocks[at as usize] = false;
                 self.lose_phis(module, at);
+                // Invocations that come here apart get results of their own, and may take them out of a loop.
+                let insts = module.children(self.cfg.blocks[at as usize].label);
+                self.pending.extend(insts.filter(|&id| is_shared(module, id, self.among)));
                 self.splits.push(at);
                 at = self.first_uniform(at);
             }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use spvforge_abi::{Id, IdPair, flag};
-use spvforge_grammar::Op;
+use spvforge_grammar::{Op, Operands};
 
 use crate::{Inst, Module};
 
@@ -88,6 +88,10 @@ impl Table<'_> {
         let decorated = flag::RELAXED_PRECISION | flag::NO_CONTRACTION | flag::NON_UNIFORM;
         keys.extend([module.ty(id).0, module.flags(id) & decorated]);
         append(module.inst(id), numbers, keys);
+        if module.declared(id).is_some_and(|declared| declared.is_commutative) {
+            let start = keys.len() - module.inst(id).inputs().len();
+            keys[start..start + 2].sort_unstable();
+        }
         if module.op(id) == Op::Phi {
             keys.push(module.parent(id).0);
         }

@@ -38,9 +38,13 @@ impl Module {
     pub fn describe(&self, id: Id) -> String {
         let op = self.op(id);
         let mut text = match op {
-            _ if self.has(id, flag::OPAQUE) => "an unknown instruction".to_owned(),
-            _ if op.has_result() => format!("{} = {op}", self.spell(id)),
-            _ => op.to_string(),
+            _ if self.has(id, flag::OPAQUE) => match self.literals(id).first().map(|&first| Op(first as u16))
+            {
+                Some(op) => format!("an unknown instruction ({op})"),
+                None => "an unknown instruction".to_owned(),
+            },
+            _ if self.has_result(id) => format!("{} = {}", self.spell(id), self.vocabulary.name_of(op)),
+            _ => self.vocabulary.name_of(op),
         };
         if let Some(function) = self.function_of(id) {
             let name = self.name(function).map_or_else(|| self.spell(function), |name| format!("{name:?}"));

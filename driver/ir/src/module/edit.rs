@@ -119,7 +119,7 @@ impl Module {
 
     #[inline]
     pub(super) fn check_contents(&self, inst: Inst<'_>) -> Edit<()> {
-        if !inst.op.is_known() {
+        if !inst.op.is_known() && self.vocabulary.opcode(inst.op).is_none() {
             return Err(EditError::UnknownOpcode(inst.op));
         }
         if inst.args.len() + inst.literals.len() > MAX_OPERAND_WORDS {

@@ -4,6 +4,7 @@
 //! linked list, and names and decorations hang from their target in another.
 
 mod changes;
+mod declared;
 mod describe;
 mod duplicate;
 mod edit;
@@ -19,6 +20,7 @@ use spvforge_grammar::{ExtSet, Op, Operands};
 
 use crate::analysis::{CfgScratch, DefUse, Features, FunctionAnalyses, ModuleAnalyses};
 use crate::effects;
+use crate::vocabulary::{Set, Vocabulary};
 pub(crate) use edit::Edit;
 pub use edit::EditError;
 
@@ -112,7 +114,8 @@ pub struct Module {
     /// By handle; both may be shorter than `nodes`.
     pub(crate) locations: Vec<Location>,
     pub(crate) origins: Vec<Origin>,
-    pub(crate) import_sets: Vec<ExtSet>,
+    pub(crate) import_sets: Vec<Set>,
+    pub(crate) vocabulary: Vocabulary,
     pub(crate) decorations_used: rustc_hash::FxHashSet<u32>,
 
     pub(crate) def_use: Option<DefUse>,
@@ -314,9 +317,14 @@ impl Module {
     /// The set that an `OpExtInstImport` names.
     #[inline]
     pub fn import_set(&self, import: Id) -> ExtSet {
+        self.set_of(import).built_in
+    }
+
+    #[inline]
+    pub(crate) fn set_of(&self, import: Id) -> Set {
         match self.nodes.get(import.index()) {
             Some(node) if node.op == Op::ExtInstImport => self.import_sets[node.slot as usize],
-            _ => ExtSet::Unknown,
+            _ => Set::UNKNOWN,
         }
     }
 
@@ -352,7 +360,7 @@ impl Module {
             self.functions.push(FunctionAnalyses::default());
             return self.functions.len() as u32 - 1;
         }
-        self.import_sets.push(ExtSet::from_import_name(&literal_text(&self.literals[literals])));
+        self.import_sets.push(self.vocabulary.set(&literal_text(&self.literals[literals])));
         self.import_sets.len() as u32 - 1
     }
 
@@ -362,12 +370,18 @@ impl Module {
         let (args, literals) = (|| &self.args[node.arg_range()], &self.literals[node.literal_range()]);
         match node.op {
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => match (args().first(), literals.first()) {
-                (Some(&set), Some(&number)) => effects::of_extended(self.import_set(set), number),
+                (Some(&set), Some(&number)) => match self.vocabulary.extended(self.set_of(set), number) {
+                    Some(declared) => declared.effects,
+                    None => effects::of_extended(self.import_set(set), number),
+                },
                 _ => effects::WORST,
             },
             Op::Constant | Op::ConstantTrue | Op::ConstantFalse | Op::ConstantNull => flag::CONSTANT,
             Op::ConstantComposite if args().iter().all(|&part| self.has(part, flag::CONSTANT)) => {
                 flag::CONSTANT
+            }
+            op if !op.is_known() => {
+                self.vocabulary.opcode(op).map_or(effects::WORST, |declared| declared.effects)
             }
             op => effects::of_core(op, literals),
         }

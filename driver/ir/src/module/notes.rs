@@ -58,7 +58,7 @@ impl Module {
 
     pub(super) fn insert_note(&mut self, inst: Inst<'_>, target: Id) -> Edit<Id> {
         self.check_inst(target)?;
-        if !is_note(inst.op) || !self.op(target).has_result() {
+        if !is_note(inst.op) || !self.has_result(target) {
             return Err(EditError::BadPosition(inst.op));
         }
         // SPIR-V allows a decoration once. Those of members are too many to search.

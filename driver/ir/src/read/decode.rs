@@ -19,7 +19,8 @@ impl Reader<'_> {
     /// Makes a node that is in no container.
     #[inline(always)]
     pub(super) fn decode(&mut self, op: Op, words: &[u32], at: usize) -> Outcome<Id> {
-        let (has_type, has_result) = (usize::from(op.has_type()), usize::from(op.has_result()));
+        let (has_type, has_result) = self.module.vocabulary.results_of(op);
+        let (has_type, has_result) = (usize::from(has_type), usize::from(has_result));
         let Some(operands) = words.get(1 + has_type + has_result..) else {
             return Err("it is too short to have a result".to_owned());
         };
@@ -59,7 +60,7 @@ impl Reader<'_> {
 
     #[inline(always)]
     fn split(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
-        let Some(shape) = op.fixed_shape() else { return Ok(Knowledge::Partial) };
+        let Some(shape) = op.fixed_shape() else { return self.split_by_grammar(op, ty, operands) };
         let has_only_ids = shape.rest == Rest::Ids && shape.literals == 0 || op == Op::Phi;
         let split = operands.split_at_checked(if has_only_ids { operands.len() } else { shape.ids.into() });
         let Some((ids, literals)) = split.filter(|(ids, literals)| is_plain(op, ids.len(), literals)) else {
@@ -73,7 +74,9 @@ impl Reader<'_> {
 
     #[inline(never)]
     fn split_by_grammar(&mut self, op: Op, ty: u32, operands: &[u32]) -> Outcome<Knowledge> {
-        self.cursor.start(op);
+        if !self.module.vocabulary.start(&mut self.cursor, op) {
+            return Ok(Knowledge::Partial);
+        }
         let mut rest = operands;
         while let Some(&word) = rest.first() {
             let Some(kind) = self.cursor.next_kind() else {
@@ -103,8 +106,8 @@ impl Reader<'_> {
                 OperandKind::LiteralExtInstInteger => {
                     let import =
                         self.ids.get(operands[0]).filter(|&set| self.module.op(set) == Op::ExtInstImport);
-                    let set = self.module.import_set(import.ok_or("its set is no OpExtInstImport")?);
-                    (1, self.cursor.ext_inst(set, word))
+                    let import = import.ok_or("its set is no OpExtInstImport")?;
+                    (1, self.module.follow_extended(&mut self.cursor, import, word))
                 }
                 OperandKind::LiteralSpecConstantOpInteger => {
                     (1, u16::try_from(word).is_ok_and(|opcode| self.cursor.spec_op(Op(opcode))))
@@ -113,7 +116,8 @@ impl Reader<'_> {
                     // A function's type follows its control, which leaves no room for any.
                     let may_have_parameters = kind.category() == Category::BitEnum && op != Op::Function
                         || matches!(kind, OperandKind::Decoration | OperandKind::ExecutionMode);
-                    (1, self.cursor.enumerant(kind, word) || !may_have_parameters || rest.len() == 1)
+                    let is_known = self.module.vocabulary.follow_enumerant(&mut self.cursor, kind, word);
+                    (1, is_known || !may_have_parameters || rest.len() == 1)
                 }
                 _ => (1, true),
             };

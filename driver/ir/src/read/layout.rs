@@ -155,6 +155,9 @@ impl<'a> Reader<'a> {
                 self.in_graph = op == Op::GraphARM;
                 section::TRAILER
             }
+            _ if self.module.vocabulary.opcode(op).is_some() => {
+                return Err("it is outside any function".to_owned());
+            }
             _ if self.in_graph || !op.is_known() => self.section,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR if self.section == section::TRAILER => {
                 section::TRAILER

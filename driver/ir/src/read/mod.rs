@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use spvforge_abi::{Id, Location};
 use spvforge_grammar::{MAGIC, Op, OperandCursor};
 
+use crate::Vocabulary;
 use crate::{Error, Module, Result};
 use ids::IdMap;
 
@@ -43,7 +44,12 @@ pub fn words_from_bytes(bytes: &[u8]) -> Result<Vec<u32>> {
     })
 }
 
+/// With the built-in grammar alone.
 pub fn read(words: &[u32]) -> Result<Module> {
+    read_with(words, &Vocabulary::default())
+}
+
+pub fn read_with(words: &[u32], vocabulary: &Vocabulary) -> Result<Module> {
     let &[magic, version, generator, bound, _, ..] = words else {
         return Err(Error::at(words.len(), "the module is cut short: its header is incomplete"));
     };
@@ -58,6 +64,7 @@ pub fn read(words: &[u32]) -> Result<Module> {
     }
 
     let mut reader = Reader::new(words, version, bound);
+    reader.module.vocabulary = vocabulary.clone();
     (reader.module.generator, reader.module.words_read) = (generator, words.len());
     let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at) {
@@ -74,7 +81,7 @@ pub fn read(words: &[u32]) -> Result<Module> {
         };
         reader
             .read_instruction(op, instruction, at)
-            .map_err(|cause| Error::at(at, format!("{op}: {cause}")))?;
+            .map_err(|cause| Error::at(at, format!("{}: {cause}", vocabulary.name_of(op))))?;
         at += length;
     }
     if !reader.function.is_none() {

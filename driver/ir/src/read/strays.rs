@@ -22,7 +22,7 @@ fn is_annotation(module: &Module, id: Id) -> bool {
 impl Reader<'_> {
     pub(super) fn drop_stray_annotations(&mut self) {
         let (module, mut strays) = (&mut self.module, std::mem::take(&mut self.strays));
-        if !module.import_sets.iter().copied().any(only_annotates) {
+        if !module.import_sets.iter().any(|set| only_annotates(set.built_in)) {
             return;
         }
         let is_local = |&arg: &Id| !is_section(module.parent(arg));

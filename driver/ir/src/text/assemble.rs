@@ -10,6 +10,7 @@ use super::ids::Ids;
 use super::lexer::{Lexer, Token};
 use super::number::{self, parse_word, try_word};
 use super::string::unquote;
+use crate::Vocabulary;
 
 const DEFAULT_VERSION: u32 = 0x0001_0600;
 /// The specification's value for a tool without a registered number.
@@ -46,13 +47,22 @@ impl Assembled {
 /// The header comes from the comments that [`disassemble`](super::disassemble()) writes at the top.
 /// Without those, the version is `version` (as a header word), or else 1.6.
 pub fn assemble(text: &str, version: Option<u32>) -> Result<Assembled, TextError> {
+    assemble_with(text, version, &Vocabulary::default())
+}
+
+/// Like [`assemble`], with the names that vendors declare.
+pub fn assemble_with(
+    text: &str,
+    version: Option<u32>,
+    vocabulary: &Vocabulary,
+) -> Result<Assembled, TextError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let header = StatedHeader::read(text);
     let mut assembler = Assembler {
         text,
         lexer: Lexer::new(text),
         ids: Ids::new(text, header.bound),
-        context: Context::default(),
+        context: Context::new(vocabulary),
         cursor: OperandCursor::default(),
         words: vec![0; HEADER_WORDS],
         lines: Vec::new(),
@@ -168,13 +178,22 @@ impl<'a> Assembler<'a> {
     }
 
     fn opcode(&self, token: Token, result: Option<Token>) -> Result<Op, TextError> {
-        let message = match (token.text.strip_prefix("Op").and_then(Op::from_name), result) {
-            (Some(op), _) if op.has_result() == result.is_some() => return Ok(op),
-            (Some(op), None) => format!("{op} has a result: write `%name = {op}`"),
-            (Some(op), Some(result)) => format!("{op} has no result to call {}", quoted(result.text)),
+        let vocabulary = &self.context.vocabulary;
+        let opcodes = || vocabulary.instructions().iter().filter(|declared| declared.set.is_none());
+        let declared =
+            |name| vocabulary.named(name).filter(|it| it.set.is_none()).map(|it| Op(it.number as u16));
+        let found =
+            token.text.strip_prefix("Op").and_then(|name| Op::from_name(name).or_else(|| declared(name)));
+        let message = match (found, result) {
+            (Some(op), _) if vocabulary.results_of(op).1 == result.is_some() => return Ok(op),
+            (Some(_), None) => format!("{0} has a result: write `%name = {0}`", token.text),
+            (Some(_), Some(result)) => {
+                format!("{} has no result to call {}", token.text, quoted(result.text))
+            }
             (None, _) if token.text == "OpUnknown" => "OpUnknown takes its result id as an operand".into(),
             (None, _) if result.is_some() || token.text.to_ascii_lowercase().starts_with("op") => {
-                unknown_name("opcode", token.text, Op::all().map(|op| op.to_string()))
+                let all = Op::all().chain(opcodes().map(|declared| Op(declared.number as u16)));
+                unknown_name("opcode", token.text, all.map(|op| vocabulary.name_of(op)))
             }
             (None, _) => format!("expected an opcode or `%name =`, found {}", quoted(token.text)),
         };
@@ -182,16 +201,16 @@ impl<'a> Assembler<'a> {
     }
 
     fn instruction(&mut self, opcode: Token<'a>, result: Option<Token<'a>>) -> Result<(), TextError> {
-        let op = self.opcode(opcode, result)?;
+        let (op, name) = (self.opcode(opcode, result)?, opcode.text);
         let start = self.words.len();
         self.words.push(0);
         // An immediate may stand for anything, so the grammar says nothing of what follows one.
         let mut raw = false;
-        if op.has_type() {
+        if self.context.vocabulary.results_of(op).0 {
             let token = self
                 .lexer
                 .next_operand()
-                .ok_or_else(|| self.error(opcode, format!("{op} lacks its type")))?;
+                .ok_or_else(|| self.error(opcode, format!("{name} lacks its type")))?;
             raw = token.is_immediate();
             if raw {
                 self.raw_operand(token)?;
@@ -205,7 +224,7 @@ impl<'a> Assembler<'a> {
             self.words.push(id);
         }
 
-        self.cursor.start(op);
+        self.context.vocabulary.start(&mut self.cursor, op);
         while let Some(token) = self.lexer.peek_operand() {
             if !raw {
                 match self.cursor.next_kind() {
@@ -215,7 +234,9 @@ impl<'a> Assembler<'a> {
                     }
                     None if token.is_immediate() || self.begins_line(token) => break,
                     None => {
-                        return Err(self.error(token, format!("{op} has no use for {}", quoted(token.text))));
+                        return Err(
+                            self.error(token, format!("{name} has no use for {}", quoted(token.text)))
+                        );
                     }
                 }
             }
@@ -226,12 +247,12 @@ impl<'a> Assembler<'a> {
         }
         if let (false, Some(kind)) = (raw, self.cursor.missing()) {
             let what = if kind.is_id() { "id" } else { kind.name() };
-            return Err(self.error(opcode, format!("{op} lacks an operand ({what})")));
+            return Err(self.error(opcode, format!("{name} lacks an operand ({what})")));
         }
 
         let count = self.words.len() - start;
         if count > 0xffff {
-            return Err(self.error(opcode, format!("{op} has {count} words, and the limit is 65535")));
+            return Err(self.error(opcode, format!("{name} has {count} words, and the limit is 65535")));
         }
         self.words[start] = (count as u32) << 16 | u32::from(op.0);
         self.context.learn(op, &self.words[start + 1..]);
@@ -289,32 +310,38 @@ impl<'a> Assembler<'a> {
     }
 
     fn enumerant(&mut self, kind: OperandKind, text: &str) -> Result<u32, String> {
-        let value_of = |name: &str| match kind.enumerant_named(name) {
-            Some(enumerant) => Ok(enumerant.value()),
-            None if try_word(name).is_some() => {
-                Err(format!("expected a name of {kind}, or `!` before the number"))
-            }
-            None => Err(unknown_name(kind.name(), name, kind.enumerants().map(|known| known.name()))),
-        };
+        let vocabulary = &self.context.vocabulary;
+        let declared = |name: &str| vocabulary.enumerants(kind).find(|it| it.name == name).map(|it| it.value);
+        let value_of =
+            |name: &str| match kind.enumerant_named(name).map(|it| it.value()).or_else(|| declared(name)) {
+                Some(value) => Ok(value),
+                None if try_word(name).is_some() => {
+                    Err(format!("expected a name of {kind}, or `!` before the number"))
+                }
+                None => Err(unknown_name(kind.name(), name, kind.enumerants().map(|known| known.name()))),
+            };
         let value = match kind.category() {
             Category::BitEnum => {
                 text.split('|').try_fold(0, |mask, name| value_of(name).map(|bit| mask | bit))?
             }
             _ => value_of(text)?,
         };
-        self.cursor.enumerant(kind, value);
+        vocabulary.follow_enumerant(&mut self.cursor, kind, value);
         Ok(value)
     }
 
     fn extended_instruction(&mut self, text: &str) -> Result<u32, String> {
         let set = self.words.last().and_then(|&id| self.context.set(id));
         let set = set.ok_or("the instruction set must be the result of an earlier OpExtInstImport")?;
-        let number = set.instruction_named(text).map(|known| known.number()).or_else(|| try_word(text));
+        let vocabulary = &self.context.vocabulary;
+        let declared = vocabulary.named(text).filter(|&it| vocabulary.extended(set, it.number) == Some(it));
+        let known = set.built_in.instruction_named(text).map(|known| known.number());
+        let number = known.or(declared.map(|it| it.number)).or_else(|| try_word(text));
         let number = number.ok_or_else(|| {
-            unknown_name("extended instruction", text, set.instructions().map(|known| known.name()))
+            unknown_name("extended instruction", text, set.built_in.instructions().map(|known| known.name()))
         })?;
         // If the instruction is unknown, the cursor goes on taking ids.
-        self.cursor.ext_inst(set, number);
+        vocabulary.follow_extended(&mut self.cursor, set, number);
         Ok(number)
     }
 

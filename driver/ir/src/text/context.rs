@@ -1,17 +1,24 @@
 //! What earlier instructions decide about the spelling of later ones.
 
 use rustc_hash::FxHashMap;
-use spvforge_grammar::{ExtSet, NumberType, Op, decode_text};
+use spvforge_grammar::{NumberType, Op, decode_text};
+
+use crate::vocabulary::{Set, Vocabulary};
 
 /// The assembler and the disassembler feed this the same words, so they agree on every literal.
 #[derive(Default)]
 pub(super) struct Context {
+    pub vocabulary: Vocabulary,
     number_types: FxHashMap<u32, NumberType>,
     integer_values: FxHashMap<u32, NumberType>,
-    sets: FxHashMap<u32, ExtSet>,
+    sets: FxHashMap<u32, Set>,
 }
 
 impl Context {
+    pub fn new(vocabulary: &Vocabulary) -> Self {
+        Self { vocabulary: vocabulary.clone(), ..Self::default() }
+    }
+
     /// `operands` is every word of the instruction but the first.
     pub fn learn(&mut self, op: Op, operands: &[u32]) {
         match (op, operands) {
@@ -19,9 +26,9 @@ impl Context {
                 self.number_types.extend(NumberType::declared(op, literals).map(|ty| (id, ty)));
             }
             (Op::ExtInstImport, &[id, ref name @ ..]) => {
-                self.sets.extend(decode_text(name).map(|name| (id, ExtSet::from_import_name(&name))));
+                self.sets.extend(decode_text(name).map(|name| (id, self.vocabulary.set(&name))));
             }
-            (_, &[type_id, id, ..]) if op.has_type() => {
+            (_, &[type_id, id, ..]) if self.vocabulary.results_of(op).0 => {
                 if let Some(&integer @ NumberType::Integer { .. }) = self.number_types.get(&type_id) {
                     self.integer_values.insert(id, integer);
                 }
@@ -37,7 +44,7 @@ impl Context {
     }
 
     /// `None` if `id` is not the result of an earlier `OpExtInstImport`.
-    pub fn set(&self, id: u32) -> Option<ExtSet> {
+    pub fn set(&self, id: u32) -> Option<Set> {
         self.sets.get(&id).copied()
     }
 }

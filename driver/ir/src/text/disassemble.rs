@@ -2,12 +2,15 @@
 
 use std::fmt::Write;
 
-use spvforge_grammar::{ExtSet, MAGIC, NumberType, Op, OperandCursor, OperandKind, OperandSpec, Quantifier};
+use spvforge_grammar::{
+    Category, ExtSet, MAGIC, NumberType, Op, OperandCursor, OperandKind, OperandSpec, Quantifier,
+};
 
 use super::context::Context;
 use super::error::DisassembleError;
 use super::header::{self, HEADER_WORDS};
 use super::string::{decode_exactly, write_quoted};
+use crate::vocabulary::{Set, Vocabulary};
 
 /// What comes before an opcode without a result; `%id = ` is aligned to end here too.
 const INDENT: &str = "               ";
@@ -18,6 +21,11 @@ const INDENT: &str = "               ";
 /// `spirv-as --preserve-numeric-ids` apart from the header. What has no name or literal that both
 /// would read is written as `!immediates`. Fails only if the words do not divide into instructions.
 pub fn disassemble(words: &[u32]) -> Result<String, DisassembleError> {
+    disassemble_with(words, &Vocabulary::default())
+}
+
+/// Like [`disassemble`], with the names that vendors declare, which `spirv-as` does not read.
+pub fn disassemble_with(words: &[u32], vocabulary: &Vocabulary) -> Result<String, DisassembleError> {
     let error = |offset, message| Err(DisassembleError { offset, message });
     let Some(&header @ [magic, _, _, bound, _]) = words.first_chunk() else {
         return error(words.len(), "the module ends inside its header".into());
@@ -28,7 +36,7 @@ pub fn disassemble(words: &[u32]) -> Result<String, DisassembleError> {
     let mut writer = Writer {
         out: header::comments(header),
         bound,
-        context: Context::default(),
+        context: Context::new(vocabulary),
         cursor: OperandCursor::default(),
     };
     let mut offset = HEADER_WORDS;
@@ -57,7 +65,7 @@ struct Writer {
 impl Writer {
     fn line(&mut self, op: Op, operands: &[u32]) {
         let line_start = self.out.len();
-        if op.is_known() && self.instruction(op, operands).is_some() {
+        if self.context.vocabulary.start(&mut self.cursor, op) && self.instruction(op, operands).is_some() {
             self.context.learn(op, operands);
         } else {
             // A bare immediate would be taken for an optional operand of the line before.
@@ -81,23 +89,24 @@ impl Writer {
 
     /// `None` if the words do not have the opcode's layout.
     fn instruction(&mut self, op: Op, operands: &[u32]) -> Option<()> {
+        let (has_type, has_result) = self.context.vocabulary.results_of(op);
+        let name = op.name().or_else(|| Some(&self.context.vocabulary.opcode(op)?.name))?;
         let (results, mut rest) =
-            operands.split_at_checked(usize::from(op.has_type()) + usize::from(op.has_result()))?;
+            operands.split_at_checked(usize::from(has_type) + usize::from(has_result))?;
         if !results.iter().all(|id| self.in_bound(id)) {
             return None;
         }
         match results.last() {
             Some(id) => {
                 let digits = id.checked_ilog10().unwrap_or(0) as usize + 1;
-                write!(self.out, "{}%{id} = {op}", &INDENT[digits + "% = ".len()..]).ok()?;
+                write!(self.out, "{}%{id} = Op{name}", &INDENT[digits + "% = ".len()..]).ok()?;
             }
-            None => write!(self.out, "{INDENT}{op}").ok()?,
+            None => write!(self.out, "{INDENT}Op{name}").ok()?,
         }
         if let [type_id, _] = results {
             write!(self.out, " %{type_id}").ok()?;
         }
 
-        self.cursor.start(op);
         while !rest.is_empty() {
             let kind = self.cursor.next_kind()?;
             let operand_start = self.out.len();
@@ -121,7 +130,7 @@ impl Writer {
             OperandKind::LiteralString => {
                 let (contents, used) = decode_exactly(rest)?;
                 // spirv-as refuses the name of a set that it does not know.
-                if op == Op::ExtInstImport && ExtSet::from_import_name(&contents) == ExtSet::Unknown {
+                if op == Op::ExtInstImport && self.context.vocabulary.set(&contents) == Set::UNKNOWN {
                     return None;
                 }
                 write_quoted(&contents, &mut self.out);
@@ -141,10 +150,18 @@ impl Writer {
             }
             _ if kind.is_id() => {
                 let is_set = matches!(op, Op::ExtInst | Op::ExtInstWithForwardRefsKHR) && before.len() == 2;
-                if !self.in_bound(&word) || is_set && self.context.set(word)? == ExtSet::Unknown {
+                if !self.in_bound(&word) || is_set && self.context.set(word)? == Set::UNKNOWN {
                     return None;
                 }
                 write!(self.out, "%{word}").ok()?;
+            }
+            _ if kind.is_enum()
+                && kind.enumerant(word).is_none()
+                && kind.category() == Category::ValueEnum =>
+            {
+                let declared = self.context.vocabulary.enumerant(kind, word)?;
+                self.cursor.queue(&declared.parameters);
+                self.out += &declared.name;
             }
             _ if kind.is_enum() => {
                 let has_name = word != 0 || kind.enumerant(0).is_some();
@@ -156,8 +173,12 @@ impl Writer {
         Some(1)
     }
 
-    fn extended_instruction(&mut self, set: ExtSet, number: u32, argument_words: usize) -> Option<()> {
-        self.cursor.ext_inst(set, number).then_some(())?;
+    fn extended_instruction(&mut self, set: Set, number: u32, argument_words: usize) -> Option<()> {
+        self.context.vocabulary.follow_extended(&mut self.cursor, set, number).then_some(())?;
+        if let Some(declared) = self.context.vocabulary.extended(set, number) {
+            return self.out.write_str(&declared.name).ok();
+        }
+        let set = set.built_in;
         // Given a name, spirv-as holds even a non-semantic instruction to its grammar; given a number, not.
         let named = set.instruction(number).filter(|instruction| match set {
             ExtSet::DebugPrintf | ExtSet::DebugBreak => false,

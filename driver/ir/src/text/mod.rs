@@ -13,7 +13,7 @@ mod lexer;
 mod number;
 mod string;
 
-pub use assemble::{Assembled, assemble};
-pub use disassemble::disassemble;
+pub use assemble::{Assembled, assemble, assemble_with};
+pub use disassemble::{disassemble, disassemble_with};
 pub use error::{DisassembleError, TextError};
 pub use lexer::line_outside_comments;

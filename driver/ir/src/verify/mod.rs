@@ -88,7 +88,7 @@ impl State {
         // The reader has seen to the rest.
         if module.clock() != 0 {
             require(
-                inst.op.has_type() != inst.ty.is_none(),
+                module.vocabulary.results_of(inst.op).0 != inst.ty.is_none(),
                 "it must have a result type just if its opcode has",
             )?;
             require(inst.args.iter().all(|&arg| defines_id(module, arg)), "an operand has no result")?;
@@ -125,7 +125,7 @@ impl State {
 
 #[inline]
 fn defines_id(module: &Module, id: Id) -> bool {
-    module.op(id).has_result() || module.has(id, flag::OPAQUE)
+    module.has_result(id) || module.has(id, flag::OPAQUE)
 }
 
 #[inline]

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use spvforge_abi::{
     AliasingTable, AliasingView, BuiltInsTable, CallGraphView, CallsTable, DebugInfoTable, DebugInfoView,
     DeclaredInputsTable, EvolutionTable, EvolutionView, Id, LoopsTable, LoopsView, ModuleRef,
-    PostDominatorsTable, PostDominatorsView, PressureTable, PressureView, Slice, Slot, StageInputsTable,
-    StageInputsView, Str, UniformityTable, UniformityView, ValueNumbersTable, ValueNumbersView,
+    PostDominatorsTable, PostDominatorsView, PressureTable, PressureView, ScopedUniformityTable, Slice, Slot,
+    StageInputsTable, StageInputsView, Str, UniformityTable, UniformityView, ValueNumbersTable,
+    ValueNumbersView,
 };
 use spvforge_ir::Module;
-use spvforge_ir::analysis::StageInputs;
+use spvforge_ir::analysis::{Among, StageInputs};
 use spvforge_ir::grammar::BuiltIn;
 
 use super::cfg::answer;
@@ -23,6 +24,7 @@ pub(super) static EVOLUTION: EvolutionTable = EvolutionTable { evolution };
 pub(super) static PRESSURE: PressureTable = PressureTable { register_pressure };
 pub(super) static VALUE_NUMBERS: ValueNumbersTable = ValueNumbersTable { value_numbers };
 pub(super) static UNIFORMITY: UniformityTable = UniformityTable { uniformity };
+pub(super) static SCOPED_UNIFORMITY: ScopedUniformityTable = ScopedUniformityTable { in_subgroup, in_quad };
 pub(super) static DECLARED_INPUTS: DeclaredInputsTable = DeclaredInputsTable { declared_inputs_of };
 pub(super) static STAGE_INPUTS: StageInputsTable = StageInputsTable { stage_inputs, stage_inputs_of, slots };
 pub(super) static DEBUG_INFO: DebugInfoTable = DebugInfoTable { debug_info };
@@ -30,10 +32,12 @@ pub(super) static BUILT_INS: BuiltInsTable = BuiltInsTable { built_in };
 
 /// Defines table functions that fill in a view of the analysis that `Module` has under the same name.
 macro_rules! views {
-    ($(fn $name:ident(function) -> $view:ident { $($field:ident),* })*) => {$(
+    (@call $module:ident.$name:ident($function:ident)) => { $module.$name($function) };
+    (@call $module:ident.$_name:ident($function:ident) = $method:ident($extra:expr)) => { $module.$method($function, $extra) };
+    ($(fn $name:ident(function) $(= $method:ident($extra:expr))? -> $view:ident { $($field:ident),* })*) => {$(
         unsafe extern "C" fn $name(module: ModuleRef, function: Id, out: *mut $view) -> bool {
             let find = |module: &mut Module| {
-                let result = module.$name(function);
+                let result = views!(@call module.$name(function) $(= $method($extra))?);
                 $view { $($field: Slice::new(&result.$field)),* }
             };
             // SAFETY: the table's contract.
@@ -62,6 +66,8 @@ views! {
     fn register_pressure(function) -> PressureView { blocks, loops }
     fn value_numbers(function) -> ValueNumbersView { equals }
     fn uniformity(function) -> UniformityView { values, blocks }
+    fn in_subgroup(function) = uniformity_among(Among::Subgroup) -> UniformityView { values, blocks }
+    fn in_quad(function) = uniformity_among(Among::Quad) -> UniformityView { values, blocks }
 }
 
 views! {
@@ -72,8 +78,8 @@ views! {
 
 type FindInputs = fn(&mut Module) -> Arc<StageInputs>;
 
-fn read_inputs(bytes: &[u8], find: FindInputs) -> spvforge_ir::Result<Arc<StageInputs>> {
-    let mut module = spvforge_ir::read(&spvforge_ir::words_from_bytes(bytes)?)?;
+fn read_inputs(bytes: &[u8], beside: &Module, find: FindInputs) -> spvforge_ir::Result<Arc<StageInputs>> {
+    let mut module = spvforge_ir::read_with(&spvforge_ir::words_from_bytes(bytes)?, beside.vocabulary())?;
     spvforge_ir::verify(&mut module)?;
     Ok(find(&mut module))
 }
@@ -99,7 +105,7 @@ unsafe fn inputs_of(module: ModuleRef, bytes: Slice<u8>, out: *mut StageInputsVi
     unsafe {
         serve(module, Str::text("the host could not read it"), |workpiece| {
             let scratch = &mut workpiece.scratch;
-            match read_inputs(bytes.get(), find) {
+            match read_inputs(bytes.get(), &workpiece.module, find) {
                 Ok(inputs) => {
                     scratch.foreign_inputs = inputs;
                     let StageInputs { stages, slots, names } = &*scratch.foreign_inputs;

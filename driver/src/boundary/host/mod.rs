@@ -16,9 +16,11 @@ macro_rules! table {
 
 mod analyses;
 mod cfg;
+mod declared;
 mod ir;
 mod logging;
 mod program;
+mod shared;
 mod surroundings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -26,15 +28,15 @@ use std::path::PathBuf;
 
 use spvforge_abi::{
     AliasingTable, BuiltInsTable, CallsTable, CfgTable, DebugInfoTable, DeclaredInputsTable, EvolutionTable,
-    Id, IdPair, ImportTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable, OptionValue,
-    PassDescriptor, PostDominatorsTable, PressureTable, ProgramTable, RecordsTable, RemarksTable, Slice,
-    Slot, StageInputsTable, Str, Table, TargetTable, UniformityTable, Use, ValueNumbersTable, preserves,
-    status,
+    Id, IdPair, ImportTable, InstructionSetsTable, IrTable, LogTable, LoopsTable, ModuleRef, NamedTable,
+    OptionValue, PassDescriptor, PostDominatorsTable, PressureTable, ProgramTable, RecordsTable,
+    RemarksTable, ScopedUniformityTable, SharedAnalysesTable, Slice, Slot, StageInputsTable, Str, Table,
+    TargetTable, UniformityTable, Use, ValueNumbersTable, preserves, status,
 };
 use spvforge_ir::{EditError, Module};
 
-use crate::Remark;
 use crate::extensions::Extensions;
+use crate::{Plugins, Remark};
 pub use logging::running_pass;
 pub(crate) use program::Linked;
 
@@ -73,6 +75,9 @@ tables! {
     TargetTable => surroundings::TARGET,
     ImportTable => surroundings::IMPORT,
     ProgramTable => program::TABLE,
+    InstructionSetsTable => declared::TABLE,
+    ScopedUniformityTable => analyses::SCOPED_UNIFORMITY,
+    SharedAnalysesTable => shared::TABLE,
 }
 
 /// The host's [`Query`](spvforge_abi::Query).
@@ -111,6 +116,7 @@ pub(crate) enum FailureKind {
 pub(crate) struct Surroundings<'a> {
     pub max_version: Option<u32>,
     pub extensions: &'a Extensions,
+    pub plugins: &'a Plugins,
     /// The input, while an importer runs.
     pub imported: Option<&'a [u8]>,
     pub wants_remarks: bool,
@@ -123,6 +129,7 @@ pub(crate) struct Workpiece<'a> {
     pub remarks: Vec<Remark>,
     pub files_used: Vec<PathBuf>,
     pub linked: Linked<'a>,
+    analyses: shared::Results,
     warned: Warned,
     /// By [`PassCall::key`]: the module's clock when that pass last finished.
     finished_at: Vec<Option<u64>>,
@@ -166,6 +173,7 @@ impl<'a> Workpiece<'a> {
             remarks: Vec::new(),
             files_used: Vec::new(),
             linked: Linked::default(),
+            analyses: Default::default(),
             warned: Default::default(),
             finished_at: Vec::new(),
             last_run: None,
@@ -184,6 +192,8 @@ impl<'a> Workpiece<'a> {
     }
 
     pub fn resume(&mut self, progress: Progress) {
+        // Another module's clock says nothing of these.
+        self.analyses = Default::default();
         Progress { module: self.module, finished_at: self.finished_at, warned: self.warned } = progress;
     }
 

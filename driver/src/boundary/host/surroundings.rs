@@ -20,7 +20,7 @@ table! {
     fn input(work) -> Slice<u8>, or Slice::EMPTY => Ok(Slice::new(work.surroundings.imported.unwrap_or_default()));
     fn load(work, words: Slice<u32>) -> Str, or Str::text("the host refused the call") => {
         work.surroundings.imported.ok_or(EditError::NotAnImporter)?;
-        work.scratch.text = match spvforge_ir::read(words.get()) {
+        work.scratch.text = match spvforge_ir::read_with(words.get(), work.module.vocabulary()) {
             Ok(module) => {
                 work.module.replace_with(module);
                 String::new()

@@ -11,13 +11,18 @@ const HEADER_WORDS: usize = 5;
 pub struct Counts {
     bytes: usize,
     by_opcode: BTreeMap<u16, usize>,
+    vocabulary: ir::Vocabulary,
 }
 
 impl Counts {
     /// As it would be written now.
     pub fn of(module: &mut Module) -> Self {
         let words = ir::write(module).unwrap_or_default();
-        let mut counts = Self { bytes: size_of_val(&words[..]), ..Self::default() };
+        let mut counts = Self {
+            bytes: size_of_val(&words[..]),
+            vocabulary: module.vocabulary().clone(),
+            ..Self::default()
+        };
         let mut offset = HEADER_WORDS;
         while let Some(&first) = words.get(offset) {
             *counts.by_opcode.entry(first as u16).or_default() += 1;
@@ -37,6 +42,6 @@ impl Counts {
     }
 
     pub fn opcodes(&self) -> impl Iterator<Item = (String, usize)> {
-        self.by_opcode.iter().map(|(&op, &count)| (Op(op).to_string(), count))
+        self.by_opcode.iter().map(|(&op, &count)| (self.vocabulary.name_of(Op(op)), count))
     }
 }

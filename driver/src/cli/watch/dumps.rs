@@ -1,10 +1,9 @@
 //! `--print-before`, `--print-after` and `--print-changed`.
 
-use imara_diff::{Algorithm, BasicLineDiffPrinter, Diff, InternedInput, UnifiedDiffConfig};
 use spvforge::PassRun;
-use spvforge::ir::{self, Module, Numbering};
+use spvforge::ir::Module;
 
-use super::Wanted;
+use super::{Wanted, listing};
 use crate::cli::logger;
 
 pub const ALL: &str = "all";
@@ -44,11 +43,7 @@ impl<'a> Dumps<'a> {
     pub fn after(&mut self, run: PassRun<'_>, changed: bool, module: &mut Module) {
         if let Some(old) = self.current.take_if(|_| changed).filter(|_| self.wanted.changes) {
             let [before, after] = ["before", "after"].map(|when| self.title(when, run));
-            let lines = InternedInput::new(&*old, self.text(module));
-            // Its heuristics bound the time, also when a pass has changed every line.
-            let diff = Diff::compute(Algorithm::Myers, &lines);
-            let printer = BasicLineDiffPrinter(&lines.interner);
-            let hunks = diff.unified_diff(&printer, UnifiedDiffConfig::default(), &lines).to_string();
+            let hunks = listing::difference(&old, self.text(module));
             if !hunks.is_empty() {
                 logger::emit(&format!("--- {before}\n+++ {after}\n{hunks}"));
             }
@@ -68,15 +63,6 @@ impl<'a> Dumps<'a> {
     }
 
     fn text(&mut self, module: &mut Module) -> &str {
-        self.current.get_or_insert_with(|| {
-            let words = ir::write_numbered(module, Numbering::Stable).map_err(|error| error.to_string());
-            let text =
-                words.and_then(|words| ir::text::disassemble(&words).map_err(|error| error.to_string()));
-            // The bound moves with every edit, and an assembler does not need it.
-            let without_bound = |text: String| {
-                text.split_inclusive('\n').filter(|line| !line.starts_with("; Bound:")).collect()
-            };
-            text.map_or_else(|cause| format!("; the module cannot be written: {cause}\n"), without_bound)
-        })
+        self.current.get_or_insert_with(|| listing::of(module).0)
     }
 }

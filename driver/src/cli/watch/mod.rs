@@ -2,7 +2,10 @@
 
 mod counts;
 mod dumps;
+mod listing;
+pub mod page;
 mod report;
+mod sources;
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +13,11 @@ use spvforge::interpret::Comparison;
 use spvforge::ir::{Module, analysis};
 use spvforge::{Observer, PassOutcome, PassRun, Pipeline, Remark};
 
+use super::isolation;
+use super::job::Context;
 use counts::Counts;
 use dumps::Dumps;
+use page::Recording;
 use report::Report;
 
 #[derive(Default)]
@@ -28,6 +34,8 @@ pub struct Wanted {
     pub interface: bool,
     /// If one report is JSON, all are.
     pub as_json: bool,
+    /// Whether reports go to a file, and not among the messages.
+    pub is_for_file: bool,
 }
 
 impl Wanted {
@@ -53,6 +61,8 @@ pub struct Watcher<'a> {
     wanted: &'a Wanted,
     dumps: Dumps<'a>,
     report: Report<'a>,
+    recording: Option<Recording>,
+    file: &'a str,
     /// Of the last pass that ran.
     pub last_run: (u64, String),
     pub analyses: String,
@@ -60,12 +70,15 @@ pub struct Watcher<'a> {
 }
 
 impl<'a> Watcher<'a> {
-    pub fn new(wanted: &'a Wanted, file: &'a str) -> Self {
-        let (dumps, report) = (Dumps::new(wanted, file), Report::new(wanted, file));
+    pub fn new(context: &Context<'a>, file: &'a str) -> Self {
+        let wanted = context.wanted;
+        let (dumps, report) = (Dumps::new(wanted, file), Report::new(wanted, context.origins, file));
         Self {
             wanted,
             dumps,
             report,
+            recording: context.page_budget.map(Recording::new),
+            file,
             last_run: Default::default(),
             analyses: String::new(),
             files_used: Vec::new(),
@@ -76,15 +89,20 @@ impl<'a> Watcher<'a> {
     pub fn report(&self) -> String {
         self.report.render()
     }
+
+    /// Its part of the HTML report, or nothing.
+    pub fn page(&self, error: Option<&str>) -> String {
+        self.recording.as_ref().map(|recording| recording.element(self.file, error)).unwrap_or_default()
+    }
 }
 
 impl Observer for Watcher<'_> {
     fn wants_remarks(&self) -> bool {
-        self.wanted.remarks
+        self.wanted.remarks || self.recording.is_some()
     }
 
     fn wants_times(&self) -> bool {
-        self.wanted.times
+        self.wanted.times || self.recording.is_some()
     }
 
     fn wants_comparison(&self) -> bool {
@@ -98,25 +116,32 @@ impl Observer for Watcher<'_> {
 
     fn started(&mut self, module: &mut Module) {
         self.report.before = self.wanted.stats.then(|| Counts::of(module));
+        self.recording.iter_mut().for_each(|recording| recording.start(module));
     }
 
     fn before_pass(&mut self, run: PassRun<'_>, module: &mut Module) {
         self.dumps.before(run, module);
+        isolation::enter_pass(run);
     }
 
     fn after_pass(&mut self, run: PassRun<'_>, outcome: PassOutcome, module: &mut Module) {
+        isolation::leave_pass();
         self.dumps.after(run, outcome.changed, module);
+        self.recording.iter_mut().for_each(|recording| recording.add_step(run, outcome, module));
         self.report.add_run(run.pass, outcome);
         self.last_run.0 = run.step;
         run.pass.clone_into(&mut self.last_run.1);
     }
 
-    fn replaced(&mut self, _: &mut Module) {
+    fn replaced(&mut self, module: &mut Module) {
+        self.recording.iter_mut().for_each(|recording| recording.replace(module));
         self.dumps.forget();
     }
 
     fn remark(&mut self, remark: Remark) {
-        if self.wanted.remarks || self.wanted.as_json || log::log_enabled!(log::Level::Warn) {
+        self.recording.iter_mut().for_each(|recording| recording.add_remark(&remark));
+        let is_heard = self.wanted.as_json || self.wanted.is_for_file || log::log_enabled!(log::Level::Warn);
+        if self.wanted.remarks || is_heard && (remark.is_for_host || remark.is_warning) {
             self.report.remarks.push(remark);
         }
     }

@@ -1,13 +1,16 @@
 //! `--remarks`, `--stats` and `--time-passes`, as text or as one line of JSON.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::{Map, Value as Json, json};
-use spvforge::{PassOutcome, Remark};
+use spvforge::{PassOutcome, Plugin, Remark};
 
 use super::{Counts, Wanted};
 use crate::cli::listing::json_of;
+use crate::cli::origins::{self, Origins};
 
 struct PassTotal {
     pass: String,
@@ -18,6 +21,7 @@ struct PassTotal {
 
 pub struct Report<'a> {
     wanted: &'a Wanted,
+    origins: &'a Origins<'a>,
     file: &'a str,
     /// In the order in which they first ran.
     passes: Vec<PassTotal>,
@@ -30,9 +34,10 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(wanted: &'a Wanted, file: &'a str) -> Self {
+    pub fn new(wanted: &'a Wanted, origins: &'a Origins<'a>, file: &'a str) -> Self {
         Self {
             wanted,
+            origins,
             file,
             passes: Vec::new(),
             remarks: Vec::new(),
@@ -62,7 +67,12 @@ impl<'a> Report<'a> {
             return format!("{}\n", self.json());
         }
         let remarks = self.remarks.iter().map(|remark| self.remark_line(remark));
-        remarks.chain(self.size_table()).chain(self.pass_table()).map(|line| line + "\n").collect()
+        remarks
+            .chain(self.size_table())
+            .chain(self.pass_table())
+            .chain(self.origin_lines())
+            .map(|line| line + "\n")
+            .collect()
     }
 
     fn remark_line(&self, remark: &Remark) -> String {
@@ -131,6 +141,24 @@ impl<'a> Report<'a> {
             .collect()
     }
 
+    /// Those that ran.
+    fn plugins(&self) -> impl Iterator<Item = Arc<Plugin>> {
+        let names = BTreeSet::from_iter(self.passes.iter().filter_map(|total| total.pass.split('/').next()));
+        names
+            .into_iter()
+            .filter(|&name| name != "spvforge")
+            .filter_map(|name| self.origins.plugins.load(name).ok())
+    }
+
+    fn origin_lines(&self) -> Vec<String> {
+        if !self.wanted.stats || self.plugins().next().is_none() {
+            return Vec::new();
+        }
+        let plugins = self.plugins().map(|plugin| format!("  {}", origins::plugin_line(&plugin)));
+        let hidings = self.origins.hidings().iter().map(|hiding| format!("  {hiding}"));
+        [format!("plugins on {}:", self.file)].into_iter().chain(plugins).chain(hidings).collect()
+    }
+
     fn json(&self) -> Json {
         let mut report =
             json!({ "file": self.file, "remarks": self.remarks.iter().map(remark_json).collect::<Json>() });
@@ -139,6 +167,8 @@ impl<'a> Report<'a> {
         }
         if let (Some(before), Some(after)) = (&self.before, &self.after) {
             (report["before"], report["after"]) = (counts_json(before), counts_json(after));
+            report["plugins"] = self.plugins().map(|plugin| origins::plugin_json(&plugin)).collect();
+            report["hidden"] = origins::hidings_json(self.origins.hidings());
             for (side, name) in ["before", "after"].into_iter().enumerate().filter(|_| self.wanted.executed) {
                 report[name]["executed"] = self.executed.map(|counts| counts[side]).into();
             }
@@ -167,7 +197,7 @@ fn counts_json(counts: &Counts) -> Json {
         .collect()
 }
 
-fn remark_json(remark: &Remark) -> Json {
+pub fn remark_json(remark: &Remark) -> Json {
     let fields: Map<_, _> = remark.fields.iter().map(|(key, value)| (key.clone(), json_of(value))).collect();
     json!({
         "pass": remark.pass,

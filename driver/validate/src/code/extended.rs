@@ -26,7 +26,12 @@ pub(super) fn check(cx: &Context<'_>, id: Id, inst: Inst<'_>) -> Check {
     let row = match set {
         ExtSet::Glsl => glsl(Glsl(number)),
         ExtSet::OpenCl => opencl(OpenCl(number)),
-        ExtSet::DebugInfo | ExtSet::Unknown => return Ok(()),
+        ExtSet::Unknown => {
+            let Some(declared) = cx.module.declared(id) else { return Ok(()) };
+            crate::availability::check_needs(cx, &declared.needs, true, "it")?;
+            None
+        }
+        ExtSet::DebugInfo => return Ok(()),
         _ if set.is_non_semantic() || set == ExtSet::OpenClDebugInfo => {
             return debug::check(cx, id, inst, set);
         }

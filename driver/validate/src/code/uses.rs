@@ -42,6 +42,7 @@ fn check_not_a_value(cx: &Context<'_>, inst: Inst<'_>, at: usize, op: Op) -> Che
         Op::ExtInst | Op::ExtInstWithForwardRefsKHR | Op::Function => true,
         Op::SpecConstantOp => at == 0 || op == Op::Function,
         Op::UntypedArrayLengthKHR | Op::SizeOf => at == 0,
+        _ if !inst.op.is_known() => op != Op::Label,
         _ if op.is_type() => {
             use self::Operand::*;
             let names =
@@ -85,7 +86,7 @@ fn check_watched(walk: &mut Walk<'_, '_>, id: Id, inst: Inst<'_>, at: usize, ty:
                 "an OpSampledImage must be in its user's block",
             )?;
             require(
-                inst.op.class() == OpClass::Image
+                matches!(inst.op.class(), OpClass::Image | OpClass::Unknown)
                     || is_annotation
                     || matches!(inst.op, Op::CopyObject | Op::ConvertSampledImageToUNV)
                     || inst.op == Op::Store && cx.has(Capability::BindlessTextureNV)

@@ -22,6 +22,7 @@ const PLAIN_EXTENSIONS: [&str; 6] = [
 pub(super) struct Features {
     /// Declared or implied.
     capabilities: [u64; CAPABILITY_LIMIT / 64],
+    higher: FxHashSet<Capability>,
     extensions: FxHashSet<String>,
     pub is_newer: bool,
 }
@@ -33,19 +34,28 @@ impl Features {
             .filter(|inst| matches!(inst.op, Op::Extension | Op::ConditionalExtensionINTEL))
             .map(|inst| text(inst.literals))
             .collect();
-        let is_newer =
-            extensions.iter().any(|name| !is_known_extension(name) && !PLAIN_EXTENSIONS.contains(&&**name));
-        let mut features = Self { capabilities: [0; CAPABILITY_LIMIT / 64], extensions, is_newer };
+        let vocabulary = module.vocabulary();
+        let is_known = |name: &String| {
+            is_known_extension(name) || PLAIN_EXTENSIONS.contains(&&**name) || vocabulary.has_extension(name)
+        };
+        let is_newer = !extensions.iter().all(is_known);
+        let mut features = Self {
+            capabilities: [0; CAPABILITY_LIMIT / 64],
+            higher: FxHashSet::default(),
+            extensions,
+            is_newer,
+        };
         let mut pending: Vec<Capability> = declared(section::CAPABILITIES)
             .filter(|inst| matches!(inst.op, Op::Capability | Op::ConditionalCapabilityINTEL))
             .map(Operands::capability)
             .collect();
         while let Some(capability) = pending.pop() {
-            if !features.has(capability)
-                && let Some(word) = features.capabilities.get_mut(capability.0 as usize / 64)
-            {
-                *word |= 1 << (capability.0 % 64);
-                pending.extend(capability.implies());
+            if !features.has(capability) {
+                match features.capabilities.get_mut(capability.0 as usize / 64) {
+                    Some(word) => *word |= 1 << (capability.0 % 64),
+                    None => _ = features.higher.insert(capability),
+                }
+                pending.extend(vocabulary.implied_by(capability));
             }
         }
         features
@@ -55,7 +65,7 @@ impl Features {
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities
             .get(capability.0 as usize / 64)
-            .is_some_and(|word| word >> (capability.0 % 64) & 1 == 1)
+            .map_or_else(|| self.higher.contains(&capability), |word| word >> (capability.0 % 64) & 1 == 1)
     }
 
     pub fn has_extension(&self, name: &str) -> bool {

@@ -1,10 +1,10 @@
-//! A plugin in Rust, to copy. `docs/guide.md` walks through it.
+//! A plugin for spvforge. Its manual's page "Your own pass" walks through it.
 
 use spvforge_plugin_api::grammar::ImageOperands;
 use spvforge_plugin_api::prelude::*;
 
 /// Keeps explicit levels of detail at or below a limit.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, sees_everything, changes_results)]
 fn clamp_lod(
     module: &mut Module,
     /// The coarsest level that may be sampled.

@@ -8,7 +8,7 @@ use super::{core_of, slot};
 use crate::support::{parse_pair, stages};
 
 /// Moves the variables of one descriptor set to another.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn move_set(
     module: &mut Module,
     /// The old set and the new one, as in "0:5".
@@ -25,7 +25,7 @@ pub fn move_set(
 }
 
 /// Raises bindings until no entry point uses two variables with the same one. Of an image and a sampler, the sampler moves.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn resolve_bindings(module: &mut Module) -> Result<()> {
     // All entry points put their variables in one order, so each variable only needs to pass those before it.
     let mut earlier = BTreeMap::<_, Vec<Id>>::new();

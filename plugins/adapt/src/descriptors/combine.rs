@@ -7,7 +7,7 @@ use super::{core_of, refusal, slot, with_core};
 use crate::support::parse_pair;
 
 /// Makes the image at each of these bindings a combined image sampler, which takes the place of a sampler at the same binding.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn combine_samplers(
     module: &mut Module,
     /// Pairs of a set and a binding, as in "0:1 2:3".

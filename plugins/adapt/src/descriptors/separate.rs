@@ -6,7 +6,7 @@ use super::{add_sibling, core_of, supersede, with_core};
 use crate::support::{code_in_order, require_all_editable};
 
 /// Replaces each combined image sampler, as a variable or a parameter, by an image and a sampler. Both keep its binding.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results, sees_everything)]
 pub fn separate_samplers(module: &mut Module) -> Result<()> {
     if !module.globals(Op::TypeSampledImage).into_iter().any(|ty| is_combined(module, ty)) {
         return Ok(());

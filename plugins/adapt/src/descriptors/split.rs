@@ -11,7 +11,7 @@ use super::{add_sibling, keep_only_chains, listers, refusal, slot, supersede};
 const MAX_VARIABLES: u64 = 65_000;
 
 /// Replaces an array or a struct of descriptors by a variable for each part that is used, at the bindings that follow its own.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn split_descriptors(
     module: &mut Module,
     /// Split arrays.

@@ -10,7 +10,7 @@ use self::marks::{COHERENT, Marks, VOLATILE};
 use crate::support::{code_in_order, require_all_editable, require_version};
 
 /// Moves a module from the GLSL450 memory model to Vulkan's.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results, sees_everything)]
 pub fn upgrade_memory_model(module: &mut Module) -> Result<()> {
     let model = module
         .insts(section::MEMORY_MODEL)

@@ -84,6 +84,7 @@ impl Numbering<'_> {
     }
 
     fn visit(&mut self, module: &mut Module, memory: &mut Memory<'_>, id: Id, block: Block) {
+        order_declared_operands(module, id);
         let inst = module.inst(id);
         if inst.ty.is_none() {
             return;
@@ -110,6 +111,19 @@ impl Numbering<'_> {
         } else {
             *entry = (id, block);
         }
+    }
+}
+
+/// Only the host knows which of a vendor's instructions commute, so their twins are made equal here.
+#[inline]
+fn order_declared_operands(module: &mut Module, id: Id) {
+    let inst = module.inst(id);
+    if module.declaration_of(&inst).is_some_and(|declared| declared.is_commutative)
+        && !inst.inputs()[..2].is_sorted()
+    {
+        let (mut args, first) = (Args::from(inst.args), inst.args.len() - inst.inputs().len());
+        args.swap(first, first + 1);
+        module.set_args(id, &args);
     }
 }
 

@@ -9,7 +9,7 @@ use spvforge_plugin_api::grammar::NumberType;
 use spvforge_plugin_api::prelude::*;
 
 /// Sets the default values of specialization constants. Ids that the module lacks are passed over.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn set_spec_defaults(
     module: &mut Module,
     /// Pairs of a `SpecId` and a value, as in "0:7 1:true 2:-0.5".
@@ -76,7 +76,7 @@ fn parse_pairs(text: &str) -> Result<FxHashMap<u32, &str>> {
 }
 
 /// Makes each scalar specialization constant a constant of its default value.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn freeze_spec_constants(module: &mut Module) -> Result<()> {
     for id in module.children(section::GLOBALS) {
         let inst = module.inst(id).to_owned();

@@ -45,7 +45,7 @@ pub fn strip_reflect(module: &mut Module) -> Result<()> {
 }
 
 /// Does what `strip-reflect` does, and removes every `NonSemantic` instruction set, `DebugPrintf` included.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, changes_results)]
 pub fn strip_nonsemantic(module: &mut Module) -> Result<()> {
     let contents = Contents::of(module);
     remove_reflection(module, &contents);

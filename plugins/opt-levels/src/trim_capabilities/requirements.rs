@@ -116,6 +116,8 @@ struct Finder<'m> {
 
 impl Finder<'_> {
     fn add_listed(&mut self, inst: &Inst<'_>) -> Option<()> {
+        // What a vendor's instruction needs is not known here.
+        inst.op.is_known().then_some(())?;
         self.wanted.extend(inst.op.capabilities());
         if matches!(inst.op, Op::Switch | Op::Constant | Op::SpecConstant) {
             return Some(());

@@ -24,7 +24,7 @@ const MAX_NESTING: u32 = 4;
 pub const CHAPTER: Chapter = Chapter { pass: "early-out", patterns: &[], searches: triggers::RULES };
 
 /// Skips the rest of a product, behind a branch, when a factor that is often zero is zero.
-#[pass]
+#[pass(inexact)]
 pub fn early_out(
     module: &mut Module,
     /// What may be assumed where the module says nothing.

@@ -49,7 +49,7 @@ static USUAL_RULES: LazyLock<RuleSet> =
 static ALL_RULES: LazyLock<RuleSet> = LazyLock::new(|| RuleSet::new(CHAPTER.forms()));
 
 /// Applies the identities of real numbers that the permissions allow.
-#[pass(preserves = ControlFlow)]
+#[pass(preserves = ControlFlow, inexact)]
 pub fn peephole(
     module: &mut Module,
     /// What may be assumed where the module says nothing.

@@ -190,7 +190,9 @@ impl Writer<'_> {
                 ("OpExtInst".to_owned(), format!("%set {} {operands}", known.name()))
             }
             Head::Core(op) => (format!("Op{}", format!("{op:?}").trim_start_matches("Op")), operands),
-            Head::Compare { .. } => unreachable!("a reading has a definite comparison"),
+            Head::Compare { .. } | Head::Declared { .. } => {
+                unreachable!("a reading has a definite comparison")
+            }
         };
         let decoration = self.instance.decoration;
         self.once(format!("{op} {operands}"), |assembler| {

@@ -1,5 +1,8 @@
 //! Passes that show the driver's tests what reaches a plugin, and what comes back from one.
 
+mod faults;
+mod platform;
+
 use spvforge_plugin_api::prelude::*;
 
 /// Logs its options.
@@ -78,4 +81,21 @@ fn miscount(module: &mut Module) -> Result<()> {
     })
 }
 
-export_plugin!("fixture", [echo, chatter, give_up, panic_on_constant, skip_division, sharpen, miscount]);
+export_plugin!(
+    "fixture",
+    [
+        echo,
+        chatter,
+        give_up,
+        panic_on_constant,
+        skip_division,
+        sharpen,
+        miscount,
+        faults::misbehave,
+        platform::collections,
+        platform::ask,
+        platform::uniform_names,
+        platform::make
+    ],
+    analyses = platform::ANALYSES
+);

@@ -3,7 +3,7 @@
 use spvforge_ir::grammar::{
     Decoration, ExtSet, Op, OpClass, OpenCl, Operand, Operands, StorageClass, Types as _, decode_text,
 };
-use spvforge_ir::{Id, Inst};
+use spvforge_ir::{Id, Inst, flag};
 
 use super::{Done, MISTYPED};
 use crate::fault::Stop;
@@ -29,7 +29,9 @@ impl Builder<'_> {
         let set = inst.get(Operand::Set).map(|set| module.import_set(set));
         let is_printf = set == Some(ExtSet::DebugPrintf)
             || set == Some(ExtSet::OpenCl) && inst.instruction() == OpenCl::printf.0;
+        let declared = |effect: u32| module.declared(self.current).is_some_and(|it| it.effects & effect != 0);
         let is_effect = is_printf
+            || declared(flag::WRITES)
             || self.program.types[self.type_of(self.current)].cells == 0
             || set == Some(ExtSet::AmdGcnShader) && inst.ext_operands().is_empty()
             || matches!(inst.op.class(), OpClass::Pipe | OpClass::DeviceSideEnqueue)
@@ -39,6 +41,7 @@ impl Builder<'_> {
             );
         let is_cooperative = inst.op.name().is_some_and(|name| name.starts_with("CooperativeMatrix"));
         let is_collective = is_cooperative
+            || declared(flag::CONVERGENT)
             || matches!(inst.op.class(), OpClass::Group | OpClass::NonUniform)
             || set == Some(ExtSet::AmdShaderBallot);
         self.program.traits.has_cooperative_matrices |= is_cooperative;
@@ -125,6 +128,7 @@ impl Builder<'_> {
                 result,
                 is_effect,
                 is_collective,
+                is_commutative: module.declared(self.current).is_some_and(|it| it.is_commutative),
             })),
             &args,
         )

@@ -73,7 +73,7 @@ fn named(module: &Module, id: Id) -> String {
 
 /// By its id, or by its opcode if it has no result.
 fn mention(module: &Module, id: Id) -> String {
-    if module.op(id).has_result() { module.spell(id) } else { module.op(id).to_string() }
+    if module.has_result(id) { module.spell(id) } else { module.vocabulary.name_of(module.op(id)) }
 }
 
 fn label(module: &Module, cfg: &Cfg, block: u32) -> String {
