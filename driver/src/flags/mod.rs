@@ -1,6 +1,7 @@
 //! The flags that the command and the libraries share.
 
 mod files;
+mod llvm_spirv;
 mod runs;
 mod spirv_opt;
 mod validation;
@@ -78,7 +79,7 @@ impl Recipe {
     }
 }
 
-/// Expands files of arguments and spirv-opt's flags first. Also returns the files that it has read.
+/// Expands files of arguments and the flags of llvm-spirv and spirv-opt first. Also returns the files that it has read.
 pub fn parse(
     command: &mut Command,
     arguments: impl Iterator<Item = OsString>,
@@ -88,7 +89,9 @@ pub fn parse(
             || command.get_arguments().any(|argument| argument.get_long() == Some(name))
     };
     let (arguments, files) = files::expand(arguments)
-        .and_then(|(arguments, files)| Ok((spirv_opt::translate(arguments, is_ours)?, files)))
+        .and_then(|(arguments, files)| {
+            Ok((spirv_opt::translate(llvm_spirv::translate(arguments)?, is_ours)?, files))
+        })
         .map_err(|cause| command.error(ErrorKind::UnknownArgument, cause))?;
     Ok((command.try_get_matches_from_mut(arguments)?, files))
 }

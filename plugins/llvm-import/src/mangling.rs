@@ -9,7 +9,8 @@ pub enum Base<'a> {
     Signed(u32),
     Unsigned(u32),
     Float(u32),
-    /// An enumeration, a struct, or one of OpenCL's own types such as `ocl_sampler`.
+    BFloat,
+    /// An enumeration, a struct, or one of OpenCL's own types such as `ocl_sampler`. In a namespace it has no name.
     Named(&'a str),
 }
 
@@ -31,22 +32,58 @@ enum Wrapper {
 
 /// The function's name and the rest, if the symbol is a mangled name outside any namespace.
 pub fn split(symbol: &str) -> Option<(&str, &str)> {
-    let mut rest = Rest(symbol.strip_prefix("_Z")?);
-    Some((rest.name()?, rest.0))
+    let mut rest = Rest::new(symbol.strip_prefix("_Z")?);
+    Some((rest.name()?, rest.text))
 }
 
 /// Reads the second half of what [`split`] returns. `None` if it is malformed, or beyond what builtins need.
 pub fn parameters(encoded: &str) -> Option<Vec<Parameter<'_>>> {
-    if encoded == "v" {
-        return Some(Vec::new());
+    Rest::new(encoded).list()
+}
+
+/// Like [`parameters`], but the function may be a template's.
+pub fn parameters_of_any(encoded: &str) -> Option<Vec<Parameter<'_>>> {
+    let mut rest = Rest::new(encoded);
+    if rest.eat("I") {
+        // The template's name can be repeated, and the result comes before the parameters.
+        rest.seen.push(UNNAMED);
+        rest.arguments = rest.template_arguments(0)?;
+        rest.ty(0)?;
     }
-    let (mut rest, mut seen, mut parameters) = (Rest(encoded), Vec::new(), Vec::new());
-    while !rest.0.is_empty() || parameters.is_empty() {
+    rest.list()
+}
+
+/// Of templates within templates.
+const MAX_DEPTH: u32 = 16;
+const UNNAMED: Parameter<'_> = Parameter { base: Base::Named(""), lanes: 1, indirection: 0 };
+
+struct Rest<'a> {
+    text: &'a str,
+    /// What a substitution can repeat.
+    seen: Vec<Parameter<'a>>,
+    /// Those of the function's template.
+    arguments: Vec<Parameter<'a>>,
+}
+
+impl<'a> Rest<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { text, seen: Vec::new(), arguments: Vec::new() }
+    }
+
+    fn list(mut self) -> Option<Vec<Parameter<'a>>> {
+        let mut parameters = Vec::new();
+        while self.text != "v" && parameters.is_empty() || !self.text.is_empty() && !parameters.is_empty() {
+            parameters.push(self.ty(0)?);
+        }
+        Some(parameters)
+    }
+
+    fn ty(&mut self, depth: u32) -> Option<Parameter<'a>> {
         let mut wrappers = Vec::new();
-        while let Some(wrapper) = rest.wrapper()? {
+        while let Some(wrapper) = self.wrapper()? {
             wrappers.push(wrapper);
         }
-        let mut ty = rest.innermost(&mut seen)?;
+        let mut ty = self.innermost(depth)?;
         for wrapper in wrappers.into_iter().rev() {
             match wrapper {
                 Wrapper::Pointer => ty.indirection = ty.indirection.checked_add(1)?,
@@ -54,30 +91,66 @@ pub fn parameters(encoded: &str) -> Option<Vec<Parameter<'_>>> {
                 Wrapper::Vector(_) => return None,
                 Wrapper::Qualified => {}
             }
-            seen.push(ty);
+            self.seen.push(ty);
         }
-        parameters.push(ty);
+        Some(ty)
     }
-    Some(parameters)
-}
 
-struct Rest<'a>(&'a str);
+    /// After their `I`. A value stands as its type.
+    fn template_arguments(&mut self, depth: u32) -> Option<Vec<Parameter<'a>>> {
+        let mut arguments = Vec::new();
+        while !self.eat("E") {
+            let is_value = self.eat("L");
+            arguments.push((depth < MAX_DEPTH).then(|| self.ty(depth + 1))??);
+            if is_value {
+                self.text = self.text.split_once('E')?.1;
+            }
+        }
+        Some(arguments)
+    }
 
-impl<'a> Rest<'a> {
+    /// After the `S` of a substitution, or the `T` of a template's parameter.
+    fn index(&mut self) -> Option<usize> {
+        let (digits, rest) = self.text.split_once('_')?;
+        self.text = rest;
+        let is_base_36 = digits.bytes().all(|digit| digit.is_ascii_digit() || digit.is_ascii_uppercase());
+        match digits {
+            "" => Some(0),
+            _ => usize::from_str_radix(digits, 36).ok().filter(|_| is_base_36)?.checked_add(1),
+        }
+    }
+
+    /// A name or a substitution, with any arguments of a template.
+    fn component(&mut self, depth: u32) -> Option<Parameter<'a>> {
+        let mut ty = if self.eat("S") {
+            self.index().and_then(|index| self.seen.get(index).copied())?
+        } else {
+            let named = Parameter { base: Base::Named(self.name()?), ..UNNAMED };
+            self.seen.push(named);
+            named
+        };
+        if self.eat("I") {
+            self.template_arguments(depth)?;
+            self.seen.push(UNNAMED);
+            ty = UNNAMED;
+        }
+        Some(ty)
+    }
+
     fn eat(&mut self, token: &str) -> bool {
-        self.0.strip_prefix(token).map(|rest| self.0 = rest).is_some()
+        self.text.strip_prefix(token).map(|rest| self.text = rest).is_some()
     }
 
     fn number(&mut self) -> Option<u32> {
-        let (digits, rest) = self.0.split_at(self.0.bytes().take_while(u8::is_ascii_digit).count());
-        self.0 = rest;
+        let (digits, rest) = self.text.split_at(self.text.bytes().take_while(u8::is_ascii_digit).count());
+        self.text = rest;
         digits.parse().ok()
     }
 
     fn name(&mut self) -> Option<&'a str> {
         let length = self.number().filter(|&length| length > 0)?;
-        let (name, rest) = self.0.split_at_checked(length as usize)?;
-        self.0 = rest;
+        let (name, rest) = self.text.split_at_checked(length as usize)?;
+        self.text = rest;
         Some(name)
     }
 
@@ -94,33 +167,41 @@ impl<'a> Rest<'a> {
         if self.eat("U7_Atomic") {
             return Some(Some(Wrapper::Qualified));
         }
-        let before = self.0.len();
+        let before = self.text.len();
         if self.eat("U") {
             self.name()?;
         }
         for qualifier in ["r", "V", "K"] {
             self.eat(qualifier);
         }
-        Some((self.0.len() < before).then_some(Wrapper::Qualified))
+        Some((self.text.len() < before).then_some(Wrapper::Qualified))
     }
 
-    fn innermost(&mut self, seen: &mut Vec<Parameter<'a>>) -> Option<Parameter<'a>> {
-        let scalar = |base| Parameter { base, lanes: 1, indirection: 0 };
-        if self.eat("S") {
-            let (digits, rest) = self.0.split_once('_')?;
-            self.0 = rest;
-            let is_base_36 = digits.bytes().all(|digit| digit.is_ascii_digit() || digit.is_ascii_uppercase());
-            let index = match digits {
-                "" => 0,
-                _ => usize::from_str_radix(digits, 36).ok().filter(|_| is_base_36)?.checked_add(1)?,
-            };
-            return seen.get(index).copied();
+    fn innermost(&mut self, depth: u32) -> Option<Parameter<'a>> {
+        let scalar = |base| Parameter { base, ..UNNAMED };
+        if self.eat("T") {
+            let ty = self.index().and_then(|index| self.arguments.get(index).copied())?;
+            self.seen.push(ty);
+            return Some(ty);
         }
-        if self.0.starts_with(|first: char| first.is_ascii_digit()) {
-            seen.push(scalar(Base::Named(self.name()?)));
-            return seen.last().copied();
+        if self.eat("N") {
+            let before = self.seen.len();
+            while !self.eat("E") {
+                self.component(depth)?;
+            }
+            self.seen[before..]
+                .iter_mut()
+                .filter(|one| matches!(one.base, Base::Named(_)))
+                .for_each(|one| one.base = UNNAMED.base);
+            return Some(UNNAMED);
         }
-        const CODES: [(&str, Base<'_>); 15] = [
+        if self.text.starts_with(|first: char| first == 'S' || first.is_ascii_digit()) {
+            return self.component(depth);
+        }
+        const CODES: [(&str, Base<'_>); 18] = [
+            ("x", Base::Signed(64)),
+            ("y", Base::Unsigned(64)),
+            ("DF16b", Base::BFloat),
             ("v", Base::Void),
             ("b", Base::Bool),
             ("c", Base::Signed(8)),

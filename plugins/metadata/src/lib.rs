@@ -24,12 +24,17 @@ fn apply(
     /// Which kernels may fuse a multiplication with an addition: those whose flags allow it, none, or all.
     #[option(default = "on", choices = ["on", "off", "fast"])]
     contraction: String,
+    /// Keep the types and qualifiers of kernels' arguments as strings, from which Mesa's rusticl reads them.
+    argument_types: bool,
 ) -> Result<()> {
     source::describe(module)?;
     let mut kernels = Kernel::all(module);
     for kernel in &mut kernels {
         let read = kernel.read_metadata(module).and_then(|()| arguments::describe(module, kernel.function));
         read.map_err(|error| kernel.blame(error))?;
+        if argument_types {
+            arguments::keep_types(module, kernel.function).map_err(|error| kernel.blame(error))?;
+        }
     }
     let elsewhere = kernels::read_stated_modes(module, &mut kernels)?;
     constructors::arrange(module, &mut kernels, &elsewhere)?;

@@ -219,7 +219,9 @@ fn is_root(module: &Module, inst: &Inst<'_>, kept: &Kept) -> bool {
                     && (kept.outputs || inst.storage_class() != StorageClass::Output)
                 || kept.bindings && module.has_decoration(inst.id, Decoration::Binding)
         }
-        Op::String | Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
+        // OpenCL drivers answer `clGetKernelArgInfo` from these.
+        Op::String => module.text(inst.id).is_some_and(|text| text.starts_with("kernel_arg_type")),
+        Op::ExtInstImport | Op::Undef | Op::TypeForwardPointer => false,
         Op::ExtInst if inst.has(flag::DEBUG) => is_debug_root(DebugOp(inst.instruction())),
         op if op.is_type() => !op.has_result(),
         op if op.class() == OpClass::ConstantCreation && !inst.has(flag::OTHER_DECORATION) => false,

@@ -46,14 +46,13 @@ unsafe extern "C" fn ask(module: ModuleRef, name: Str, function: Id, out: *mut S
     unsafe {
         let name = name.to_text();
         let planned = serve(module, None, |work| Ok(Some(plan(work, &name, function))));
-        let result =
-            planned.map_or_else(|| refused().map(Plan::Known), |plan| plan).and_then(|plan| match plan {
-                Plan::Known(words) => Ok(words),
-                Plan::Run(descriptor, key, clock) => {
-                    let ending = (descriptor.run)(descriptor.data, module, key.1);
-                    serve(module, refused(), |work| Ok(conclude(work, key, clock, ending)))
-                }
-            });
+        let result = planned.unwrap_or_else(|| refused().map(Plan::Known)).and_then(|plan| match plan {
+            Plan::Known(words) => Ok(words),
+            Plan::Run(descriptor, key, clock) => {
+                let ending = (descriptor.run)(descriptor.data, module, key.1);
+                serve(module, refused(), |work| Ok(conclude(work, key, clock, ending)))
+            }
+        });
         serve(module, Str::text("the host refused the call"), |work| {
             let error = result.map(|words| out.write(words)).err();
             work.scratch.text = error.map_or(String::new(), |cause| format!("analysis `{name}`: {cause}"));

@@ -107,6 +107,9 @@ fn compare_exchange(call: &Call<'_>) -> Result<Val> {
     let succeeded = w.compare(Op::IEqual, old, expected);
     // After a success the place may be the one just written, or have been published by it.
     let place = w.repoint(place.writable()?, ty)?;
-    w.call_routine(Routine::StoreUnless { pointer: place.ty, ty }, &[succeeded, place, w.bitcast(ty, old)]);
+    w.call_routine(
+        Routine::StoreUnless { pointer: place.ty, ty, alignment: 0 },
+        &[succeeded, place, w.bitcast(ty, old)],
+    );
     Ok(succeeded)
 }

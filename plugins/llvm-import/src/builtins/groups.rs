@@ -1,64 +1,101 @@
 //! What the items of a work-group or a sub-group do together.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use spvforge_plugin_api::grammar::{Capability, GroupOperation, Op, Scope, StorageClass};
 
-use super::{Call, MISMATCH, expect};
+use super::{Call, MISMATCH, expect, instruction, table};
+use crate::mangling::Parameter;
 use crate::spirv::{Kind, Ty, Val};
 
-pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
-    let (scope, name) = match (call.name.strip_prefix("work_group_"), call.name.strip_prefix("sub_group_")) {
-        (Some(name), _) => (Scope::Workgroup, name),
-        (_, Some(name)) => (Scope::Subgroup, name),
-        _ if call.name == "wait_group_events" => return wait(call).map(Some),
-        _ if matches!(call.name, "async_work_group_copy" | "async_work_group_strided_copy") => {
-            return copy(call).map(Some);
-        }
-        _ => return Ok(None),
-    };
-    let (w, scope) = (call.w, call.w.int(scope.0));
-    let value = match name.rsplit_once('_').unwrap_or(("", name)) {
-        ("", "all" | "any") => {
-            let [predicate] = call.arguments()?;
-            expect(predicate.ty == Ty::INT)?;
-            let op = if name == "all" { Op::GroupAll } else { Op::GroupAny };
-            w.bool_to_number(Ty::INT, w.op(op, Ty::BOOL, &[scope, w.is_nonzero(predicate)]), 1)
-        }
-        ("", "broadcast") => broadcast(call, scope)?,
-        (kind, operator) => match (group_operation(kind), combination(call, operator)) {
-            (Some(operation), Some(op)) => {
-                let [value] = call.arguments()?;
-                expect(value.ty.width() >= 8)?;
-                w.emit(op, value.ty, &[scope.id, operation.0, value.id])
-            }
-            _ => return Ok(None),
-        },
-    };
-    w.require(Capability::Groups);
-    Ok(Some(value))
+/// The group that a name begins with, and the rest.
+pub fn scope_named(name: &str) -> Option<(Scope, &str)> {
+    let groups = [
+        ("work_group_", Scope::Workgroup),
+        ("sub_group_", Scope::Subgroup),
+        ("intel_sub_group_", Scope::Subgroup),
+    ];
+    groups.into_iter().find_map(|(start, scope)| Some((scope, name.strip_prefix(start)?)))
 }
 
-fn group_operation(name: &str) -> Option<GroupOperation> {
-    match name {
-        "reduce" => Some(GroupOperation::Reduce),
-        "scan_inclusive" => Some(GroupOperation::InclusiveScan),
-        "scan_exclusive" => Some(GroupOperation::ExclusiveScan),
-        _ => None,
+/// A reduction or a scan.
+struct Combination {
+    operation: GroupOperation,
+    /// For floats, for signed and for unsigned integers, as the names of instructions have it.
+    operators: [&'static str; 3],
+    is_uniform: bool,
+}
+
+impl Combination {
+    /// `name` lacks its group.
+    fn named(name: &str) -> Option<Self> {
+        const OPERATIONS: [(&str, GroupOperation); 4] = [
+            ("reduce_", GroupOperation::Reduce),
+            ("scan_inclusive_", GroupOperation::InclusiveScan),
+            ("scan_exclusive_", GroupOperation::ExclusiveScan),
+            ("clustered_reduce_", GroupOperation::ClusteredReduce),
+        ];
+        let rest = name.strip_prefix("non_uniform_").unwrap_or(name);
+        let (operator, operation) =
+            OPERATIONS.into_iter().find_map(|(start, one)| Some((rest.strip_prefix(start)?, one)))?;
+        let operators = match operator {
+            "add" => ["FAdd", "IAdd", "IAdd"],
+            "mul" => ["FMul", "IMul", "IMul"],
+            "min" => ["FMin", "SMin", "UMin"],
+            "max" => ["FMax", "SMax", "UMax"],
+            "and" => ["BitwiseAnd"; 3],
+            "or" => ["BitwiseOr"; 3],
+            "xor" => ["BitwiseXor"; 3],
+            "logical_and" => ["LogicalAnd"; 3],
+            "logical_or" => ["LogicalOr"; 3],
+            "logical_xor" => ["LogicalXor"; 3],
+            _ => return None,
+        };
+        Some(Self {
+            operation,
+            operators,
+            is_uniform: rest == name && operation != GroupOperation::ClusteredReduce,
+        })
+    }
+
+    fn translate(&self, call: &Call<'_>, scope: Val) -> Result<Val> {
+        let operator =
+            self.operators[if call.result.is(Kind::Float) { 0 } else { 2 - usize::from(call.is_signed(0)) }];
+        let names = match self.is_uniform {
+            true => vec![format!("Group{operator}"), format!("Group{operator}KHR")],
+            false => vec![format!("GroupNonUniform{operator}")],
+        };
+        let op = names.iter().find_map(|name| Op::from_name(name)).context(MISMATCH)?;
+        instruction::core(
+            call.w,
+            op,
+            call.result,
+            [&[scope, call.w.int(self.operation.0)], &call.arguments[..]].concat(),
+        )
     }
 }
 
-fn combination(call: &Call<'_>, name: &str) -> Option<Op> {
-    let [float, signed, unsigned] = match name {
-        "add" => [Op::GroupFAdd, Op::GroupIAdd, Op::GroupIAdd],
-        "min" => [Op::GroupFMin, Op::GroupSMin, Op::GroupUMin],
-        "max" => [Op::GroupFMax, Op::GroupSMax, Op::GroupUMax],
-        _ => return None,
+/// `None` if it names no reduction or scan.
+pub fn has_overload(name: &str, list: &[Parameter<'_>]) -> Option<bool> {
+    let is_clustered = Combination::named(scope_named(name)?.1)?.operation == GroupOperation::ClusteredReduce;
+    Some(table::fits(if is_clustered { "nw" } else { "n" }, list) && list[0].lanes == 1)
+}
+
+pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
+    let Some((scope, name)) = scope_named(call.name) else {
+        return match call.name {
+            "wait_group_events" => wait(call).map(Some),
+            "async_work_group_copy" | "async_work_group_strided_copy" => copy(call).map(Some),
+            _ => Ok(None),
+        };
     };
-    Some(match call.is_signed(0) {
-        _ if call.result.is(Kind::Float) => float,
-        true => signed,
-        false => unsigned,
-    })
+    let (w, scope) = (call.w, call.w.int(scope.0));
+    let vote = |op| instruction::core(w, op, call.result, [&[scope], &call.arguments[..]].concat());
+    match name {
+        "all" => vote(Op::GroupAll).map(Some),
+        "any" => vote(Op::GroupAny).map(Some),
+        "broadcast" => broadcast(call, scope).map(Some),
+        _ => Combination::named(name).map(|combination| combination.translate(call, scope)).transpose(),
+    }
 }
 
 fn broadcast(call: &Call<'_>, scope: Val) -> Result<Val> {
@@ -66,6 +103,7 @@ fn broadcast(call: &Call<'_>, scope: Val) -> Result<Val> {
     let is_index = |part: &Val| part.ty == id[0].ty && part.ty.is(Kind::Int) && part.ty.lanes() == 1;
     expect(value.ty.width() >= 8 && (1..=3).contains(&id.len()) && id.iter().all(is_index))?;
     let id = if id.len() == 1 { id[0] } else { call.w.construct(id[0].ty.with_lanes(id.len() as u32), id) };
+    call.w.require(Capability::Groups);
     Ok(call.w.op(Op::GroupBroadcast, value.ty, &[scope, *value, id]))
 }
 

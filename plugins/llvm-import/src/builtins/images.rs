@@ -118,11 +118,14 @@ impl Access<'_> {
 
     fn write(&self, texel: Ty, mask: ImageOperands) -> Result<Val> {
         ensure!(self.kind.access != AccessQualifier::ReadOnly, "the image cannot be written");
-        ensure!(self.call.arguments.len() != 4, "writing to a level of a mipmap is not translated");
-        let [image, coordinate, value] = self.call.arguments()?;
-        expect(value.ty == texel)?;
+        let &[image, coordinate, ref level @ .., value] = &self.call.arguments[..] else { bail!(MISMATCH) };
+        expect(value.ty == texel && level.len() <= 1 && level.iter().all(|one| one.ty == Ty::INT))?;
+        if !level.is_empty() {
+            self.call.w.require(Capability::ImageMipmap);
+        }
+        let mask = if level.is_empty() { mask } else { mask | ImageOperands::Lod };
         let operands =
-            [vec![image.id, self.coordinate(coordinate, false)?.id, value.id], optional(mask, &[])];
+            [vec![image.id, self.coordinate(coordinate, false)?.id, value.id], optional(mask, level)];
         Ok(self.call.w.effect(Op::ImageWrite, &operands.concat()))
     }
 

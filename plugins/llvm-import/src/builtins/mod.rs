@@ -4,12 +4,17 @@
 
 mod atomics;
 mod barriers;
+mod bits;
 mod conversions;
+mod enqueue;
+pub mod friendly;
 mod groups;
 mod images;
+mod instruction;
 mod math;
 mod overloads;
 mod relations;
+mod table;
 mod unmangled;
 mod vectors;
 mod work_items;
@@ -17,14 +22,18 @@ mod work_items;
 use anyhow::{Context, Result, bail, ensure};
 
 pub use self::conversions::type_named;
+pub use self::instruction::Declared;
 use crate::mangling::{self, Base, Parameter};
 use crate::spirv::{Ty, Val, Writer};
 
 /// `None` if the name is not one of the family's.
 type Family = fn(&Call<'_>) -> Result<Option<Val>>;
 
-const FAMILIES: [Family; 9] = [
+const FAMILIES: [Family; 12] = [
     work_items::translate,
+    bits::translate,
+    table::translate,
+    enqueue::translate,
     math::translate,
     images::translate,
     conversions::translate,
@@ -35,80 +44,34 @@ const FAMILIES: [Family; 9] = [
     groups::translate,
 ];
 
-/// How the names of builtins begin, those of extensions included, but for those of `math` and `relations`.
-/// No driver would link one, so one that no family knows is refused and not imported.
-const PREFIXES: [&str; 46] = [
-    "__spirv_",
-    "amd_",
-    "arm_",
-    "async_work_group_",
-    "atom_",
-    "atomic_",
-    "barrier",
-    "bit_reverse",
-    "bitfield_",
-    "capture_event_",
-    "clock_read_",
-    "convert_",
-    "create_user_event",
-    "dot_",
-    "enqueue_",
-    "get_default_queue",
-    "get_enqueued_",
-    "get_fence",
-    "get_global_",
-    "get_group_id",
-    "get_image_",
-    "get_local_",
-    "get_max_sub_group_size",
-    "get_num_",
-    "get_sub_group_",
-    "get_work_dim",
-    "intel_",
-    "is_valid_event",
-    "is_valid_reserve_id",
-    "mem_fence",
-    "ndrange_",
-    "prefetch",
-    "qcom_",
-    "read_image",
-    "read_mem_fence",
-    "release_event",
-    "retain_event",
-    "set_user_event_",
-    "shuffle",
-    "sub_group_",
-    "vload",
-    "vstore",
-    "wait_group_events",
-    "work_group_",
-    "write_image",
-    "write_mem_fence",
-];
-
 const MISMATCH: &str = "no such overload of this builtin is translated";
 
 /// Whether a function of this name that has no body is another module's, and no builtin or intrinsic.
 pub fn is_import(symbol: &str) -> bool {
+    if friendly::is_reserved(symbol) {
+        return false;
+    }
     let Some((name, rest)) = mangling::split(symbol) else {
-        return !symbol.starts_with("llvm.") && !unmangled::is_builtin(symbol);
+        let is_builtin =
+            unmangled::is_builtin(symbol) || table::has_plain(symbol) || enqueue::has_plain(symbol);
+        return !symbol.starts_with("llvm.") && !is_builtin;
     };
     // What cannot be read, such as a reference or a template's argument, is in no builtin's list.
-    let list = mangling::parameters(rest);
-    match overloads::exists(name, rest, list.as_deref().unwrap_or_default()) {
-        Some(exists) => !exists || list.is_none(),
-        None => !PREFIXES.iter().any(|prefix| name.starts_with(prefix)),
-    }
+    mangling::parameters(rest).is_none_or(|list| overloads::exists(name, rest, &list) != Some(true))
 }
 
 pub fn translate(w: &Writer, symbol: &str, arguments: Vec<Val>, result: Ty) -> Result<Val> {
-    let Some((name, rest)) = mangling::split(symbol) else {
+    if unmangled::is_builtin(symbol) {
         return unmangled::translate(w, symbol, &arguments, result);
-    };
+    }
+    let (name, encoded) = mangling::split(symbol).map_or((symbol, None), |(name, rest)| (name, Some(rest)));
     let unknown = || format!("the builtin `{name}` is not translated");
-    let call =
-        Call { w, name, parameters: mangling::parameters(rest).with_context(unknown)?, arguments, result };
-    call.check_mangling()?;
+    let parameters = encoded.map(|rest| mangling::parameters(rest).with_context(unknown)).transpose()?;
+    let mut call = Call { w, name, parameters: parameters.unwrap_or_default(), arguments, result };
+    if encoded.is_some() {
+        call.check_mangling()?;
+        call.make_samplers()?;
+    }
     for family in FAMILIES {
         if let Some(value) = family(&call)? {
             return Ok(value);
@@ -122,6 +85,7 @@ pub fn number_type(parameter: Parameter<'_>) -> Option<Ty> {
     let scalar = match parameter.base {
         Base::Signed(width) | Base::Unsigned(width) => Ty::int(width),
         Base::Float(width) => Ty::float(width),
+        Base::BFloat => Ty::BFLOAT,
         _ => return None,
     };
     matches!(parameter.lanes, 1..=4 | 8 | 16).then(|| scalar.with_lanes(parameter.lanes))
@@ -130,7 +94,7 @@ pub fn number_type(parameter: Parameter<'_>) -> Option<Ty> {
 struct Call<'a> {
     w: &'a Writer,
     name: &'a str,
-    /// As many as there are arguments.
+    /// As many as there are arguments, unless the name is a plain one.
     parameters: Vec<Parameter<'a>>,
     arguments: Vec<Val>,
     result: Ty,
@@ -146,6 +110,16 @@ impl Call<'_> {
         let is_alike = self.parameters.len() == self.arguments.len()
             && self.parameters.iter().zip(&self.arguments).all(agree);
         ensure!(is_alike, "its arguments are not what its mangled name says");
+        Ok(())
+    }
+
+    /// SPIR 1.2 passes a sampler's bits.
+    fn make_samplers(&mut self) -> Result<()> {
+        for (parameter, argument) in self.parameters.iter().zip(&mut self.arguments) {
+            if parameter.base == Base::Named("ocl_sampler") && argument.ty == Ty::INT {
+                *argument = self.w.coerce(*argument, Ty::Sampler)?;
+            }
+        }
         Ok(())
     }
 

@@ -5,7 +5,7 @@
 use spvforge_plugin_api::grammar::OpenCl;
 
 use super::conversions::{split_lanes, split_rounding, type_named};
-use super::{math, relations, work_items};
+use super::{bits, enqueue, groups, math, relations, table, work_items};
 use crate::mangling::{Base, Parameter};
 
 type List<'a> = &'a [Parameter<'a>];
@@ -14,6 +14,15 @@ const INT: Base<'_> = Base::Signed(32);
 
 /// `encoded` is the list as it is mangled. `None` if no family translates the name.
 pub fn exists(name: &str, encoded: &str, list: List<'_>) -> Option<bool> {
+    let known = table::has_overload(name, list).or_else(|| bits::has_overload(name, list));
+    if let Some(exists) = known.or_else(|| groups::has_overload(name, list)) {
+        return Some(exists);
+    }
+    if enqueue::dimensions_named(name).is_some() {
+        return Some(
+            (1..=3).contains(&list.len()) && list.iter().all(|&one| is_size(pointee(one).unwrap_or(one))),
+        );
+    }
     if math::is_builtin(name) {
         return Some(
             list.first().is_some_and(|&first| of_integers(name, first, list) || of_floats(name, list)),
@@ -89,11 +98,7 @@ fn of_integers(name: &str, t: Parameter<'_>, list: List<'_>) -> bool {
             "mad_hi" | "mad_sat" => list == [t, t, t],
             "max" | "min" => list == [t, t] || list == [t, scalar(t)],
             "clamp" => list == [t, t, t] || list == [t, scalar(t), scalar(t)],
-            // Of `cl_khr_integer_dot_product`.
-            "dot" => {
-                list.len() == 2
-                    && list.iter().all(|&one| is_integer(one) && (width(one), one.lanes) == (8, 4))
-            }
+
             "mul24" => width(t) == 32 && list == [t, t],
             "mad24" => width(t) == 32 && list == [t, t, t],
             "upsample" => width(t) < 64 && list == [t, Parameter { base: Base::Unsigned(width(t)), ..t }],
@@ -168,7 +173,7 @@ fn of_work_items(name: &str, list: List<'_>) -> Option<bool> {
             && (is_integer(*one) && width(*one) == 32 || is_named(*one, "memory_") && one.indirection == 0)
     };
     let words = |counts: &[usize]| counts.contains(&list.len()) && list.iter().all(is_word);
-    let collective = name.strip_prefix("work_group_").or(name.strip_prefix("sub_group_"));
+    let collective = groups::scope_named(name).map(|(_, rest)| rest);
     Some(match (name, collective) {
         ("barrier" | "mem_fence" | "read_mem_fence" | "write_mem_fence", _) => words(&[1]),
         ("atomic_work_item_fence", _) => words(&[3]),
@@ -177,17 +182,15 @@ fn of_work_items(name: &str, list: List<'_>) -> Option<bool> {
         (_, Some("all" | "any")) => matches!(*list, [only] if is_word(&only) && only.base == INT),
         (_, Some("broadcast")) => {
             // Only sub-groups broadcast vectors.
-            let is_value = |t: Parameter<'_>| width(t) != 0 && (t.lanes == 1 || name.starts_with("sub"));
+            let is_value = |t: Parameter<'_>| width(t) != 0 && (t.lanes == 1 || !name.starts_with("work"));
             matches!(*list, [t, ref id @ ..] if is_value(t) && !id.is_empty() && id.iter().all(|&one| is_size(one)))
         }
-        (_, Some(rest)) if rest.starts_with("reduce_") || rest.starts_with("scan_") => {
-            matches!(*list, [t] if width(t) != 0 && t.lanes == 1)
-        }
+
         ("async_work_group_copy" | "async_work_group_strided_copy" | "wait_group_events", _) => {
             list.last().is_some_and(|&last| is_named(last, "ocl_event"))
                 && list.iter().all(|&one| is_opencls(one))
         }
-        _ => words(&[work_items::built_in_named(name)?.1.is_some().into()]),
+        _ => words(&[work_items::beyond(work_items::built_in_named(name)?).is_some().into()]),
     })
 }
 

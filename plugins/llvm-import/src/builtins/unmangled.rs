@@ -4,17 +4,13 @@ use anyhow::{Context, Result, bail};
 use spvforge_plugin_api::grammar::{Op, OpenCl, StorageClass};
 
 use super::expect;
-use crate::spirv::{Routine, Ty, Val, Writer};
+use crate::spirv::{Routine, Ty, Val, Writer, extension};
 
 const TRANSLATED: [&str; 5] =
     ["printf", "__translate_sampler_initializer", "__to_global", "__to_local", "__to_private"];
 
-/// Those of pipes and of enqueueing kernels are known in order to be refused.
 pub fn is_builtin(name: &str) -> bool {
-    let is_refused = name.starts_with("__")
-        && (name.contains("_pipe")
-            || ["__enqueue_kernel", "__get_kernel_", "__spirv_"].iter().any(|start| name.starts_with(start)));
-    is_refused || TRANSLATED.contains(&name)
+    TRANSLATED.contains(&name)
 }
 
 pub fn translate(w: &Writer, name: &str, arguments: &[Val], result: Ty) -> Result<Val> {
@@ -49,13 +45,16 @@ fn sampler(w: &Writer, bits: Val) -> Result<Val> {
     }
 }
 
-fn printf(w: &Writer, arguments: &[Val], result: Ty) -> Result<Val> {
-    let format = arguments.first().and_then(|format| format.ty.storage());
-    anyhow::ensure!(format == Some(StorageClass::UniformConstant), "the format must be in constant memory");
+pub fn printf(w: &Writer, arguments: &[Val], result: Ty) -> Result<Val> {
+    let format = arguments.first().and_then(|format| format.ty.storage()).context("it has no format")?;
+    anyhow::ensure!(
+        format == StorageClass::UniformConstant || w.try_extension(extension::RELAXED_PRINTF),
+        "a format that is no constant needs `--spirv-ext +{}`",
+        extension::RELAXED_PRINTF
+    );
     expect(result == Ty::INT)?;
-    let plain = |&argument: &Val| match argument.ty {
-        Ty::Pointer(StorageClass::UniformConstant, _) => w.repoint(argument, Ty::BYTE),
-        _ => Ok(argument),
+    let plain = |&argument: &Val| {
+        if argument.ty.storage().is_some() { w.repoint(argument, Ty::BYTE) } else { Ok(argument) }
     };
     Ok(w.extended(OpenCl::printf, result, &arguments.iter().map(plain).collect::<Result<Vec<_>>>()?))
 }

@@ -1,56 +1,79 @@
 //! Where a work-item is, and how many there are.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use spvforge_plugin_api::grammar::{BuiltIn, Op};
 
-use super::{Call, expect};
-use crate::spirv::{Ty, Val};
+use super::{Call, MISMATCH};
+use crate::spirv::{Ty, Val, Writer};
 
-/// With the answer past the third dimension, for a function that takes a dimension.
-pub fn built_in_named(name: &str) -> Option<(BuiltIn, Option<u64>)> {
+pub fn built_in_named(name: &str) -> Option<BuiltIn> {
     Some(match name {
-        "get_global_id" => (BuiltIn::GlobalInvocationId, Some(0)),
-        "get_local_id" => (BuiltIn::LocalInvocationId, Some(0)),
-        "get_group_id" => (BuiltIn::WorkgroupId, Some(0)),
-        "get_global_offset" => (BuiltIn::GlobalOffset, Some(0)),
-        "get_global_size" => (BuiltIn::GlobalSize, Some(1)),
-        "get_local_size" => (BuiltIn::WorkgroupSize, Some(1)),
-        "get_enqueued_local_size" => (BuiltIn::EnqueuedWorkgroupSize, Some(1)),
-        "get_num_groups" => (BuiltIn::NumWorkgroups, Some(1)),
-        "get_global_linear_id" => (BuiltIn::GlobalLinearId, None),
-        "get_local_linear_id" => (BuiltIn::LocalInvocationIndex, None),
-        "get_work_dim" => (BuiltIn::WorkDim, None),
-        "get_sub_group_size" => (BuiltIn::SubgroupSize, None),
-        "get_max_sub_group_size" => (BuiltIn::SubgroupMaxSize, None),
-        "get_num_sub_groups" => (BuiltIn::NumSubgroups, None),
-        "get_enqueued_num_sub_groups" => (BuiltIn::NumEnqueuedSubgroups, None),
-        "get_sub_group_id" => (BuiltIn::SubgroupId, None),
-        "get_sub_group_local_id" => (BuiltIn::SubgroupLocalInvocationId, None),
+        "get_global_id" => BuiltIn::GlobalInvocationId,
+        "get_local_id" => BuiltIn::LocalInvocationId,
+        "get_group_id" => BuiltIn::WorkgroupId,
+        "get_global_offset" => BuiltIn::GlobalOffset,
+        "get_global_size" => BuiltIn::GlobalSize,
+        "get_local_size" => BuiltIn::WorkgroupSize,
+        "get_enqueued_local_size" => BuiltIn::EnqueuedWorkgroupSize,
+        "get_num_groups" => BuiltIn::NumWorkgroups,
+        "get_global_linear_id" => BuiltIn::GlobalLinearId,
+        "get_local_linear_id" => BuiltIn::LocalInvocationIndex,
+        "get_work_dim" => BuiltIn::WorkDim,
+        "get_sub_group_size" => BuiltIn::SubgroupSize,
+        "get_max_sub_group_size" => BuiltIn::SubgroupMaxSize,
+        "get_num_sub_groups" => BuiltIn::NumSubgroups,
+        "get_enqueued_num_sub_groups" => BuiltIn::NumEnqueuedSubgroups,
+        "get_sub_group_id" => BuiltIn::SubgroupId,
+        "get_sub_group_local_id" => BuiltIn::SubgroupLocalInvocationId,
+        "get_sub_group_eq_mask" => BuiltIn::SubgroupEqMask,
+        "get_sub_group_ge_mask" => BuiltIn::SubgroupGeMask,
+        "get_sub_group_gt_mask" => BuiltIn::SubgroupGtMask,
+        "get_sub_group_le_mask" => BuiltIn::SubgroupLeMask,
+        "get_sub_group_lt_mask" => BuiltIn::SubgroupLtMask,
         _ => return None,
     })
 }
 
-pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
-    let read = |(built_in, beyond)| match beyond {
-        Some(beyond) => of_dimension(call, built_in, beyond),
-        None => call.arguments().and_then(|[]| call.w.load_built_in(built_in)),
-    };
-    built_in_named(call.name).map(read).transpose()
+/// The answer past the third dimension, for a built-in that has dimensions.
+pub fn beyond(built_in: BuiltIn) -> Option<u64> {
+    use BuiltIn as B;
+    match built_in {
+        B::GlobalInvocationId | B::LocalInvocationId | B::WorkgroupId | B::GlobalOffset => Some(0),
+        B::GlobalSize | B::WorkgroupSize | B::EnqueuedWorkgroupSize | B::NumWorkgroups => Some(1),
+        _ => None,
+    }
 }
 
-fn of_dimension(call: &Call<'_>, built_in: BuiltIn, beyond: u64) -> Result<Val> {
-    let (w, [dimension]) = (call.w, call.arguments()?);
-    expect(dimension.ty == Ty::INT)?;
-    let beyond = || w.constant(w.size_type(), beyond);
-    Ok(match dimension.literal() {
-        Some(index @ 0..3) => w.lane(w.load_built_in(built_in)?, index as u32),
-        Some(_) => beyond(),
-        None => {
-            let all = w.load_built_in(built_in)?;
-            let pick = |rest, index: u32| {
-                w.select(w.compare_with(Op::IEqual, dimension, index.into()), w.lane(all, index), rest)
-            };
-            (0..3).fold(beyond(), pick)
+pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
+    built_in_named(call.name)
+        .map(|one| read(call.w, one, call.arguments.first().copied(), call.result))
+        .transpose()
+}
+
+/// The value is widened if the caller takes `size_t` for more than it is.
+pub fn read(w: &Writer, built_in: BuiltIn, dimension: Option<Val>, result: Ty) -> Result<Val> {
+    let load = || w.load_built_in(built_in, result);
+    let value = match (dimension, beyond(built_in)) {
+        (None, _) => load()?,
+        (Some(dimension @ Val { ty: Ty::INT, .. }), Some(beyond)) => {
+            let beyond = || w.constant(w.size_type(), beyond);
+            match dimension.literal() {
+                Some(index @ 0..3) => w.lane(load()?, index as u32),
+                Some(_) => beyond(),
+                None => {
+                    let all = load()?;
+                    let pick = |rest, index: u32| {
+                        w.select(
+                            w.compare_with(Op::IEqual, dimension, index.into()),
+                            w.lane(all, index),
+                            rest,
+                        )
+                    };
+                    (0..3).fold(beyond(), pick)
+                }
+            }
         }
-    })
+        _ => bail!(MISMATCH),
+    };
+    Ok(if value.ty == Ty::INT && result == Ty::int(64) { w.resize(result, value, false) } else { value })
 }

@@ -15,6 +15,9 @@ const NAMESAKES: [&str; 25] = [
 
 pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let (w, ty) = (call.w, call.result);
+    if call.arguments.iter().any(|argument| argument.ty.is_bfloat()) {
+        return through_float(call, name);
+    }
     let direct = |function: OpenCl| {
         let count = ExtSet::OpenCl.instruction(function.0).map_or(0, |known| known.operands().len());
         let are_alike = call.arguments.len() == count && call.arguments.iter().all(|one| one.ty == ty);
@@ -29,6 +32,25 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
         "nearbyint" | "roundeven" => direct(OpenCl::rint)?,
         "minnum" => direct(OpenCl::fmin)?,
         "maxnum" => direct(OpenCl::fmax)?,
+        "minimumnum" | "maximumnum" => {
+            let [a, b] = [call.argument(0)?, call.argument(1)?];
+            let or_else =
+                |value: Val, other| w.select(w.op(Op::IsNan, ty.of(Ty::BOOL), &[value]), other, value);
+            strict_extreme(w, name == "maximumnum", or_else(a, b), or_else(b, a))
+        }
+        "canonicalize" => {
+            w.binary(Op::FMul, call.argument(0)?, w.op(Op::ConvertUToF, ty, &[w.constant(ty.of(Ty::INT), 1)]))
+        }
+        "lround" | "llround" | "lrint" | "llrint" => {
+            let (value, function) =
+                (call.argument(0)?, if name.ends_with("round") { OpenCl::round } else { OpenCl::rint });
+            w.op(Op::ConvertFToS, ty, &[w.extended(function, value.ty, &[value])])
+        }
+        "convert.to.fp16" => bits_of(w, w.op(Op::FConvert, Ty::float(16), &[call.argument(0)?])),
+        "convert.from.fp16" => w.op(Op::FConvert, ty, &[w.bitcast(Ty::float(16), call.argument(0)?)]),
+        "frexp" | "modf" | "sincos" => {
+            two_results(call, OpenCl::from_name(name).context("the grammar lacks it")?)?
+        }
         "minimum" | "maximum" => strict_extreme(w, name == "maximum", call.argument(0)?, call.argument(1)?),
         "powi" | "ldexp" => {
             let power = call.integer(1)?.signed();
@@ -56,6 +78,30 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
         }
         _ => return Ok(None),
     }))
+}
+
+/// `OpenCL.std` has no functions on `bfloat`. What would be rounded twice, or looks at bits, is left out.
+fn through_float(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
+    if matches!(name, "fma" | "is.fpclass" | "vector.reduce.fadd" | "vector.reduce.fmul")
+        || call.result.number().is_none()
+    {
+        return Ok(None);
+    }
+    let arguments = call.arguments.iter().map(|&argument| call.w.computable(argument)).collect();
+    let result = if call.result.is_bfloat() { call.result.of(Ty::float(32)) } else { call.result };
+    let value = translate(&Call { arguments, result, ..call.clone() }, name)?;
+    Ok(value.map(|value| call.w.convert(Op::FConvert, call.result, value)))
+}
+
+/// `OpenCL.std` gives the second through a pointer.
+fn two_results(call: &Call<'_>, function: OpenCl) -> Result<Val> {
+    let (w, value) = (call.w, call.argument(0)?);
+    let wanted = call.result.part(1).context("it must give two results")?;
+    ensure!(!value.ty.is_split(), "SPIR-V has no vectors of such a length");
+    let held = if function == OpenCl::frexp { value.ty.of(Ty::INT) } else { value.ty };
+    let place = w.local_variable(held, None);
+    let first = w.extended(function, value.ty, &[value, place]);
+    Ok(w.construct(call.result, &[first, w.convert(Op::SConvert, wanted, w.load(held, place, &[])?)]))
 }
 
 fn bits_of(w: &Writer, value: Val) -> Val {

@@ -43,6 +43,20 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
             let value = w.extended(function, ty, &both()?);
             return Ok(Some(if a.spare_bits() == 0 { value } else { clamped(w, a, value, is_signed) }));
         }
+        "sshl.sat" | "ushl.sat" => {
+            let (value, count) = (a.extended(is_signed), call.integer(1)?.unsigned());
+            let shifted = a.masked(w.binary(Op::ShiftLeftLogical, value, count));
+            let (back, limit) = match is_signed {
+                true => {
+                    let most = w.constant(ty, a.mask() >> 1);
+                    let limit =
+                        w.select(w.compare_with(Op::SLessThan, value, 0), w.op(Op::Not, ty, &[most]), most);
+                    (w.binary(Op::ShiftRightArithmetic, a.sign_extended(shifted), count), limit)
+                }
+                false => (w.binary(Op::ShiftRightLogical, shifted, count), w.constant(ty, a.mask())),
+            };
+            w.select(w.compare(Op::IEqual, back, value), shifted, limit)
+        }
         "scmp" | "ucmp" => {
             let ([x, y], result) =
                 (both()?, Integer::new(w, Val { ty: call.result, ..Val::VOID }, call.result_width));
@@ -85,7 +99,7 @@ pub fn clamped(w: &Writer, like: Integer<'_>, value: Val, is_signed: bool) -> Va
 }
 
 /// Reverses the order of groups of `unit` bits, by swapping neighbours of ever greater size.
-fn reversed(w: &Writer, a: Integer<'_>, unit: u32) -> Val {
+pub fn reversed(w: &Writer, a: Integer<'_>, unit: u32) -> Val {
     let mut value = a.unsigned();
     for size in (unit.ilog2()..value.ty.width().ilog2()).map(|power| 1u64 << power) {
         let lower_halves = u64::MAX / ((1 << size) + 1);

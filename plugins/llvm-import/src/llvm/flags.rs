@@ -1,9 +1,7 @@
 //! What older C APIs show only in an instruction's text: its flags, orderings and synchronisation scope.
 
-use anyhow::{Context, Result};
-use rustc_hash::FxHashMap;
+use anyhow::Result;
 
-use super::api::text;
 use super::{Module, Opcode, Value, ValueKind};
 
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
@@ -48,22 +46,8 @@ pub struct Atomicity {
 }
 
 impl Module {
-    /// Printing one instruction numbers its whole function, so the module is printed once instead.
     fn line(&self, instruction: Value) -> Result<&str> {
-        let lines = self.lines.get_or_init(|| {
-            let listing = text(call!(self.api, LLVMPrintModuleToString(self.raw)));
-            // The further lines of a switch, and debug records, are indented deeper.
-            let lines: Vec<&str> = listing
-                .lines()
-                .filter_map(|line| line.strip_prefix("  ").filter(|rest| !rest.starts_with([' ', ']', ';'])))
-                .collect();
-            let instructions: Vec<Value> = self.functions().flat_map(Value::instructions).collect();
-            if instructions.len() != lines.len() {
-                return FxHashMap::default();
-            }
-            instructions.into_iter().zip(lines.into_iter().map(str::to_owned)).collect()
-        });
-        lines.get(&instruction).map(String::as_str).context("this libLLVM prints modules in an unknown way")
+        Ok(self.listing()?.line(instruction))
     }
 
     /// The words of an instruction, but for what is quoted. Any other name has a sigil, so none is a keyword.

@@ -59,9 +59,13 @@ impl Block {
         list(first, self.api.LLVMGetNextInstruction).map(move |raw| Value::new(self.api, raw))
     }
 
+    pub fn terminator(self) -> Value {
+        Value::new(self.api, call!(self.api, LLVMGetBasicBlockTerminator(self.raw)))
+    }
+
     /// A switch's default comes first. Repeats are included.
     pub fn successors(self) -> impl DoubleEndedIterator<Item = Block> {
-        let Value { api, raw } = Value::new(self.api, call!(self.api, LLVMGetBasicBlockTerminator(self.raw)));
+        let Value { api, raw } = self.terminator();
         (0..call!(api, LLVMGetNumSuccessors(raw)))
             .map(move |index| Block::new(api, call!(api, LLVMGetSuccessor(raw, index))))
     }

@@ -19,6 +19,15 @@ pub enum MetadataKind {
 }
 
 impl Value {
+    /// Empty unless it is a tuple.
+    pub fn tuple(self) -> Vec<Option<Value>> {
+        if let MetadataKind::Tuple(operands) = self.as_metadata() { operands } else { Vec::new() }
+    }
+
+    pub fn metadata_text(self) -> Option<String> {
+        if let MetadataKind::Text(text) = self.as_metadata() { Some(text) } else { None }
+    }
+
     pub fn as_metadata(self) -> MetadataKind {
         let Self { api, raw } = self;
         if self.kind() != ValueKind::Metadata {
@@ -84,6 +93,10 @@ impl Module {
         (0..count as u32).map(read).collect()
     }
 
+    pub fn attachment(&self, owner: Value, name: &str) -> Option<Value> {
+        self.attachments(owner).into_iter().find(|(found, _)| found == name).map(|(_, node)| node)
+    }
+
     /// The C API has no way from a kind to its name, but for printing something that has such an attachment.
     fn attachment_name(&self, kind: u32, any: Value) -> String {
         let api = self.api;
@@ -97,7 +110,8 @@ impl Module {
 }
 
 /// LLVM prints an unusual byte as a backslash and two hexadecimal digits.
-fn unescape(name: &str) -> String {
+pub fn unescape(name: &str) -> String {
+    let name = name.replace("\\\\", "\\5C");
     let mut pieces = name.split('\\');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
     for (digits, rest) in pieces.filter_map(|piece| piece.split_at_checked(2)) {

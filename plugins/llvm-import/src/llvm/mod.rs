@@ -21,6 +21,7 @@ mod functions;
 #[cfg_attr(not(unix), path = "in_process.rs")]
 mod isolation;
 mod library;
+mod listing;
 mod metadata;
 mod module;
 mod types;
@@ -30,7 +31,8 @@ pub use flags::FastMath;
 pub use functions::{Block, Opcode, Place};
 pub use isolation::isolated;
 pub use library::open;
-pub use metadata::MetadataKind;
+pub use listing::Listing;
+pub use metadata::{MetadataKind, unescape};
 pub use module::{Module, age_advice};
 pub use types::{Type, TypeKind};
 pub use values::{Linkage, Value, ValueKind};

@@ -16,8 +16,7 @@ pub struct Module {
     pub(super) api: &'static Api,
     pub(super) context: Ref,
     pub(super) raw: Ref,
-    /// Each instruction as LLVM prints it.
-    pub(super) lines: OnceCell<FxHashMap<Value, String>>,
+    pub(super) listing: OnceCell<Option<super::Listing>>,
     pub(super) attachment_names: RefCell<FxHashMap<u32, String>>,
 }
 
@@ -42,7 +41,7 @@ impl Module {
         if call!(api, LLVMVerifyModule(raw, RETURN_STATUS, &mut message)) != 0 {
             bail!("LLVM finds it invalid: {}\n{}", text(message).trim_end(), age_advice(api));
         }
-        Ok(Self { api, context, raw, lines: OnceCell::new(), attachment_names: RefCell::default() })
+        Ok(Self { api, context, raw, listing: OnceCell::new(), attachment_names: RefCell::default() })
     }
 
     pub fn triple(&self) -> String {

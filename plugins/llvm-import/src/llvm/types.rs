@@ -10,6 +10,7 @@ pub enum TypeKind {
     Void,
     Integer(u32),
     Float(u32),
+    BFloat,
     Vector(Type, u32),
     Array(Type, u64),
     Struct {
@@ -59,6 +60,7 @@ impl Type {
                 pointee: (call!(api, LLVMPointerTypeIsOpaque(raw)) == 0).then(element),
             },
             13 => TypeKind::Vector(element(), call!(api, LLVMGetVectorSize(raw))),
+            18 => TypeKind::BFloat,
             20 => TypeKind::Target,
             _ => TypeKind::Other,
         }

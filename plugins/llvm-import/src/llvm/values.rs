@@ -98,6 +98,9 @@ impl Value {
                 let value: i128 = self.to_string().rsplit_once(' ')?.1.parse().ok()?;
                 Some(value as u128 & u128::MAX >> (128 - width))
             }
+            TypeKind::BFloat => self
+                .with(call!(self.api, LLVMConstBitCast(self.raw, self.ty().integer_beside(16).raw)))
+                .bits(),
             // The way through a `double` would change a NaN.
             TypeKind::Float(width) => {
                 let integer = self.ty().integer_beside(width);

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use spvforge_plugin_api::grammar::{Capability, MemorySemantics, Op, StorageClass};
 
-use super::{Kind, Ty, Val, Writer, extension};
+use super::{Kind, Routine, Ty, Val, Writer, extension};
 
 pub const SHARED_MEMORY: MemorySemantics =
     MemorySemantics(MemorySemantics::WorkgroupMemory.0 | MemorySemantics::CrossWorkgroupMemory.0);
@@ -19,24 +19,71 @@ pub struct Atomic<'a> {
     memory: MemorySemantics,
 }
 
-impl<'a> Atomic<'a> {
-    /// As in OpenCL C, it orders the kind of memory that the place is in.
-    pub fn new(w: &'a Writer, pointer: Val, ty: Ty, scope: Val, order: MemorySemantics) -> Result<Self> {
-        ensure!(ty.lanes() == 1 && ty.width() >= 32, "OpenCL has no atomics on {ty}");
+/// What LLVM can do atomically, and SPIR-V cannot.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Update {
+    Nand,
+    /// Goes to zero after the operand.
+    Increment,
+    /// Goes to the operand after zero, and from above it.
+    Decrement,
+}
+
+impl Writer {
+    /// The pointer as an atomic instruction on `ty` needs it.
+    pub fn atomic_place(&self, pointer: Val, ty: Ty) -> Result<Val> {
+        ensure!(ty.lanes() == 1 && ty.width() >= 32 || ty == Ty::float(16), "OpenCL has no atomics on {ty}");
         if ty.width() == 64 {
-            w.require(Capability::Int64Atomics);
+            self.require(Capability::Int64Atomics);
         }
         // Drivers have atomics on private memory only for generic pointers.
         let pointer = match pointer.writable()?.ty.storage() {
-            Some(StorageClass::Function) => w.in_storage(pointer, StorageClass::Generic)?,
+            Some(StorageClass::Function) => self.in_storage(pointer, StorageClass::Generic)?,
             _ => pointer,
         };
+        self.repoint(pointer, ty)
+    }
+
+    /// The grammar lists the capabilities of all widths together.
+    pub fn enable_float_atomic(&self, op: Op, ty: Ty) -> Result<()> {
+        let kind = if op == Op::AtomicFAddEXT { "Add" } else { "MinMax" };
+        let Some(capability) = Capability::from_name(&format!("AtomicFloat{}{kind}EXT", ty.width())) else {
+            bail!("there is no {op} on {ty}")
+        };
+        self.enable_capability(capability)?;
+        if op == Op::AtomicFAddEXT {
+            // The extension for halves builds on this one.
+            self.add_extension(extension::ATOMIC_FLOAT_ADD);
+        }
+        Ok(())
+    }
+
+    pub(super) fn updated(&self, update: Update, old: Val, operand: Val) -> Val {
+        match update {
+            Update::Nand => self.op(Op::Not, old.ty, &[self.binary(Op::BitwiseAnd, old, operand)]),
+            Update::Increment => self.select(
+                self.compare(Op::ULessThan, old, operand),
+                self.binary_with(Op::IAdd, old, 1),
+                self.zero(old.ty),
+            ),
+            Update::Decrement => {
+                let less = self.binary_with(Op::ISub, old, 1);
+                self.select(self.compare(Op::ULessThan, less, operand), less, operand)
+            }
+        }
+    }
+}
+
+impl<'a> Atomic<'a> {
+    /// As in OpenCL C, it orders the kind of memory that the place is in.
+    pub fn new(w: &'a Writer, pointer: Val, ty: Ty, scope: Val, order: MemorySemantics) -> Result<Self> {
+        let pointer = w.atomic_place(pointer, ty)?;
         let memory = match pointer.ty.storage() {
             Some(StorageClass::CrossWorkgroup) => MemorySemantics::CrossWorkgroupMemory,
             Some(StorageClass::Workgroup) => MemorySemantics::WorkgroupMemory,
             _ => SHARED_MEMORY,
         };
-        Ok(Self { w, pointer: w.repoint(pointer, ty)?, ty, scope, order, memory })
+        Ok(Self { w, pointer, ty, scope, order, memory })
     }
 
     /// As in LLVM, whose orders know no address spaces.
@@ -85,19 +132,24 @@ impl<'a> Atomic<'a> {
     }
 
     fn for_floats(&self, op: Op) -> Result<Op> {
-        use Capability as C;
-        let adding = (extension::ATOMIC_FLOAT_ADD, [C::AtomicFloat32AddEXT, C::AtomicFloat64AddEXT]);
-        let picking =
-            (extension::ATOMIC_FLOAT_MIN_MAX, [C::AtomicFloat32MinMaxEXT, C::AtomicFloat64MinMaxEXT]);
-        let (op, (name, capabilities)) = match op {
-            Op::AtomicIAdd | Op::AtomicISub => (Op::AtomicFAddEXT, adding),
-            Op::AtomicSMin => (Op::AtomicFMinEXT, picking),
-            Op::AtomicSMax => (Op::AtomicFMaxEXT, picking),
+        let op = match op {
+            Op::AtomicIAdd | Op::AtomicISub => Op::AtomicFAddEXT,
+            Op::AtomicSMin => Op::AtomicFMinEXT,
+            Op::AtomicSMax => Op::AtomicFMaxEXT,
             _ => bail!("there is no {op} on floats"),
         };
-        ensure!(self.w.try_extension(name), "it needs `--spirv-ext +{name}`");
-        self.w.require(capabilities[usize::from(self.ty.width() == 64)]);
-        Ok(op)
+        self.w.enable_float_atomic(op, self.ty).map(|()| op)
+    }
+
+    /// Repeats an exchange until no one else has come between. Returns the old value.
+    pub fn update(&self, update: Update, value: Val) -> Result<Val> {
+        ensure!(self.ty.is(Kind::Int), "{} is used as an integer", self.ty);
+        let Some(scope) = self.scope.literal() else { bail!("its scope is no constant") };
+        let semantics = [self.order, for_reading(self.order)]
+            .map(|order| self.semantics(order).literal().unwrap_or(0) as u32);
+        let routine =
+            Routine::Update { pointer: self.pointer.ty, ty: self.ty, update, scope: scope as u32, semantics };
+        Ok(self.w.call_routine(routine, &[self.pointer, value]))
     }
 
     /// Returns the old value.

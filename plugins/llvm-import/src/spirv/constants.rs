@@ -1,6 +1,6 @@
 //! Values, and the constants among them.
 
-use spvforge_plugin_api::grammar::{Capability, Op, SamplerAddressingMode, SamplerFilterMode};
+use spvforge_plugin_api::grammar::{Capability, Decoration, Op, SamplerAddressingMode, SamplerFilterMode};
 
 use super::{Kind, Section, Ty, Writer};
 
@@ -74,7 +74,7 @@ impl Writer {
         match ty {
             Ty::Number(_) => self.constant(ty, 0),
             // These have no null, and OpenCL C cannot make one.
-            Ty::Image(_) | Ty::Sampler => self.undefined(ty),
+            _ if ty.is_handle() && !ty.has_zero() => self.undefined(ty),
             _ => self.declared(Op::ConstantNull, ty, &[], Origin::Null),
         }
     }
@@ -83,11 +83,18 @@ impl Writer {
         if self.avoids_undefined && ty.has_zero() {
             return self.zero(ty);
         }
+        self.truly_undefined(ty)
+    }
+
+    pub fn truly_undefined(&self, ty: Ty) -> Val {
         self.declared(Op::Undef, ty, &[], Origin::Undefined)
     }
 
     /// A constant from constant parts.
     pub fn composite(&self, ty: Ty, parts: &[Val]) -> Val {
+        if ty.number().is_some_and(|number| number.lanes == 1) {
+            return parts[0];
+        }
         // A variable is no constant, but a step of nothing from it is.
         let as_constant = |&part: &Val| match part.origin {
             Origin::Variable => {
@@ -95,11 +102,26 @@ impl Writer {
             }
             _ => part.id,
         };
-        let ids: Vec<u32> = parts.iter().map(as_constant).collect();
+        let mut ids: Vec<u32> = parts.iter().map(as_constant).collect();
+        if ty.is_split() {
+            ids.resize(ids.len().next_power_of_two(), self.zero(ty.scalar()).id);
+        }
         if parts.iter().any(|part| matches!(part.origin, Origin::Specialized | Origin::Variable)) {
             return self.declared(Op::SpecConstantComposite, ty, &ids, Origin::Specialized);
         }
         self.declared(Op::ConstantComposite, ty, &ids, Origin::Composite)
+    }
+
+    /// A scalar that the host may set.
+    pub fn specialization_constant(&self, ty: Ty, spec_id: u32, bits: u64) -> Val {
+        let (id, words) = (self.new_id(), [bits as u32, (bits >> 32) as u32]);
+        let (op, literals) = match ty.is(Kind::Bool) {
+            true => (if bits == 0 { Op::SpecConstantFalse } else { Op::SpecConstantTrue }, &words[..0]),
+            false => (Op::SpecConstant, &words[..ty.width().div_ceil(32) as usize]),
+        };
+        self.add_parts(Section::Globals, op, &[self.value_ty(ty), id], literals);
+        self.decorate(id, Decoration::SpecId, &[spec_id]);
+        Val { id, ty, origin: Origin::Specialized }
     }
 
     /// The sampler that OpenCL C's `CLK_` bits describe.
@@ -127,7 +149,9 @@ impl Writer {
     }
 
     pub(super) fn specialized(&self, op: Op, ty: Ty, operands: &[u32]) -> Val {
-        const ALLOWED: [Op; 19] = [
+        const ALLOWED: [Op; 21] = [
+            Op::Select,
+            Op::INotEqual,
             Op::Bitcast,
             Op::ConvertPtrToU,
             Op::ConvertUToPtr,

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use spvforge_plugin_api::grammar::{FunctionControl, Op, OpenCl, StorageClass, encode_string};
+use spvforge_plugin_api::grammar::{FunctionControl, Op, OpenCl, StorageClass};
 
 use super::{Origin, Section, Ty, Val, Writer};
 
@@ -29,6 +29,7 @@ pub struct Made {
     pub function: Option<OpenCl>,
 }
 
+pub const OPENCL_SET: &str = "OpenCL.std";
 const LABEL_WORDS: usize = 2;
 
 impl Writer {
@@ -118,9 +119,7 @@ impl Writer {
 
     /// The file, line and column of what follows.
     pub fn locate(&self, location: Option<(String, u32, u32)>) {
-        let line = location.map(|(file, line, column)| {
-            [self.unique(Section::Strings, Op::String, None, &self.string(&file)), line, column]
-        });
+        let line = location.map(|(file, line, column)| [self.text(&file), line, column]);
         if std::mem::replace(&mut self.body.borrow_mut().line, line) == line {
             return;
         }
@@ -152,8 +151,23 @@ impl Writer {
         self.body.borrow_mut().latest.take().filter(|made| made.id == value.id)
     }
 
+    pub(super) fn set_made(&self, made: Option<Made>) {
+        self.body.borrow_mut().latest = made;
+    }
+
+    /// An instruction that ends its block where LLVM's goes on. What follows cannot be reached.
+    pub fn stop(&self, op: Op, operands: &[u32]) -> Val {
+        self.effect(op, operands);
+        self.begin_block(self.new_id());
+        Val::VOID
+    }
+
     /// An instruction whose operands are `before`, the ids of `values`, and `after`.
     pub fn emit_around(&self, op: Op, ty: Ty, before: &[u32], values: &[Val], after: &[u32]) -> Val {
+        if ty.is_split() && super::split::is_lanewise(op) {
+            return self
+                .by_lanes(ty, values, |lanes| self.emit_around(op, ty.scalar(), before, lanes, after));
+        }
         let mut operands = SmallVec::<[u32; 8]>::from_slice(before);
         operands.extend(values.iter().map(|value| value.id));
         operands.extend_from_slice(after);
@@ -174,7 +188,6 @@ impl Writer {
     }
 
     pub fn extended_with(&self, function: OpenCl, ty: Ty, values: &[Val], literals: &[u32]) -> Val {
-        let set = self.unique(Section::Imports, Op::ExtInstImport, None, &encode_string("OpenCL.std"));
-        self.emit_around(Op::ExtInst, ty, &[set, function.0], values, literals)
+        self.emit_around(Op::ExtInst, ty, &[self.import(OPENCL_SET), function.0], values, literals)
     }
 }

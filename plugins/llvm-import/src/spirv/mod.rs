@@ -5,10 +5,12 @@
 mod atomics;
 mod built_ins;
 mod constants;
+mod features;
 mod functions;
 mod operations;
 mod pointers;
 mod routines;
+mod split;
 mod target;
 mod types;
 
@@ -22,18 +24,19 @@ use spvforge_plugin_api::grammar::{
     StorageClass, encode_string,
 };
 
-pub use self::atomics::{Atomic, SHARED_MEMORY};
+pub use self::atomics::{Atomic, SHARED_MEMORY, Update};
 pub use self::built_ins::BUILT_IN_PREFIX;
 pub use self::constants::{Origin, Val};
-pub use self::functions::Made;
+pub use self::functions::{Made, OPENCL_SET};
 pub use self::routines::Routine;
 pub use self::target::{Target, extension};
-pub use self::types::{Image, Kind, Number, Ty};
+pub use self::types::{Image, Kind, Number, Ty, TypeOperand};
 
 const VERSION_1_0: u32 = 0x0001_0000;
 pub const VERSION_1_2: u32 = 0x0001_0200;
 const VERSION_1_3: u32 = 0x0001_0300;
 pub const VERSION_1_4: u32 = 0x0001_0400;
+pub const VERSION_1_5: u32 = 0x0001_0500;
 pub const VERSION_1_6: u32 = 0x0001_0600;
 /// The length of an instruction has 16 bits.
 pub const MAX_WORDS: usize = 0xFFFF;
@@ -49,6 +52,8 @@ pub enum Section {
     Processes,
     Decorations,
     Globals,
+    /// After the other globals, which it may name.
+    DebugInfo,
     Declarations,
     Definitions,
 }
@@ -69,6 +74,8 @@ pub struct Writer {
     unique: RefCell<FxHashMap<Vec<u32>, u32>>,
     /// By target: each decoration, followed by its literals.
     decorations: RefCell<BTreeMap<u32, Vec<Vec<u32>>>>,
+    /// What the result of an operation on a split vector is made of.
+    lanes_of: RefCell<FxHashMap<u32, Vec<Val>>>,
     built_ins: RefCell<Vec<(BuiltIn, Val)>>,
     kernels: RefCell<Vec<(u32, String)>>,
     routines: RefCell<Vec<(Routine, u32)>>,
@@ -101,9 +108,14 @@ impl Writer {
     /// Declares the extension if the user allows it.
     pub fn try_extension(&self, name: &'static str) -> bool {
         self.target.allows(name) && {
-            self.extensions.borrow_mut().insert(name);
+            self.add_extension(name);
             true
         }
+    }
+
+    /// For one that follows from what the user has asked for.
+    pub fn add_extension(&self, name: &'static str) {
+        self.extensions.borrow_mut().insert(name);
     }
 
     /// For what the module can do without: raises the version only if `--target-env` has asked for as much.
@@ -144,12 +156,18 @@ impl Writer {
         self.add_parts(section, op, operands, &[]);
     }
 
+    pub fn add_once(&self, section: Section, op: Op, operands: &[u32]) {
+        if self.unique.borrow_mut().insert([&[op.0.into()], operands].concat(), 0).is_none() {
+            self.add(section, op, operands);
+        }
+    }
+
     fn add_parts(&self, section: Section, op: Op, head: &[u32], rest: &[u32]) {
         self.encode(&mut self.sections[section as usize].borrow_mut(), op, head, rest);
     }
 
     /// Finds or makes a declaration.
-    fn unique(&self, section: Section, op: Op, ty: Option<u32>, operands: &[u32]) -> u32 {
+    pub fn unique(&self, section: Section, op: Op, ty: Option<u32>, operands: &[u32]) -> u32 {
         let key: smallvec::SmallVec<[u32; 8]> =
             [op.0.into()].iter().chain(&ty).chain(operands).copied().collect();
         if let Some(&id) = self.unique.borrow().get(&key[..]) {
@@ -167,18 +185,37 @@ impl Writer {
         }
     }
 
-    fn string(&self, text: &str) -> Vec<u32> {
+    pub fn string(&self, text: &str) -> Vec<u32> {
         if text.contains('\0') {
             self.fail(format!("SPIR-V cannot hold the NUL in {text:?}"));
         }
         encode_string(text)
     }
 
-    /// It replaces an earlier one of its kind. Of two alignments the greater stays, and attributes add up.
+    /// The id of an `OpString`.
+    pub fn text(&self, text: &str) -> u32 {
+        self.unique(Section::Strings, Op::String, None, &self.string(text))
+    }
+
+    /// The id of an extended instruction set.
+    pub fn import(&self, set: &str) -> u32 {
+        self.unique(Section::Imports, Op::ExtInstImport, None, &encode_string(set))
+    }
+
+    /// It replaces an earlier one of its kind. Of two alignments the greater stays, and attributes and annotations add up.
     pub fn decorate(&self, id: u32, decoration: Decoration, literals: &[u32]) {
+        if let Some(lanes) = self.lanes_of.borrow().get(&id) {
+            return lanes.iter().for_each(|lane| self.decorate(lane.id, decoration, literals));
+        }
         let (mut all, new) = (self.decorations.borrow_mut(), [&[decoration.0], literals].concat());
         let own = all.entry(id).or_default();
-        let compared = if decoration == Decoration::FuncParamAttr { 2 } else { 1 };
+        let compared = match decoration {
+            Decoration::FuncParamAttr
+            | Decoration::CacheControlLoadINTEL
+            | Decoration::CacheControlStoreINTEL => 2,
+            Decoration::UserSemantic => new.len(),
+            _ => 1,
+        };
         match own.iter_mut().find(|old| old.starts_with(&new[..compared])) {
             Some(old) if decoration == Decoration::Alignment && *old > new => {}
             Some(old) => *old = new,

@@ -33,7 +33,16 @@ impl Writer {
     }
 
     pub fn bitcast(&self, ty: Ty, value: Val) -> Val {
+        if (ty.is_split() || value.ty.is_split()) && ty.lanes() != value.ty.lanes() {
+            return self.regroup(value, value.ty.width(), ty, ty.width());
+        }
         self.convert(Op::Bitcast, ty, value)
+    }
+
+    /// A `bfloat` as a float, which holds it exactly and rounds no sum, product or quotient of two in a way that shows.
+    /// Anything else stays as it is.
+    pub fn computable(&self, value: Val) -> Val {
+        if value.ty.is_bfloat() { self.op(Op::FConvert, value.ty.of(Ty::float(32)), &[value]) } else { value }
     }
 
     pub fn resize(&self, ty: Ty, value: Val, is_signed: bool) -> Val {
@@ -76,7 +85,12 @@ impl Writer {
     }
 
     pub fn shuffle(&self, a: Val, b: Val, picks: &[u32]) -> Val {
-        self.emit_around(Op::VectorShuffle, a.ty.with_lanes(picks.len() as u32), &[], &[a, b], picks)
+        let (ty, count) = (a.ty.with_lanes(picks.len() as u32), a.ty.lanes());
+        if ty.is_vector() && a.ty.is_vector() {
+            return self.emit_around(Op::VectorShuffle, ty, &[], &[a, b], picks);
+        }
+        let pick = |&pick: &u32| self.lane(if pick < count { a } else { b }, pick % count);
+        self.construct(ty, &picks.iter().map(pick).collect::<Vec<_>>())
     }
 
     /// Parts are inserted one by one: llvm-spirv 15, through which drivers read kernels, crashes on an
@@ -88,7 +102,11 @@ impl Writer {
             .fold(self.undefined(ty), |whole, (&part, index)| self.insert(whole, &[index], part))
     }
 
+    /// A scalar is its own lane.
     pub fn insert(&self, whole: Val, path: &[u32], part: Val) -> Val {
+        if whole.ty.number().is_some_and(|number| number.lanes == 1) {
+            return part;
+        }
         self.emit_around(Op::CompositeInsert, whole.ty, &[], &[part, whole], path)
     }
 

@@ -29,6 +29,12 @@ impl Writer {
                 Ty::Pointer(S::Function | S::Workgroup | S::CrossWorkgroup, _),
                 Ty::Pointer(S::Generic, pointee),
             ) => self.op(Op::PtrCastToGeneric, wanted, &[self.repoint(value, *pointee)?]),
+            // SPIR 1.2 has no type for samplers.
+            (Ty::INT, Ty::Sampler)
+                if let Some(sampler) = value.literal().and_then(|bits| self.sampler(bits)) =>
+            {
+                sampler
+            }
             _ => bail!("{} is used as {wanted}", value.ty),
         })
     }
@@ -111,18 +117,39 @@ impl Writer {
     /// The memory operands of an access. The natural alignment goes without saying.
     pub fn access(&self, ty: Ty, alignment: u32, is_volatile: bool) -> SmallVec<[u32; 2]> {
         let volatile = if is_volatile { MemoryAccess::Volatile.0 } else { 0 };
-        if alignment != 0 && u64::from(alignment) != self.layout_of(ty).alignment {
+        let natural = self.layout_of(ty).alignment;
+        // It must hold for each lane of a split vector.
+        if alignment != 0
+            && u64::from(alignment) != natural
+            && !(ty.is_split() && u64::from(alignment) > natural)
+        {
             return [volatile | MemoryAccess::Aligned.0, alignment].into();
         }
         is_volatile.then_some(volatile).into_iter().collect()
     }
 
     pub fn load(&self, ty: Ty, pointer: Val, access: &[u32]) -> Result<Val> {
-        Ok(self.emit_around(Op::Load, ty, &[], &[self.repoint(pointer, ty)?], access))
+        let pointer = self.repoint(pointer, ty)?;
+        if ty.is_split() {
+            let lane = |index| self.load(ty.scalar(), self.lane_place(pointer, ty, index)?, access);
+            return Ok(self.construct(ty, &(0..ty.lanes()).map(lane).collect::<Result<Vec<_>>>()?));
+        }
+        Ok(self.emit_around(Op::Load, ty, &[], &[pointer], access))
+    }
+
+    /// A split vector is moved in lanes, since its array may be longer than what is there.
+    fn lane_place(&self, vector: Val, ty: Ty, index: u32) -> Result<Val> {
+        self.chain(vector, self.int(0), &[self.int(index)], ty.scalar(), true)
     }
 
     pub fn store(&self, pointer: Val, value: Val, access: &[u32]) -> Result<Val> {
         let pointer = self.repoint(pointer.writable()?, value.ty)?;
+        if value.ty.is_split() {
+            let lane = |index| {
+                self.store(self.lane_place(pointer, value.ty, index)?, self.lane(value, index), access)
+            };
+            return (0..value.ty.lanes()).try_fold(Val::VOID, |_, index| lane(index));
+        }
         Ok(self.effect(Op::Store, &[&[pointer.id, value.id], access].concat()))
     }
 }

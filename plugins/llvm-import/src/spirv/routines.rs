@@ -2,7 +2,7 @@
 
 use spvforge_plugin_api::grammar::{FunctionControl, Op, StorageClass};
 
-use super::{Ty, Val, Writer};
+use super::{Ty, Update, Val, Writer};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Routine {
@@ -10,8 +10,12 @@ pub enum Routine {
     Choose(Ty),
     /// Takes the `CLK_` bits of a sampler that are not constant.
     Sampler,
-    /// Takes a condition, a pointer and a value.
-    StoreUnless { pointer: Ty, ty: Ty },
+    /// Takes a condition, a pointer and a value. An alignment of 0 is the type's.
+    StoreUnless { pointer: Ty, ty: Ty, alignment: u32 },
+    /// Takes a condition, a pointer, and what it gives in place of the value there.
+    LoadUnless { pointer: Ty, ty: Ty, alignment: u32 },
+    /// Takes a pointer and an operand. The semantics are those of success and of failure.
+    Update { pointer: Ty, ty: Ty, update: Update, scope: u32, semantics: [u32; 2] },
     /// Takes a pointer to bytes, a byte and a count.
     Fill { storage: StorageClass, is_volatile: bool },
     /// Takes a target, a source that may overlap it, and a count.
@@ -24,7 +28,9 @@ impl Writer {
         match routine {
             Routine::Choose(ty) => (ty, vec![Ty::BOOL, ty, ty]),
             Routine::Sampler => (Ty::Sampler, vec![Ty::INT]),
-            Routine::StoreUnless { pointer, ty } => (Ty::Void, vec![Ty::BOOL, pointer, ty]),
+            Routine::StoreUnless { pointer, ty, .. } => (Ty::Void, vec![Ty::BOOL, pointer, ty]),
+            Routine::LoadUnless { pointer, ty, .. } => (ty, vec![Ty::BOOL, pointer, ty]),
+            Routine::Update { pointer, ty, .. } => (ty, vec![pointer, ty]),
             Routine::Fill { storage, .. } => (Ty::Void, vec![bytes(storage), Ty::BYTE, self.size_type()]),
             Routine::Move { storage, .. } => {
                 (Ty::Void, vec![bytes(storage), bytes(storage), self.size_type()])
@@ -65,8 +71,22 @@ impl Writer {
                         (0..64).filter_map(|bits| Some((bits, self.sampler(bits.into())?))).collect();
                     self.return_case(bits, cases[0].1, &cases[1..]);
                 }
-                (Routine::StoreUnless { .. }, &[condition, pointer, value]) => {
-                    self.store_unless(condition, pointer, value);
+                (Routine::StoreUnless { ty, alignment, .. }, &[condition, pointer, value]) => {
+                    self.return_if(condition, Op::Return, &[]);
+                    self.effect(
+                        Op::Store,
+                        &[&[pointer.id, value.id], &self.access(ty, alignment, false)[..]].concat(),
+                    );
+                    self.effect(Op::Return, &[]);
+                }
+                (Routine::LoadUnless { ty, alignment, .. }, &[condition, pointer, default]) => {
+                    self.return_if(condition, Op::ReturnValue, &[default.id]);
+                    let value =
+                        self.emit_around(Op::Load, ty, &[], &[pointer], &self.access(ty, alignment, false));
+                    self.effect(Op::ReturnValue, &[value.id]);
+                }
+                (Routine::Update { update, scope, semantics, .. }, &[pointer, operand]) => {
+                    self.exchange_until_done([pointer, self.int(scope)], semantics, update, operand);
                 }
                 (Routine::Fill { is_volatile, .. }, &[target, byte, count]) => {
                     self.repeat(count, |index| self.store_byte(target, index, byte, is_volatile));
@@ -90,14 +110,38 @@ impl Writer {
         }
     }
 
-    fn store_unless(&self, condition: Val, pointer: Val, value: Val) {
-        let [store, end] = [(); 2].map(|()| self.new_id());
-        self.effect(Op::BranchConditional, &[condition.id, end, store]);
-        self.begin_block(store);
-        self.effect(Op::Store, &[pointer.id, value.id]);
-        self.effect(Op::Branch, &[end]);
+    fn return_if(&self, condition: Val, op: Op, operands: &[u32]) {
+        let [leave, go_on] = [(); 2].map(|()| self.new_id());
+        self.effect(Op::BranchConditional, &[condition.id, leave, go_on]);
+        self.begin_block(leave);
+        self.effect(op, operands);
+        self.begin_block(go_on);
+    }
+
+    fn exchange_until_done(
+        &self,
+        [pointer, scope]: [Val; 2],
+        semantics: [u32; 2],
+        update: Update,
+        operand: Val,
+    ) {
+        let ([again, end], expected) = ([(); 2].map(|()| self.new_id()), self.reserve(operand.ty));
+        let first = self.op(Op::AtomicLoad, operand.ty, &[pointer, scope, self.int(0)]);
+        self.add_incoming(expected, first, self.current_block());
+        self.effect(Op::Branch, &[again]);
+        self.begin_block(again);
+        self.place_phi(expected);
+        let ([success, failure], new) =
+            (semantics.map(|bits| self.int(bits)), self.updated(update, expected, operand));
+        let old = self.op(
+            Op::AtomicCompareExchange,
+            operand.ty,
+            &[pointer, scope, success, failure, new, expected],
+        );
+        self.add_incoming(expected, old, again);
+        self.effect(Op::BranchConditional, &[self.compare(Op::IEqual, old, expected).id, end, again]);
         self.begin_block(end);
-        self.effect(Op::Return, &[]);
+        self.effect(Op::ReturnValue, &[old.id]);
     }
 
     /// Runs `step` for each index below `count`, then returns.

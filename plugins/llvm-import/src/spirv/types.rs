@@ -4,7 +4,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use spvforge_plugin_api::Layout;
-use spvforge_plugin_api::grammar::{AccessQualifier, Capability, Decoration, Dim, Op, StorageClass};
+use spvforge_plugin_api::grammar::{
+    AccessQualifier, Capability, Decoration, Dim, FPEncoding, Op, StorageClass,
+};
 
 use super::{Section, Writer};
 
@@ -13,6 +15,8 @@ pub enum Kind {
     Bool,
     Int,
     Float,
+    /// A float that can only be stored and converted.
+    Encoded(FPEncoding),
 }
 
 /// A scalar, or with more than one lane a vector.
@@ -30,6 +34,13 @@ pub struct Image {
     pub is_arrayed: bool,
     pub is_multisampled: bool,
     pub access: AccessQualifier,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum TypeOperand {
+    Type(Ty),
+    Literal(u32),
+    Constant(u32),
 }
 
 /// Equal only to itself.
@@ -70,12 +81,27 @@ pub enum Ty {
     SampledImage(Image),
     Sampler,
     Event,
+    /// Any other type without a layout, as its declaration.
+    Opaque(Op, &'static [TypeOperand]),
 }
 
 impl Ty {
     pub const BOOL: Ty = Ty::Number(Number { kind: Kind::Bool, width: 1, lanes: 1 });
     pub const BYTE: Ty = Ty::int(8);
     pub const INT: Ty = Ty::int(32);
+
+    pub const BFLOAT: Ty = Ty::encoded(FPEncoding::BFloat16KHR, 16);
+    pub const DEVICE_EVENT: Ty = Ty::Opaque(Op::TypeDeviceEvent, &[]);
+    pub const QUEUE: Ty = Ty::Opaque(Op::TypeQueue, &[]);
+    pub const RESERVE_ID: Ty = Ty::Opaque(Op::TypeReserveId, &[]);
+
+    pub const fn encoded(encoding: FPEncoding, width: u32) -> Ty {
+        Ty::Number(Number { kind: Kind::Encoded(encoding), width, lanes: 1 })
+    }
+
+    pub fn pipe(access: AccessQualifier) -> Ty {
+        Ty::Opaque(Op::TypePipe, vec![TypeOperand::Literal(access.0)].leak())
+    }
 
     pub const fn int(width: u32) -> Ty {
         Ty::Number(Number { kind: Kind::Int, width, lanes: 1 })
@@ -102,12 +128,38 @@ impl Ty {
     }
 
     pub fn is_handle(self) -> bool {
-        matches!(self, Ty::Image(_) | Ty::Sampler | Ty::Event)
+        matches!(self, Ty::Image(_) | Ty::SampledImage(_) | Ty::Sampler | Ty::Event | Ty::Opaque(..))
     }
 
-    /// Images and samplers have none, nor do arrays of them.
+    /// Whether it is declared as a vector.
+    pub fn is_vector(self) -> bool {
+        matches!(self.lanes(), 2..=4 | 8 | 16)
+    }
+
+    /// Whether it has lanes, but is declared as an array, as long as the next power of two.
+    pub fn is_split(self) -> bool {
+        self.lanes() > 1 && !self.is_vector()
+    }
+
+    pub fn is_bfloat(self) -> bool {
+        self.scalar() == Ty::BFLOAT
+    }
+
+    /// The type of a cooperative matrix's components.
+    pub fn component(self) -> Option<Ty> {
+        match self {
+            Ty::Opaque(Op::TypeCooperativeMatrixKHR, &[TypeOperand::Type(component), ..]) => Some(component),
+            _ => None,
+        }
+    }
+
+    /// Most handles have none, nor do arrays of them.
     pub fn has_zero(self) -> bool {
-        !matches!(self.leading_parts().last(), Some(Ty::Image(_) | Ty::Sampler))
+        self.leading_parts().last().is_some_and(|leaf| {
+            !leaf.is_handle()
+                || leaf.component().is_some()
+                || [Ty::Event, Ty::DEVICE_EVENT, Ty::QUEUE, Ty::RESERVE_ID].contains(&leaf)
+        })
     }
 
     /// Of a lane; 0 if it is no number.
@@ -170,6 +222,7 @@ impl fmt::Display for Ty {
             Ty::Void => f.write_str("void"),
             Ty::Number(Number { lanes: lanes @ 2.., .. }) => write!(f, "<{lanes} x {}>", self.scalar()),
             Ty::Number(Number { kind: Kind::Float, width, .. }) => write!(f, "f{width}"),
+            Ty::Number(Number { kind: Kind::Encoded(encoding), .. }) => write!(f, "{encoding}"),
             Ty::Number(Number { width, .. }) => write!(f, "i{width}"),
             Ty::Pointer(storage, _) => write!(f, "a pointer to {storage} memory"),
             Ty::Array(..) => f.write_str("an array"),
@@ -177,6 +230,7 @@ impl fmt::Display for Ty {
             Ty::Image(image) | Ty::SampledImage(image) => write!(f, "a {} {} image", image.access, image.dim),
             Ty::Sampler => f.write_str("a sampler"),
             Ty::Event => f.write_str("an event"),
+            Ty::Opaque(op, _) => write!(f, "an {op}"),
         }
     }
 }
@@ -188,6 +242,7 @@ impl Writer {
 
     pub fn layout_of(&self, ty: Ty) -> Layout {
         match ty {
+            _ if ty.is_split() => self.layout_of(ty.scalar()).array(ty.lanes().next_power_of_two().into()),
             Ty::Number(number) => Layout::vector(number.width.div_ceil(8).into(), number.lanes),
             Ty::Array(_, 0) => Layout::EMPTY,
             Ty::Array(element, length) => self.layout_of(*element).array(length.into()),
@@ -214,9 +269,17 @@ impl Writer {
             return id;
         }
         let (op, operands) = self.declaration(ty);
-        let id = self.new_id();
-        self.add_parts(Section::Globals, op, &[id], &operands);
+        let id = if op == Op::TypeStruct {
+            let id = self.new_id();
+            self.add_parts(Section::Globals, op, &[id], &operands);
+            id
+        } else {
+            self.unique(Section::Globals, op, None, &operands)
+        };
         self.types.borrow_mut().insert(ty, id);
+        if let Err(error) = self.enable_type(ty) {
+            self.fail(format!("{ty} cannot be declared: {error}"));
+        }
         needs(ty).into_iter().flatten().for_each(|capability| self.require(capability));
         if let Ty::Struct(inner) = ty {
             self.name(id, &inner.name);
@@ -227,9 +290,32 @@ impl Writer {
         id
     }
 
+    pub fn has_declared(&self, ty: Ty) -> bool {
+        self.types.borrow().contains_key(&ty)
+    }
+
+    /// For the types that the user must allow.
+    fn enable_type(&self, ty: Ty) -> anyhow::Result<()> {
+        let encoding = |ty: Ty| match ty.number()?.kind {
+            Kind::Encoded(encoding) => Some(encoding),
+            _ => None,
+        };
+        if let Some(encoding) = encoding(ty) {
+            self.enable_value(FPEncoding::KIND, encoding.0)?;
+        }
+        if let Ty::Opaque(op, _) = ty {
+            self.enable_op(op)?;
+        }
+        match ty.component().and_then(encoding) {
+            Some(FPEncoding::BFloat16KHR) => self.enable_capability(Capability::BFloat16CooperativeMatrixKHR),
+            Some(_) => self.enable_capability(Capability::Float8CooperativeMatrixEXT),
+            None => Ok(()),
+        }
+    }
+
     /// The id of a type that a value has, which for `half` takes more than a pointer to it does.
     pub(super) fn value_ty(&self, ty: Ty) -> u32 {
-        if ty.scalar() == Ty::float(16) {
+        if ty.component().unwrap_or(ty.scalar()) == Ty::float(16) {
             self.require(Capability::Float16);
         }
         self.ty(ty)
@@ -238,12 +324,16 @@ impl Writer {
     fn declaration(&self, ty: Ty) -> (Op, Vec<u32>) {
         match ty {
             Ty::Void => (Op::TypeVoid, vec![]),
+            _ if ty.is_split() => self.declaration(Ty::array(ty.scalar(), ty.lanes().next_power_of_two())),
             Ty::Number(Number { lanes: lanes @ 2.., .. }) => {
                 (Op::TypeVector, vec![self.ty(ty.scalar()), lanes])
             }
             Ty::Number(Number { kind: Kind::Bool, .. }) => (Op::TypeBool, vec![]),
             Ty::Number(Number { kind: Kind::Int, width, .. }) => (Op::TypeInt, vec![width, 0]),
             Ty::Number(Number { kind: Kind::Float, width, .. }) => (Op::TypeFloat, vec![width]),
+            Ty::Number(Number { kind: Kind::Encoded(encoding), width, .. }) => {
+                (Op::TypeFloat, vec![width, encoding.0])
+            }
             Ty::Pointer(storage, pointee) => (Op::TypePointer, vec![storage.0, self.ty(*pointee)]),
             Ty::Array(_, 0) => (Op::TypeStruct, vec![]),
             Ty::Array(element, length) => {
@@ -264,6 +354,14 @@ impl Writer {
             Ty::SampledImage(image) => (Op::TypeSampledImage, vec![self.ty(Ty::Image(image))]),
             Ty::Sampler => (Op::TypeSampler, vec![]),
             Ty::Event => (Op::TypeEvent, vec![]),
+            Ty::Opaque(op, operands) => {
+                let word = |operand: &TypeOperand| match *operand {
+                    TypeOperand::Type(ty) => self.ty(ty),
+                    TypeOperand::Literal(word) => word,
+                    TypeOperand::Constant(value) => self.int(value).id,
+                };
+                (op, operands.iter().map(word).collect())
+            }
         }
     }
 }
@@ -277,6 +375,7 @@ fn needs(ty: Ty) -> [Option<Capability>; 3] {
         Ty::Number(Number { kind: Kind::Float, width: 16, .. }) => Capability::Float16Buffer,
         Ty::Number(Number { kind: Kind::Float, width: 64, .. }) => Capability::Float64,
         Ty::Pointer(StorageClass::Generic, _) => Capability::GenericPointer,
+        Ty::Opaque(Op::TypeImage, _) => Capability::ImageBasic,
         Ty::Image(image) => {
             let for_dim = match image.dim {
                 Dim::Dim1D => Some(Capability::Sampled1D),

@@ -6,7 +6,7 @@ use spvforge_plugin_api::grammar::{MemorySemantics, Op, Scope};
 use super::Translator;
 use super::integers::width_of;
 use crate::llvm::{Opcode, Value};
-use crate::spirv::{Atomic, SHARED_MEMORY, Ty, Val};
+use crate::spirv::{Atomic, SHARED_MEMORY, Ty, Update, Val};
 
 impl Translator<'_> {
     pub(super) fn atomic(&self, instruction: Value) -> Result<Val> {
@@ -22,17 +22,26 @@ impl Translator<'_> {
             Opcode::Store => (instruction.operand(1), instruction.operand(0)),
             _ => (instruction.operand(0), instruction.operand(1)),
         };
-        let ty = self.types.lower(data.ty())?;
+        // A pointer is exchanged as its address.
+        let ty = if data.ty().is_pointer() { w.size_type() } else { self.types.lower(data.ty())? };
+        let as_data = |number| {
+            if data.ty().is_pointer() {
+                self.types.lower(data.ty()).map(|ty| w.op(Op::ConvertUToPtr, ty, &[number]))
+            } else {
+                Ok(number)
+            }
+        };
         anyhow::ensure!(width_of(data.ty()) <= 64, "there are no atomics above 64 bits");
         let atomic = Atomic::new(w, self.value(pointer)?, ty, scope, order(0)?)?.ordering_all_memory();
         let op = match (opcode, text.operation.as_str()) {
-            (Opcode::Load, _) => return Ok(atomic.load()),
-            (Opcode::Store, _) => return atomic.store(self.value(data)?),
+            (Opcode::Load, _) => return as_data(atomic.load()),
+            (Opcode::Store, _) => return atomic.store(self.to_lane(data)?),
             (Opcode::CmpXchg, _) => {
-                let expected = self.value(data)?;
-                let old = atomic.compare_exchange(expected, self.operand(instruction, 2)?, order(1)?)?;
+                let expected = self.to_lane(data)?;
+                let old =
+                    atomic.compare_exchange(expected, self.to_lane(instruction.operand(2))?, order(1)?)?;
                 let succeeded = w.bool_to_number(Ty::BYTE, w.compare(Op::IEqual, old, expected), 1);
-                return Ok(w.construct(self.type_of(instruction)?, &[old, succeeded]));
+                return Ok(w.construct(self.type_of(instruction)?, &[as_data(old)?, succeeded]));
             }
             (_, "xchg") => Op::AtomicExchange,
             (_, "add" | "fadd") => Op::AtomicIAdd,
@@ -44,18 +53,21 @@ impl Translator<'_> {
             (_, "min" | "fmin") => Op::AtomicSMin,
             (_, "umax") => Op::AtomicUMax,
             (_, "umin") => Op::AtomicUMin,
+            (_, "nand") => return atomic.update(Update::Nand, self.value(data)?),
+            (_, "uinc_wrap") => return atomic.update(Update::Increment, self.value(data)?),
+            (_, "udec_wrap") => return atomic.update(Update::Decrement, self.value(data)?),
             (_, other) => bail!("SPIR-V has no atomic `{other}`"),
         };
-        atomic.modify(op, self.value(data)?)
+        as_data(atomic.modify(op, self.to_lane(data)?)?)
     }
 }
 
 fn scope(name: &str) -> Result<Scope> {
     Ok(match name {
         "" | "all_svm_devices" => Scope::CrossDevice,
-        "device" => Scope::Device,
+        "device" | "agent" => Scope::Device,
         "workgroup" | "work_group" => Scope::Workgroup,
-        "subgroup" | "sub_group" => Scope::Subgroup,
+        "subgroup" | "sub_group" | "wavefront" => Scope::Subgroup,
         "singlethread" | "work_item" => Scope::Invocation,
         _ => bail!("the scope `{name}` is none of OpenCL's"),
     })

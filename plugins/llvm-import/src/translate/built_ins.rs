@@ -29,7 +29,7 @@ impl Translator<'_> {
         };
         let is_unset = variable.initializer().is_none_or(|value| value.kind() == ValueKind::Undefined);
         ensure!(is_unset, "the built-in `{name}` cannot have an initializer");
-        let defined = self.w.built_in(built_in)?;
+        let defined = self.w.built_in(built_in, self.types.lower(variable.value_type())?)?;
         let held = defined.pointer_parts()?.1;
         ensure!(self.types.lower(variable.value_type())? == held, "the built-in `{name}` must be {held}");
         self.variables.borrow_mut().insert(variable, defined);

@@ -31,7 +31,7 @@ impl Translator<'_> {
         }
         match name.strip_prefix("llvm.") {
             Some(name) => self.call_intrinsic(call, name),
-            None => self.call_builtin(call, &name),
+            None => self.call_builtin(call, callee, &name),
         }
     }
 
@@ -43,24 +43,10 @@ impl Translator<'_> {
         Ok(self.w.call(signature.id, signature.result, &arguments.collect::<Result<Vec<_>>>()?))
     }
 
-    fn arguments(&self, call: Value) -> Result<Vec<Val>> {
-        call.arguments().map(|argument| self.readable(argument)).collect()
-    }
-
-    fn call_builtin(&self, call: Value, name: &str) -> Result<Val> {
-        let is_whole = |value: Value| matches!(width_of(value.ty()), 0 | 1 | 8 | 16 | 32 | 64);
-        ensure!(is_whole(call) && call.arguments().all(is_whole), "no builtin has integers of such a width");
-        let result = self.type_of(call)?;
-        let value = builtins::translate(self.w, name, self.arguments(call)?, result)?;
-        if result.storage().is_some() && value.ty.storage() == result.storage() {
-            return Ok(value);
-        }
-        let value =
-            if result == Ty::Void && value.ty == Ty::Void { Ok(value) } else { self.w.coerce(value, result) };
-        value.context("the builtin has another result")
-    }
-
     fn call_intrinsic(&self, call: Value, name: &str) -> Result<Val> {
+        if name.starts_with("var.annotation") || name.starts_with("ptr.annotation") {
+            self.annotate_place(call.operand(0), call.operand(1));
+        }
         if intrinsics::is_hint(name) {
             return Ok(self
                 .types
@@ -72,10 +58,12 @@ impl Translator<'_> {
         if intrinsics::is_identity(name) {
             return self.value(call.arguments().next().context("it has no operand")?);
         }
-        if name.starts_with("vector.reduce.fadd.") {
+        if ["vector.reduce.fadd.", "experimental.constrained.f"].iter().any(|start| name.starts_with(start)) {
             self.note_sum(self.llvm.fast_math(call)?);
         }
-        let widths: Vec<u32> = call.arguments().map(|argument| width_of(argument.ty())).collect();
+        let (modes, arguments): (Vec<_>, Vec<_>) =
+            call.arguments().partition(|one| one.kind() == ValueKind::Metadata);
+        let widths: Vec<u32> = arguments.iter().map(|argument| width_of(argument.ty())).collect();
         let result_width = width_of(call.ty());
         ensure!(
             widths.iter().all(|&width| width <= 64) && result_width <= 64,
@@ -86,7 +74,9 @@ impl Translator<'_> {
         intrinsics::translate(&intrinsics::Call {
             w: self.w,
             name,
-            arguments: self.arguments(call)?,
+            arguments: arguments.iter().map(|&argument| self.readable(argument)).collect::<Result<_>>()?,
+            modes: modes.into_iter().filter_map(Value::metadata_text).collect(),
+            pointers: &|index| self.pointers_in(arguments[index]),
             widths,
             result: self.type_of(call)?,
             result_width,

@@ -1,6 +1,6 @@
 //! Carries metadata and attributes into the module as they are, for the `metadata` plugin.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use spvforge_plugin_api::grammar::{Decoration, Op, encode_string};
 use spvforge_plugin_api::metadata::{Metadata, UNCONTRACTED_SUM, attribute_record, node_record};
 
@@ -55,21 +55,6 @@ impl Translator<'_> {
     fn attach(&self, id: u32, record: &str) {
         let operands = [vec![id, Decoration::UserSemantic.0], encode_string(record)].concat();
         self.w.add(Section::Decorations, Op::DecorateString, &operands);
-    }
-
-    /// With opaque pointers these would pass for buffers, and only the metadata tells.
-    pub(super) fn refuse_pipes_and_queues(&self, kernel: Value) -> Result<()> {
-        for (name, node) in self.llvm.attachments(kernel) {
-            let (refused, what) = match name.as_str() {
-                "kernel_arg_type_qual" => ("pipe", "pipes"),
-                "kernel_arg_base_type" => ("queue_t", "device queues"),
-                _ => continue,
-            };
-            let node = converted(node);
-            let has_it = matches!(node, Metadata::Node(texts) if texts.contains(&refused.into()));
-            ensure!(!has_it, "{what} are not translated");
-        }
-        Ok(())
     }
 }
 

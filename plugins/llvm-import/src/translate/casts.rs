@@ -5,9 +5,10 @@ use spvforge_plugin_api::grammar::{Decoration, Op, StorageClass};
 
 use super::Translator;
 use super::integers::width_of;
-use super::types::stored;
+use super::pointer_lanes::has_pointer_lanes;
+use super::types::{packed_bytes, stored};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
-use crate::spirv::{Kind, Origin, Ty, Val};
+use crate::spirv::{Origin, Ty, Val};
 
 impl Translator<'_> {
     pub(super) fn cast(&self, instruction: Value) -> Result<Val> {
@@ -30,12 +31,19 @@ impl Translator<'_> {
                 self.fit(target, converted, false)
             }
             Opcode::PtrToInt => self.fit(target, self.address(source)?, false),
+            _ if ty.is_handle() => self.null_handle(source, ty),
             _ => {
-                let address = w.resize(w.size_type(), self.integer(source)?.unsigned(), false);
-                ensure!(!ty.is_handle(), "{ty} cannot be made from a number");
-                Ok(w.op(Op::ConvertUToPtr, ty, &[address]))
+                let address = w.resize(ty.of(w.size_type()), self.integer(source)?.unsigned(), false);
+                Ok(if has_pointer_lanes(target) { address } else { w.op(Op::ConvertUToPtr, ty, &[address]) })
             }
         }
+    }
+
+    /// clang's `CLK_NULL_EVENT` and `CLK_NULL_RESERVE_ID` have all bits set.
+    fn null_handle(&self, number: Value, ty: Ty) -> Result<Val> {
+        let is_null = ty.has_zero() && matches!(number.signed(), Some(0 | -1));
+        ensure!(is_null, "{ty} cannot be made from a number");
+        Ok(self.w.zero(ty))
     }
 
     fn resize(&self, source: Value, target: Type, is_signed: bool) -> Result<Val> {
@@ -52,24 +60,35 @@ impl Translator<'_> {
 
     /// A pointer as a number, in the address space that LLVM says it is in.
     pub(super) fn address(&self, pointer: Value) -> Result<Val> {
+        if has_pointer_lanes(pointer.ty()) {
+            return self.value(pointer);
+        }
         let storage = self.storage_of(pointer)?;
         let pointer = self.w.in_storage(self.value(pointer)?, storage)?;
         Ok(self.w.op(Op::ConvertPtrToU, self.w.size_type(), &[pointer]))
     }
 
-    fn storage_of(&self, pointer: Value) -> Result<StorageClass> {
-        match pointer.ty().kind() {
+    pub(super) fn storage_of(&self, pointer: Value) -> Result<StorageClass> {
+        match pointer.ty().lane().kind() {
             TypeKind::Pointer { address_space, .. } => super::types::storage_class(address_space),
-            _ => bail!("SPIR-V has no vectors of pointers"),
+            _ => bail!("it is no pointer"),
         }
     }
 
     pub(super) fn address_space_cast(&self, instruction: Value) -> Result<Val> {
+        if has_pointer_lanes(instruction.ty()) {
+            return self.cast_address_spaces(instruction);
+        }
         let (pointer, to) = (self.operand(instruction, 0)?, self.storage_of(instruction)?);
+        // The uses that need a generic pointer will make one.
+        if to == StorageClass::Generic { Ok(pointer) } else { self.in_address_space(pointer, to) }
+    }
+
+    pub(super) fn in_address_space(&self, pointer: Val, to: StorageClass) -> Result<Val> {
         let (from, pointee) = pointer.pointer_parts()?;
         match (from, to) {
-            // The uses that need a generic pointer will make one.
-            _ if from == to || to == StorageClass::Generic => Ok(pointer),
+            (_, StorageClass::Generic) => self.w.in_storage(pointer, to),
+            _ if from == to => Ok(pointer),
             _ if matches!(pointer.origin, Origin::Null | Origin::Undefined) => self.w.in_storage(pointer, to),
             (StorageClass::UniformConstant, _) | (_, StorageClass::UniformConstant) => {
                 bail!("constant memory shares no addresses with any other")
@@ -88,19 +107,18 @@ impl Translator<'_> {
             return Ok(value);
         }
         let ty = self.types.lower(instruction.ty())?;
-        let has_odd_lanes = |llvm: Type, ty: Ty| {
-            matches!(llvm.kind(), TypeKind::Vector(..)) && ty.is(Kind::Int) && width_of(llvm) != ty.width()
-        };
-        let is_plain = |llvm, ty: Ty| ty.number().is_some() && !has_odd_lanes(llvm, ty);
-        ensure!(
-            is_plain(source.ty(), value.ty) && is_plain(instruction.ty(), ty),
-            "its lanes have an odd width"
-        );
-        if value.ty.is(Kind::Bool) {
-            return Ok(w.bitcast(ty, self.pack_bits(value)));
+        if ty.is_handle() {
+            return self.null_handle(source, ty);
         }
-        if ty.is(Kind::Bool) {
-            return Ok(self.unpack_bits(value, ty));
+        ensure!(value.ty.number().is_some(), "{} has no bits", value.ty);
+        // Above 64 bits an integer has two lanes.
+        let lane_width = |llvm, ty: Ty| {
+            Some(width_of(llvm)).filter(|width| (1..=64).contains(width)).unwrap_or(ty.width())
+        };
+        let (from, to) = (lane_width(source.ty(), value.ty), lane_width(instruction.ty(), ty));
+        let is_irregular = |llvm, ty: Ty| ty.is_split() || packed_bytes(llvm).is_some();
+        if is_irregular(source.ty(), value.ty) || is_irregular(instruction.ty(), ty) {
+            return Ok(w.regroup(value, from, ty, to));
         }
         // Three lanes fill an odd width, which has room for a fourth.
         Ok(match (value.ty.lanes(), ty.lanes()) {
@@ -112,22 +130,5 @@ impl Translator<'_> {
             }
             _ => w.bitcast(ty, value),
         })
-    }
-
-    /// Bit `n` in lane `n`.
-    fn lane_bits(&self, lanes: u32) -> Val {
-        let scalar = Ty::int(lanes.max(8));
-        let bits: Vec<Val> = (0..lanes).map(|lane| self.w.constant(scalar, 1 << lane)).collect();
-        self.w.composite(scalar.with_lanes(lanes), &bits)
-    }
-
-    fn pack_bits(&self, conditions: Val) -> Val {
-        let (w, bits) = (self.w, self.lane_bits(conditions.ty.lanes()));
-        w.reduce(w.select(conditions, bits, w.zero(bits.ty)), |a, b| w.binary(Op::BitwiseOr, a, b))
-    }
-
-    fn unpack_bits(&self, packed: Val, ty: Ty) -> Val {
-        let (w, bits) = (self.w, self.lane_bits(ty.lanes()));
-        w.is_nonzero(w.binary(Op::BitwiseAnd, w.splat(w.bitcast(bits.ty.scalar(), packed), ty.lanes()), bits))
     }
 }

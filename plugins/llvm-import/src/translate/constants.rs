@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
+use super::integers::width_of;
 use super::types::WIDE;
 use super::{MAX_DEPTH, Translator, quoted};
 use crate::llvm::{TypeKind, Value, ValueKind};
@@ -38,6 +39,11 @@ impl Translator<'_> {
             ValueKind::Expression | ValueKind::Data | ValueKind::Undefined => {
                 self.constant(value, self.types.lower(value.ty())?)
             }
+            ValueKind::Alias => self.nested(|| self.operand(value, 0)),
+            // A block's literal holds this address, but clang calls the function by its name.
+            ValueKind::Function if value.name().contains("_block_invoke") => {
+                Ok(self.w.zero(self.types.lower(value.ty())?))
+            }
             ValueKind::Function => bail!("it takes the address of the function `{}`", value.name()),
             _ => bail!("SPIR-V has nothing for {}", quoted(value)),
         }
@@ -45,7 +51,9 @@ impl Translator<'_> {
 
     pub(super) fn value_as(&self, value: Value, ty: Ty) -> Result<Val> {
         match value.kind() {
-            ValueKind::Data | ValueKind::Undefined => self.constant(value, ty),
+            ValueKind::Data | ValueKind::Undefined if ty != Ty::Sampler || width_of(value.ty()) == 0 => {
+                self.constant(value, ty)
+            }
             _ => self.w.coerce(self.value(value)?, ty),
         }
     }
@@ -92,11 +100,17 @@ impl Translator<'_> {
             let half = |shift: u32| w.constant(ty.scalar(), (bits >> shift) as u64);
             return Ok(if ty == WIDE { w.composite(ty, &[half(0), half(64)]) } else { half(0) });
         }
-        let count = ty.part_count();
+        let is_vector = matches!(value.ty().kind(), TypeKind::Vector(..));
+        let count = if is_vector { ty.lanes() } else { ty.part_count() };
         ensure!((count as usize) < MAX_WORDS - 2, "SPIR-V cannot hold a constant of {count} elements");
         let part = |index| {
-            let (part, ty) = value.element(index).zip(ty.part(index)).context("a constant lacks a part")?;
-            if part.kind() == ValueKind::Undefined { Ok(w.zero(ty)) } else { self.value_as(part, ty) }
+            let ty = if is_vector { Some(ty.scalar()) } else { ty.part(index) };
+            let (part, ty) = value.element(index).zip(ty).context("a constant lacks a part")?;
+            match part.kind() {
+                ValueKind::Undefined => Ok(w.zero(ty)),
+                _ if is_vector => self.to_lane(part),
+                _ => self.value_as(part, ty),
+            }
         };
         ensure!(count > 0, "SPIR-V has nothing for {}", quoted(value));
         Ok(w.composite(ty, &(0..count).map(part).collect::<Result<Vec<_>>>()?))

@@ -1,8 +1,9 @@
 //! `!spirv.Decorations` and its kin. A decoration is translated or refused, unless it is known to be a mere hint.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use spvforge_plugin_api::grammar::{
-    BuiltIn, Decoration, FPFastMathMode, FunctionParameterAttribute, LinkageType, Op,
+    BuiltIn, Decoration, Enumerant, FPFastMathMode, FunctionParameterAttribute, LinkageType, Op, OperandKind,
+    OperandSpec,
 };
 use spvforge_plugin_api::metadata::Metadata;
 
@@ -43,9 +44,11 @@ impl Request {
     /// Leaves out what only promises, permits or advises.
     fn drop_or_refuse(&self) -> Result<()> {
         use Decoration as D;
-        const HINTS: [D; 17] = [
+        const HINTS: [D; 19] = [
             D::Aliased,
             D::Alignment,
+            D::Binding,
+            D::DescriptorSet,
             D::CacheControlLoadINTEL,
             D::CacheControlStoreINTEL,
             D::Constant,
@@ -97,6 +100,31 @@ impl Translator<'_> {
         found.map(|request| request.literal().map(BuiltIn).context("BuiltIn takes one number")).transpose()
     }
 
+    /// An annotation or an extension's decoration is written as the grammar says, if the user allows it.
+    fn pass_on(&self, id: u32, request: &Request) -> Result<()> {
+        let known = Decoration::KIND.enumerant(request.decoration.0);
+        let is_vendors = |one: &Enumerant| one.min_version().is_none() && !one.capabilities().is_empty();
+        let known = known.filter(|one| is_vendors(one) || request.decoration == Decoration::UserSemantic);
+        let Some(words) = known.and_then(|known| self.plain_operands(known, &request.operands)) else {
+            return request.drop_or_refuse();
+        };
+        if let Err(lack) = self.w.enable_value(Decoration::KIND, request.decoration.0) {
+            return request.drop_or_refuse().map_err(|refusal| anyhow!("{refusal}: {lack}"));
+        }
+        self.w.decorate(id, request.decoration, &words);
+        Ok(())
+    }
+
+    fn plain_operands(&self, known: Enumerant, operands: &[Metadata]) -> Option<Vec<u32>> {
+        let words = |(spec, operand): (&OperandSpec, &Metadata)| match (spec.kind, operand) {
+            (OperandKind::LiteralString, Metadata::Text(text)) => Some(self.w.string(text)),
+            (OperandKind::LiteralInteger, _) => Some(vec![word(operand)?]),
+            (kind, _) => Some(vec![kind.enumerant(word(operand)?)?.value()]),
+        };
+        let all = known.parameters().iter().zip(operands).map(words).collect::<Option<Vec<_>>>()?;
+        (known.parameters().len() == operands.len()).then(|| all.concat())
+    }
+
     /// `made` is the instruction that gives `result`, unless that is an older value or a constant.
     pub(super) fn decorate_result(&self, instruction: Value, result: Val, made: Option<Made>) -> Result<()> {
         use Decoration as D;
@@ -123,6 +151,7 @@ impl Translator<'_> {
                 }
                 (D::NoContraction, _) => self.note_sum(FastMath::default()),
                 (D::Alignment, Some(bytes)) if made.is_some() => self.align(result, bytes.into()),
+                _ if made.is_some() => self.pass_on(result.id, &request)?,
                 _ => request.drop_or_refuse()?,
             }
         }
@@ -145,13 +174,12 @@ impl Translator<'_> {
         self.requests(function)?.iter().try_for_each(|request| match request.decoration {
             Decoration::LinkageAttributes => self.relink(function, result.id, request),
             Decoration::FuncParamAttr => self.add_attribute(function, Place::Result, result, request),
-            _ => request.drop_or_refuse(),
+            _ => self.pass_on(result.id, request),
         })
     }
 
     pub(super) fn decorate_parameters(&self, function: Value, parameters: &[Val]) -> Result<()> {
-        let attachments = self.llvm.attachments(function);
-        let Some(&(_, node)) = attachments.iter().find(|(name, _)| name == PARAMETER_DECORATIONS) else {
+        let Some(node) = self.llvm.attachment(function, PARAMETER_DECORATIONS) else {
             return Ok(());
         };
         let lists = match converted(node) {
@@ -164,7 +192,7 @@ impl Translator<'_> {
                     self.add_attribute(function, Place::Parameter(index), parameter, request)
                 }
                 _ if parameter.ty.storage().is_some() => self.decorate_memory(parameter, request),
-                _ => request.drop_or_refuse(),
+                _ => self.pass_on(parameter.id, request),
             })?;
         }
         Ok(())
@@ -178,7 +206,7 @@ impl Translator<'_> {
                 self.w.decorate(pointer.id, request.decoration, &[]);
             }
             (D::Alignment, Some(bytes)) => self.align(pointer, bytes.into()),
-            _ => request.drop_or_refuse()?,
+            _ => self.pass_on(pointer.id, request)?,
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::llvm::{FastMath, Opcode, Value};
 use crate::spirv::{Made, Ty, VERSION_1_2, VERSION_1_6, Val, extension};
 
 /// By `LLVMRealPredicate`, between its `false` and its `true`.
-const COMPARISONS: [Op; 14] = [
+pub const COMPARISONS: [Op; 14] = [
     Op::FOrdEqual,
     Op::FOrdGreaterThan,
     Op::FOrdGreaterThanEqual,
@@ -49,11 +49,28 @@ impl Translator<'_> {
             Opcode::FDiv => Op::FDiv,
             _ => Op::FRem,
         };
-        let result = self.w.binary(op, self.operand(instruction, 0)?, self.operand(instruction, 1)?);
+        let [a, b] = self.float_operands(instruction)?;
+        let result = self.w.convert(Op::FConvert, self.type_of(instruction)?, self.w.binary(op, a, b));
         if matches!(op, Op::FAdd | Op::FSub) {
             self.note_sum(self.llvm.fast_math(instruction)?);
         }
         Ok(result)
+    }
+
+    fn float_operands(&self, instruction: Value) -> Result<[Val; 2]> {
+        Ok([self.operand(instruction, 0)?, self.operand(instruction, 1)?]
+            .map(|value| self.w.computable(value)))
+    }
+
+    pub(super) fn negation(&self, instruction: Value) -> Result<Val> {
+        let (w, value) = (self.w, self.operand(instruction, 0)?);
+        if !value.ty.is_bfloat() {
+            return Ok(w.op(Op::FNegate, value.ty, &[value]));
+        }
+        Ok(w.bitcast(
+            value.ty,
+            w.binary_with(Op::BitwiseXor, w.bitcast(value.ty.of(Ty::int(16)), value), 1 << 15),
+        ))
     }
 
     /// `stated` takes the place of the instruction's own flags.
@@ -123,7 +140,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn float_comparison(&self, instruction: Value) -> Result<Val> {
-        let (a, b) = (self.operand(instruction, 0)?, self.operand(instruction, 1)?);
+        let [a, b] = self.float_operands(instruction)?;
         Ok(match instruction.predicate() {
             fixed @ (0 | 15) => self.w.constant(a.ty.of(Ty::BOOL), fixed as u64),
             predicate => {

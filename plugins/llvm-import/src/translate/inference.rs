@@ -7,8 +7,9 @@ use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::called_function;
-use super::types::{Types, handle_named};
-use crate::llvm::{MetadataKind, Module, Opcode, Place, Type, TypeKind, Value, ValueKind};
+use super::handles::{handle_named, mangled_handle};
+use super::types::Types;
+use crate::llvm::{Module, Opcode, Place, Type, TypeKind, Value, ValueKind};
 use crate::mangling::{self, Base};
 use crate::spirv::Ty;
 
@@ -70,7 +71,11 @@ impl<'a> Inference<'a> {
     /// The type of `value`, or of its result if it is a function. `ty` is what LLVM says.
     pub fn value_type(&self, value: Value, ty: Type) -> Result<Ty> {
         let plain = self.types.lower(ty)?;
-        let Ty::Pointer(storage, _) = plain else { return Ok(plain) };
+        let Ty::Pointer(storage, _) = plain else {
+            let is_sampler = is_word_parameter(value)
+                && self.class_of(value).is_some_and(|class| class.handle == Some(Ty::Sampler));
+            return Ok(if is_sampler { Ty::Sampler } else { plain });
+        };
         let class = self.class_of(value);
         Ok(match self.declared.get(&value) {
             Some(&pointee) => Ty::pointer(storage, self.pointee(class, pointee, 0)?),
@@ -167,7 +172,7 @@ impl<'a> Inference<'a> {
     }
 
     fn flows(&mut self, from: Value, to: Value) {
-        if from.ty().is_pointer() {
+        if from.ty().is_pointer() || is_word_parameter(from) && is_word_parameter(to) {
             let (from, to) = (self.class(from), self.class(to));
             self.join(from, to);
         }
@@ -233,13 +238,16 @@ impl<'a> Inference<'a> {
             _ if is_users => None,
             "__translate_sampler_initializer" => Some(Ty::Sampler),
             "async_work_group_copy" | "async_work_group_strided_copy" => Some(Ty::Event),
+            "get_default_queue" => Some(Ty::QUEUE),
+            "create_user_event" => Some(Ty::DEVICE_EVENT),
+            name if name.contains("_reserve_") && name.ends_with("_pipe") => Some(Ty::RESERVE_ID),
             _ => None,
         };
         if returned.is_some() {
             let class = self.class(call);
             self.classes[class].handle = returned;
         }
-        if call.arguments().any(|argument| argument.ty().is_pointer()) {
+        if name.contains("ocl_sampler") || call.arguments().any(|argument| argument.ty().is_pointer()) {
             self.read_mangling(&name, call.arguments());
         }
     }
@@ -247,6 +255,12 @@ impl<'a> Inference<'a> {
     fn read_mangling(&mut self, name: &str, arguments: impl Iterator<Item = Value>) {
         let parameters = mangling::split(name).and_then(|(_, rest)| mangling::parameters(rest));
         for (argument, parameter) in arguments.zip(parameters.unwrap_or_default()) {
+            if let Base::Named(name) = parameter.base
+                && let Some(handle) = mangled_handle(name).filter(|_| parameter.indirection == 1)
+            {
+                let class = self.class(argument);
+                self.classes[class].handle = Some(handle);
+            }
             let handle = match parameter.base {
                 Base::Named(name) => name.strip_prefix("ocl_").and_then(handle_named),
                 _ => None,
@@ -269,19 +283,28 @@ impl<'a> Inference<'a> {
     fn read_signature(&mut self, llvm: &Module, function: Value) {
         let attachments = if function.is_kernel() { llvm.attachments(function) } else { Vec::new() };
         let texts = |name: &str| {
-            let node =
-                attachments.iter().find(|(found, _)| found == name).map(|(_, node)| node.as_metadata());
-            let Some(MetadataKind::Tuple(operands)) = node else { return Vec::new() };
-            let text = |operand: Option<Value>| match operand.map(Value::as_metadata) {
-                Some(MetadataKind::Text(text)) => text,
-                _ => String::new(),
-            };
-            operands.into_iter().map(text).collect()
+            let node = attachments.iter().find(|(found, _)| found == name).map(|&(_, node)| node);
+            node.into_iter()
+                .flat_map(Value::tuple)
+                .map(|one| one.and_then(Value::metadata_text).unwrap_or_default())
+                .collect::<Vec<_>>()
         };
-        let (type_names, accesses) = (texts("kernel_arg_base_type"), texts("kernel_arg_access_qual"));
-        for (index, parameter) in function.parameters().enumerate().filter(|(_, one)| one.ty().is_pointer()) {
-            let [type_name, access] =
-                [&type_names, &accesses].map(|texts| texts.get(index).map_or("", String::as_str));
+        let [type_names, accesses, qualifiers] =
+            ["kernel_arg_base_type", "kernel_arg_access_qual", "kernel_arg_type_qual"].map(texts);
+        // SPIR-V wants the kernel of a block to take bytes.
+        let is_block = function.is_kernel() && function.name().contains("_block_invoke");
+        for (index, parameter) in function
+            .parameters()
+            .enumerate()
+            .filter(|&(_, one)| one.ty().is_pointer() || is_word_parameter(one))
+        {
+            let [type_name, access, qualifier] = [&type_names, &accesses, &qualifiers]
+                .map(|texts| texts.get(index).map_or("", String::as_str));
+            let type_name = match qualifier {
+                _ if is_block => "char*",
+                "pipe" => "pipe_t",
+                _ => type_name,
+            };
             let copied = ["byval", "sret"]
                 .iter()
                 .find_map(|name| function.type_attribute(Place::Parameter(index), name));
@@ -313,10 +336,25 @@ pub fn uncast(mut value: Value) -> Value {
     value
 }
 
+/// SPIR 1.2 passes a sampler so.
+fn is_word_parameter(value: Value) -> bool {
+    value.kind() == ValueKind::Argument && matches!(value.ty().kind(), TypeKind::Integer(32))
+}
+
+/// What a pointer is the address of, through casts and steps of nothing.
+pub fn pointed_at(pointer: Value) -> Value {
+    let same = |value: &Value| match value.opcode() {
+        Opcode::BitCast | Opcode::AddrSpaceCast => Some(value.operand(0)),
+        Opcode::GetElementPtr => value.operands().skip(1).all(Value::is_zero).then(|| value.operand(0)),
+        _ => None,
+    };
+    std::iter::successors(Some(pointer), same).take(super::MAX_DEPTH).last().unwrap_or(pointer)
+}
+
 fn argument_handle(type_name: &str, access: &str) -> Option<Ty> {
     let name = type_name.strip_suffix("_t")?;
     let suffix = match access {
-        _ if !name.starts_with("image") => "",
+        _ if !name.starts_with("image") && name != "pipe" => "",
         "write_only" => "_wo",
         "read_write" => "_rw",
         _ => "_ro",

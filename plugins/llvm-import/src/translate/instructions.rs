@@ -22,7 +22,7 @@ impl Translator<'_> {
             O::Shl | O::LShr | O::AShr | O::And | O::Or | O::Xor => self.integer_binary(instruction),
             O::ICmp => self.integer_comparison(instruction),
             O::FAdd | O::FSub | O::FMul | O::FDiv | O::FRem => self.float_binary(instruction),
-            O::FNeg => self.operand(instruction, 0).map(|value| self.w.op(Op::FNegate, value.ty, &[value])),
+            O::FNeg => self.negation(instruction),
             O::FCmp => self.float_comparison(instruction),
             O::Trunc | O::ZExt | O::SExt | O::FpTrunc | O::FpExt | O::FpToUi | O::FpToSi => {
                 self.cast(instruction)
@@ -33,6 +33,7 @@ impl Translator<'_> {
             O::Alloca => self.alloca(instruction),
             O::Load => self.load(instruction),
             O::Store => self.store(instruction),
+            O::GetElementPtr if !instruction.ty().is_pointer() => self.element_addresses(instruction),
             O::GetElementPtr => self.element_pointer(instruction, self.operand(instruction, 0)?),
             O::Fence | O::CmpXchg | O::AtomicRmw => self.atomic(instruction),
             O::Call => self.call(instruction),
@@ -55,7 +56,7 @@ impl Translator<'_> {
     fn access_lane(&self, instruction: Value) -> Result<Val> {
         let (w, vector) = (self.w, self.operand(instruction, 0)?);
         let inserted = (instruction.opcode() == Opcode::InsertElement)
-            .then(|| self.operand(instruction, 1))
+            .then(|| self.to_lane(instruction.operand(1)))
             .transpose()?;
         let index = instruction.operand(instruction.operand_count() - 1);
         let dynamic = || self.lane_index(instruction, index, vector.ty.lanes());
@@ -63,15 +64,21 @@ impl Translator<'_> {
             // LLVM gives poison.
             (Some(lane), _) if lane >= vector.ty.lanes().into() => w.zero(self.type_of(instruction)?),
             (Some(lane), Some(part)) => w.insert(vector, &[lane as u32], part),
-            (Some(lane), None) => w.lane(vector, lane as u32),
-            (None, Some(part)) => w.op(Op::VectorInsertDynamic, vector.ty, &[vector, part, dynamic()?]),
-            (None, None) => w.op(Op::VectorExtractDynamic, vector.ty.scalar(), &[vector, dynamic()?]),
+            (Some(lane), None) => {
+                self.out_of_lane(instruction.operand(0).ty(), w.lane(vector, lane as u32))?
+            }
+            (None, Some(part)) => w.with_dynamic_lane(vector, dynamic()?, part),
+            (None, None) => {
+                self.out_of_lane(instruction.operand(0).ty(), w.dynamic_lane(vector, dynamic()?))?
+            }
         })
     }
 
     /// A lane that is not there is poison in LLVM, and undefined behaviour in SPIR-V.
     fn lane_index(&self, instruction: Value, index: Value, lanes: u32) -> Result<Val> {
         let (w, index, last) = (self.w, self.integer(index)?.unsigned(), u64::from(lanes - 1));
+        let index =
+            if last >> index.ty.width().min(32) == 0 { index } else { w.resize(Ty::INT, index, false) };
         Ok(match lanes.is_power_of_two() {
             _ if self.locals.borrow().fatal_poison.contains(&instruction) => index,
             true => w.binary_with(Op::BitwiseAnd, index, last),
@@ -80,7 +87,7 @@ impl Translator<'_> {
     }
 
     fn shuffle(&self, instruction: Value) -> Result<Val> {
-        // The result must have a number of lanes that SPIR-V allows.
+        // The result must have a type.
         self.type_of(instruction)?;
         let any = if self.w.avoids_undefined { 0 } else { UNDEFINED_LANE };
         let picks: Vec<u32> = instruction.mask().into_iter().map(|pick| pick.unwrap_or(any)).collect();

@@ -180,7 +180,7 @@ impl<'a> Translator<'a> {
             return self.wide_comparison(instruction, op, is_signed);
         }
         let operand = |index| match instruction.operand(index) {
-            pointer if pointer.ty().is_pointer() => self.address(pointer),
+            pointer if pointer.ty().lane().is_pointer() => self.address(pointer),
             number => Ok(self.integer(number)?.extended(is_signed)),
         };
         let (a, b) = (operand(0)?, operand(1)?);

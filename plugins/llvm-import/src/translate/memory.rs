@@ -1,10 +1,12 @@
 //! Local variables, loads, stores and addresses.
 
 use anyhow::{Context, Result, bail, ensure};
-use spvforge_plugin_api::grammar::StorageClass;
+use smallvec::SmallVec;
+use spvforge_plugin_api::grammar::{MemoryAccess, StorageClass};
 
 use super::Translator;
 use super::integers::width_of;
+use super::types::packed_bytes;
 use crate::llvm::{Opcode, TypeKind, Value};
 use crate::spirv::{Origin, Ty, Val};
 
@@ -43,6 +45,16 @@ impl Translator<'_> {
         })
     }
 
+    /// The memory operands of a load or a store.
+    fn access(&self, instruction: Value, held: Ty) -> SmallVec<[u32; 2]> {
+        let mut words = self.w.access(held, instruction.alignment(), instruction.is_volatile());
+        if self.llvm.attachment(instruction, "nontemporal").is_some() {
+            words.resize(words.len().max(1), 0);
+            words[0] |= MemoryAccess::Nontemporal.0;
+        }
+        words
+    }
+
     /// How many bytes an integer takes, if that is fewer than its container has.
     fn odd_size(&self, value: Value, held: Ty) -> Option<u32> {
         let bytes = width_of(value.ty()).div_ceil(8);
@@ -63,8 +75,12 @@ impl Translator<'_> {
         let held = self.type_in_place(instruction, pointer)?;
         let is_whole = pointer.origin == Origin::Variable && pointer.ty.pointee() == Some(held);
         let pointer = if is_whole { pointer } else { self.readable(instruction.operand(0))? };
+        if packed_bytes(instruction.ty()).is_some() {
+            let bytes = w.load(held, pointer, &self.access(instruction, held))?;
+            return Ok(w.regroup(bytes, 8, self.type_of(instruction)?, width_of(instruction.ty())));
+        }
         let loaded = match self.odd_size(instruction, held) {
-            None => w.load(held, pointer, &w.access(held, instruction.alignment(), is_volatile))?,
+            None => w.load(held, pointer, &self.access(instruction, held))?,
             Some(count) => {
                 let mut bytes = w.zero(Ty::BYTE.with_lanes(count.next_power_of_two()));
                 for (place, index) in self.bytes_at(pointer, count)?.into_iter().zip(0..) {
@@ -86,9 +102,14 @@ impl Translator<'_> {
         }
         let (w, pointer, is_volatile) = (self.w, self.operand(instruction, 1)?, instruction.is_volatile());
         let held = self.type_in_place(instruction.operand(0), pointer)?;
-        let value = self.to_stored(instruction.operand(0), held)?;
+        let stored = instruction.operand(0);
+        if packed_bytes(stored.ty()).is_some() {
+            let bytes = w.regroup(self.value(stored)?, width_of(stored.ty()), held, 8);
+            return w.store(pointer, bytes, &self.access(instruction, held));
+        }
+        let value = self.to_stored(stored, held)?;
         let Some(count) = self.odd_size(instruction.operand(0), held) else {
-            return w.store(pointer, value, &w.access(held, instruction.alignment(), is_volatile));
+            return w.store(pointer, value, &self.access(instruction, held));
         };
         let bytes = w.bitcast(Ty::BYTE.with_lanes(count.next_power_of_two()), value);
         for (place, index) in self.bytes_at(pointer, count)?.into_iter().zip(0..) {
@@ -98,7 +119,6 @@ impl Translator<'_> {
     }
 
     pub(super) fn element_pointer(&self, instruction: Value, base: Val) -> Result<Val> {
-        ensure!(instruction.ty().is_pointer(), "SPIR-V has no vectors of pointers");
         let (w, is_in_bounds) = (self.w, instruction.is_in_bounds());
         let indices =
             instruction.operands().skip(1).map(|index| self.index(index)).collect::<Result<Vec<_>>>()?;

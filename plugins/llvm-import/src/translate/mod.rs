@@ -1,19 +1,26 @@
 //! Walks an LLVM module and writes its SPIR-V.
 
+mod annotations;
 mod atomics;
 mod built_ins;
+mod builtin_calls;
 mod calls;
 mod carry;
 mod casts;
 mod constants;
+mod control;
 mod decorations;
+mod dominance;
 mod floats;
 mod freezing;
 mod functions;
+mod handles;
 mod inference;
 mod instructions;
 mod integers;
+mod loops;
 mod memory;
+mod pointer_lanes;
 mod poison;
 mod types;
 mod variables;
@@ -25,9 +32,12 @@ use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spvforge_plugin_api::grammar::LinkageType;
 
+pub use self::floats::COMPARISONS;
 use self::inference::Inference;
 pub use self::integers::Integer;
 use self::types::Types;
+pub use self::types::storage_class;
+use crate::debug::{self, Debug};
 use crate::llvm::{Linkage, Module, Value};
 use crate::spirv::{Target, Val, Writer, extension};
 
@@ -36,7 +46,17 @@ const MAX_DEPTH: usize = 255;
 /// Of what a message quotes.
 const MAX_QUOTED_CHARACTERS: usize = 400;
 
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// Only asked what the drops declare.
+    pub host: &'a spvforge_plugin_api::Module,
+    pub whole_program: bool,
+    pub debug_set: Option<debug::Set>,
+}
+
 struct Translator<'a> {
+    options: Options<'a>,
+    debug: Option<Debug<'a>>,
     llvm: &'a Module,
     w: &'a Writer,
     types: &'a Types<'a>,
@@ -49,14 +69,16 @@ struct Translator<'a> {
     locals: RefCell<functions::Locals>,
 }
 
-pub fn module(llvm: &Module, target: Target) -> Result<Vec<u32>> {
+pub fn module(llvm: &Module, target: Target, options: Options<'_>) -> Result<Vec<u32>> {
     let mut w = Writer::new(target, address_width(&llvm.triple())?);
     ensure!(!llvm.data_layout().split('-').any(|item| item == "E"), "the data layout is big-endian");
     ensure!(!llvm.has_assembly(), "OpenCL has no inline assembly");
     let frozen = freezing::reaching_a_freeze(llvm);
     w.avoids_undefined = !frozen.is_empty();
     let types = Types::new(llvm, &w);
-    let translator = Translator {
+    let mut translator = Translator {
+        options,
+        debug: None,
         llvm,
         w: &w,
         types: &types,
@@ -69,9 +91,11 @@ pub fn module(llvm: &Module, target: Target) -> Result<Vec<u32>> {
     };
     translator.carry_named_metadata()?;
     translator.define_variables()?;
+    translator.begin_debug_info()?;
     for function in llvm.functions().filter(|function| !function.is_declaration()) {
         translator.define_function(function).with_context(|| format!("in function `{}`", function.name()))?;
     }
+    translator.annotate_globals();
     drop(translator);
     w.finish()
 }
@@ -82,6 +106,7 @@ fn address_width(triple: &str) -> Result<u32> {
     match architecture.split_once("v1.").map_or(architecture, |(name, _)| name) {
         "spir" | "spirv32" => Ok(32),
         "spir64" | "spirv64" => Ok(64),
+        "spirv" if !triple.contains("vulkan") => Ok(64),
         _ => bail!("the target triple is `{triple}`; compile for `spir`, `spir64`, `spirv32` or `spirv64`"),
     }
 }
@@ -95,17 +120,42 @@ fn quoted(text: impl ToString) -> String {
 }
 
 impl Translator<'_> {
+    fn begin_debug_info(&mut self) -> Result<()> {
+        let has_units = || self.llvm.named_metadata().iter().any(|(name, _)| name == "llvm.dbg.cu");
+        let Some(set) = self.options.debug_set.filter(|_| has_units()) else { return Ok(()) };
+        // What is wrong with a signature is said when its function's turn comes.
+        let defined = self.llvm.functions().filter(|function| !function.is_declaration());
+        let functions: Vec<_> = defined.filter_map(|one| Some((one, self.signature(one).ok()?.id))).collect();
+        self.debug = Debug::new(self.w, self.llvm.listing()?, set, &functions);
+        for (debug, variable) in
+            self.debug.iter().flat_map(|debug| self.llvm.variables().map(move |one| (debug, one)))
+        {
+            if let Some(defined) = self.variables.borrow().get(&variable) {
+                debug.describe_variable(variable, defined.id);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if other modules cannot see it.
+    fn linkage(&self, global: Value) -> Option<LinkageType> {
+        match global.linkage() {
+            _ if global.is_declaration() => Some(LinkageType::Import),
+            // The host may still look a variable up.
+            _ if self.options.whole_program && global.kind() == crate::llvm::ValueKind::Function => None,
+            Linkage::Hidden => None,
+            Linkage::Shared => Some(LinkageType::LinkOnceODR),
+            Linkage::Exported => Some(LinkageType::Export),
+        }
+    }
+
     /// Names a function or a variable, for people and for the linker.
     fn publish(&self, global: Value, id: u32) {
         let name = global.name();
         self.w.name(id, &name);
-        let linkage = match global.linkage() {
-            _ if global.is_declaration() => LinkageType::Import,
-            Linkage::Hidden => return,
-            Linkage::Shared => LinkageType::LinkOnceODR,
-            Linkage::Exported => LinkageType::Export,
-        };
-        self.link(id, &name, linkage);
+        if let Some(linkage) = self.linkage(global) {
+            self.link(id, &name, linkage);
+        }
     }
 
     fn link(&self, id: u32, name: &str, linkage: LinkageType) {

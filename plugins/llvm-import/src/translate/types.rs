@@ -6,14 +6,18 @@ use std::cell::RefCell;
 
 use anyhow::{Context, Result, bail, ensure};
 use rustc_hash::FxHashMap;
-use spvforge_plugin_api::grammar::{AccessQualifier, Dim, StorageClass};
+use spvforge_plugin_api::grammar::StorageClass;
 
+use super::handles::{handle_named, struct_handle, target_type};
 use super::{MAX_DEPTH, quoted};
 use crate::llvm::{Module, Type, TypeKind};
-use crate::spirv::{Image, Kind, Ty, Writer};
+use crate::spirv::{Kind, Ty, Writer};
 
 /// Holds an integer of 65 to 128 bits, low half first.
 pub const WIDE: Ty = Ty::Number(crate::spirv::Number { kind: Kind::Int, width: 64, lanes: 2 });
+
+/// A longer vector would take an instruction for each lane at each use.
+const MAX_LANES: u32 = 4096;
 
 #[derive(Clone, Copy)]
 struct Lowered {
@@ -44,6 +48,9 @@ impl<'a> Types<'a> {
     /// The type of something in memory.
     pub fn in_memory(&self, ty: Type) -> Result<Ty> {
         let lowered = self.lowered(ty, 0)?;
+        if let Some(bytes) = packed_bytes(ty).filter(|&bytes| self.is_laid_out_alike(ty, bytes)) {
+            return Ok(bytes);
+        }
         ensure!(lowered.fits_memory, "SPIR-V cannot lay out {} in memory as LLVM does", quoted(ty));
         Ok(stored(lowered.ty))
     }
@@ -74,8 +81,10 @@ impl<'a> Types<'a> {
             TypeKind::Integer(width @ ..=64) => Ty::int(width.next_power_of_two().max(8)),
             TypeKind::Integer(..=128) => WIDE,
             TypeKind::Float(width) => Ty::float(width),
-            TypeKind::Vector(lane, lanes @ (2 | 3 | 4 | 8 | 16)) => {
+            TypeKind::BFloat => Ty::BFLOAT,
+            TypeKind::Vector(lane, lanes @ ..=MAX_LANES) => {
                 let scalar = part(lane)?;
+                let scalar = if scalar.storage().is_some() { self.w.size_type() } else { scalar };
                 ensure!(scalar.number().is_some() && scalar != WIDE, unknown());
                 // LLVM packs the lanes of a vector, bit by bit.
                 fits_memory &=
@@ -87,8 +96,11 @@ impl<'a> Types<'a> {
             }
             TypeKind::Struct { members, is_packed } => {
                 ensure!(!llvm.name().starts_with("spirv."), unknown());
-                let members =
+                let members: Vec<Ty> =
                     members.into_iter().map(|member| part(member).map(stored)).collect::<Result<_>>()?;
+                // A split vector is less aligned than LLVM's, and only a data layout tells whether that shows.
+                fits_memory &= self.has_data_layout
+                    || !members.iter().flat_map(|one| one.leading_parts()).any(Ty::is_split);
                 self.w.new_struct(members, is_packed, llvm.name())
             }
             TypeKind::Pointer { address_space, pointee } => {
@@ -114,6 +126,14 @@ impl<'a> Types<'a> {
     }
 }
 
+/// What memory holds of a vector whose lanes have an odd width.
+pub fn packed_bytes(ty: Type) -> Option<Ty> {
+    let (TypeKind::Vector(_, lanes), TypeKind::Integer(width)) = (ty.kind(), ty.lane().kind()) else {
+        return None;
+    };
+    (!matches!(width, 8 | 16 | 32 | 64)).then(|| Ty::BYTE.with_lanes((lanes * width).div_ceil(8)))
+}
+
 /// A bool has no size, so in memory and in aggregates it is a byte.
 pub fn stored(ty: Ty) -> Ty {
     if ty.is(Kind::Bool) { ty.of(Ty::BYTE) } else { ty }
@@ -121,63 +141,9 @@ pub fn stored(ty: Ty) -> Ty {
 
 pub fn storage_class(address_space: u32) -> Result<StorageClass> {
     use StorageClass as S;
-    let known = [S::Function, S::CrossWorkgroup, S::UniformConstant, S::Workgroup, S::Generic];
+    // SYCL's 5 and 6 are parts of global memory, and 7 is where its built-ins may be.
+    let global = S::CrossWorkgroup;
+    let known = [S::Function, global, S::UniformConstant, S::Workgroup, S::Generic, global, global, S::Input];
     let storage = known.get(address_space as usize).copied();
     storage.with_context(|| format!("address space {address_space} is none of OpenCL's"))
-}
-
-/// `name` is as in `image2d_array_ro` or, in a mangled name, `image2darray_ro`; or `sampler`, or `event`.
-pub fn handle_named(name: &str) -> Option<Ty> {
-    let (shape, access) = match name {
-        "sampler" => return Some(Ty::Sampler),
-        "event" => return Some(Ty::Event),
-        _ => name.strip_prefix("image")?.rsplit_once('_')?,
-    };
-    let dim = match shape.get(..2)? {
-        "1d" if shape.contains("buffer") => Dim::Buffer,
-        "1d" => Dim::Dim1D,
-        "2d" => Dim::Dim2D,
-        "3d" => Dim::Dim3D,
-        _ => return None,
-    };
-    Some(Ty::Image(Image {
-        dim,
-        is_depth: shape.contains("depth"),
-        is_arrayed: shape.contains("array"),
-        is_multisampled: shape.contains("msaa"),
-        access: AccessQualifier(["ro", "wo", "rw"].iter().position(|&known| known == access)? as u32),
-    }))
-}
-
-/// Before LLVM had target types, a pointer to a struct such as `spirv.Image._void_1_0_0_0_0_0_0` stood for one.
-fn struct_handle(name: &str) -> Option<Ty> {
-    let mut parts = name.split('.').skip(1);
-    spirv_handle(parts.next()?, parts.next().unwrap_or_default(), "_")
-}
-
-fn target_type(text: &str) -> Option<Ty> {
-    let (name, rest) = text.strip_prefix("target(\"spirv.")?.strip_suffix(')')?.split_once('"')?;
-    spirv_handle(name, rest, ", ")
-}
-
-/// `separator` comes before each of the operands.
-fn spirv_handle(name: &str, operands: &str, separator: &str) -> Option<Ty> {
-    let operands = match name {
-        "Sampler" => return Some(Ty::Sampler),
-        "Event" => return Some(Ty::Event),
-        "Image" => operands.strip_prefix(&format!("{separator}void{separator}"))?.split(separator),
-        _ => return None,
-    };
-    match operands.map(|number| number.parse().ok()).collect::<Option<Vec<u32>>>()?[..] {
-        [dim @ (0..=2 | 5), depth @ 0..=1, arrayed @ 0..=1, samples @ 0..=1, 0, 0, access @ 0..=2] => {
-            Some(Ty::Image(Image {
-                dim: Dim(dim),
-                is_depth: depth == 1,
-                is_arrayed: arrayed == 1,
-                is_multisampled: samples == 1,
-                access: AccessQualifier(access),
-            }))
-        }
-        _ => None,
-    }
 }

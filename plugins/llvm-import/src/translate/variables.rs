@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use spvforge_plugin_api::grammar::{Decoration, StorageClass};
 
 use super::Translator;
-use super::types::storage_class;
+use super::integers::width_of;
+use super::types::{packed_bytes, storage_class};
 use crate::llvm::{TypeKind, Value, ValueKind};
-use crate::spirv::Val;
+use crate::spirv::{Ty, Val};
 
 impl Translator<'_> {
     pub(super) fn define_variables(&self) -> Result<()> {
@@ -43,7 +44,7 @@ impl Translator<'_> {
         let storage = match storage_class(address_space)? {
             // LLVM's optimiser puts its tables there. They are read through their own storage class.
             StorageClass::Function if variable.is_read_only() => StorageClass::UniformConstant,
-            StorageClass::Function | StorageClass::Generic => {
+            StorageClass::Function | StorageClass::Generic | StorageClass::Input => {
                 bail!("a variable of the module must be in the global, constant or local address space")
             }
             storage => storage,
@@ -51,8 +52,7 @@ impl Translator<'_> {
         let held = self.inference.held_type(variable, variable.value_type())?;
         let initializer = match variable.initializer() {
             Some(value) if value.kind() != ValueKind::Undefined => {
-                ensure!(storage != StorageClass::Workgroup, "local memory cannot have an initializer");
-                Some(self.w.in_constant(|| self.value_as(value, held))?)
+                Some(self.w.in_constant(|| self.contents(value, held))?)
             }
             Some(_) if storage != StorageClass::Workgroup => Some(self.w.zero(held)),
             _ => None,
@@ -67,6 +67,22 @@ impl Translator<'_> {
         self.carry_attachments(variable, defined.id);
         self.variables.borrow_mut().insert(variable, defined);
         Ok(())
+    }
+
+    /// A constant as memory holds it.
+    fn contents(&self, value: Value, held: Ty) -> Result<Val> {
+        if packed_bytes(value.ty()).is_none() {
+            return self.value_as(value, held);
+        }
+        let width = width_of(value.ty());
+        let bit = |place: u32| {
+            value.element(place / width).and_then(Value::bits).map_or(0, |lane| lane >> (place % width) & 1)
+        };
+        let byte = |index: u32| {
+            self.w
+                .constant(Ty::BYTE, (0..8).map(|place| bit(index * 8 + place) << place).sum::<u128>() as u64)
+        };
+        Ok(self.w.composite(held, &(0..held.lanes()).map(byte).collect::<Vec<_>>()))
     }
 
     /// States an alignment that the pointee's type does not give.
