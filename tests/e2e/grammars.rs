@@ -206,3 +206,26 @@ fn a_family_refuses_a_declared_instruction_that_reaches_into_lowered_memory() {
     sandbox.write("in.spvasm", OWN.replace("\"seen\" %mixed", "\"seen\" %first"));
     sandbox.run("--plugin-dir acme --family acme-one in.spvasm -o out.spv").fails(1, &["OpMarkerACME"]);
 }
+
+#[test]
+fn llvm_input_calls_a_declared_instruction_by_its_name() {
+    let sandbox = Sandbox::with_vendor();
+    sandbox.write(
+        "in.ll",
+        "target triple = \"spir64\"
+        declare i32 @_Z16__spirv_IMadACMEiii(i32, i32, i32)
+        declare i32 @__spirv_AndNotACME(i32, i32)
+        define spir_kernel void @k(ptr addrspace(1) %out, i32 %n) {
+          %sum = call i32 @_Z16__spirv_IMadACMEiii(i32 %n, i32 %n, i32 1)
+          %rest = call i32 @__spirv_AndNotACME(i32 %sum, i32 %n)
+          store i32 %rest, ptr addrspace(1) %out
+          ret void
+        }",
+    );
+    let text = sandbox.run("--plugin-dir acme --spirv-ext +all -O2 -S in.ll -o -").prints();
+    assert_contains(
+        &text,
+        &["OpCapability FusedIntegersACME", "OpExtension \"SPV_ACME_bits\"", "OpIMadACME", "AndNotACME"],
+    );
+    sandbox.run("in.ll -o out.spv").fails(1, &["`__spirv_IMadACME` is not translated"]);
+}

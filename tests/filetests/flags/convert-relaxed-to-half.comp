@@ -1,5 +1,5 @@
 // Values stay half through a loop, and a matrix is converted column by column.
-// flags: --ssa-rewrite --relax-float-ops --convert-relaxed-to-half
+// flags: --ssa-rewrite --relax-float-ops --convert-relaxed-to-half --option adapt/relaxed-to-half:always=true
 // run: no
 // check: OpCapability Float16
 // check: OpPhi %v2half

@@ -1,7 +1,7 @@
-// Unoptimised clang marks every function DontInline. O3 leaves the calls, and what it learns across them is not
-// simplified again until O4.
+// Unoptimised clang marks every function DontInline. O3 leaves the calls, and merges the twins.
 // flags: -O3
-// count: 2 OpIMul
+// count: 1 OpIMul
+// count: 2 OpFunctionCall %uint
 static constant uint table[4] = {3, 5, 7, 11};
 static uint scale(uint n, uint factor, uint unused) { return n * factor + table[2]; }
 static uint twin(uint n, uint factor, uint unused) { return n * factor + table[2]; }

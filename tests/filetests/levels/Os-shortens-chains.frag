@@ -1,7 +1,7 @@
 // An input's components come from one load, and a member is selected with the constant that a component has.
 // flags: -Os
 // count: 1 OpLoad %v4float %colour
-// count: 0 OpTypeInt 32 1
+// count: 1 OpTypeInt
 #version 450
 layout(location = 0) in vec4 colour;
 layout(location = 0) out float grey;

@@ -4,9 +4,9 @@
 ; run: interpreter
 ; keep: OpDecorate %flag Volatile
 ; keep: OpDecorate %flag LinkageAttributes "outside" Export
-; count: 1 LinkageAttributes
-; count: 2 Volatile
-; count: 1 FuncParamAttr NoAlias
+; count: 2 LinkageAttributes
+; count: 3 Volatile
+; count: 2 FuncParamAttr NoAlias
 ; count: 1 Alignment
 ; keep: Alignment 64
 ; keep: FPFastMathMode NSZ\n

@@ -120,6 +120,8 @@ impl Access<'_> {
         ensure!(self.kind.access != AccessQualifier::ReadOnly, "the image cannot be written");
         let &[image, coordinate, ref level @ .., value] = &self.call.arguments[..] else { bail!(MISMATCH) };
         expect(value.ty == texel && level.len() <= 1 && level.iter().all(|one| one.ty == Ty::INT))?;
+        // The first level goes without saying, and spirv-val does not know that OpenCL lets a write name any.
+        let level = if level.iter().all(|one| one.literal() == Some(0)) { &[] } else { level };
         if !level.is_empty() {
             self.call.w.require(Capability::ImageMipmap);
         }

@@ -35,8 +35,14 @@ impl<'a> Debug<'a> {
 
     /// In its first block.
     pub fn begin_function(&self, function: Value, id: u32) {
-        let record = attached(self.listing.line(function)).and_then(|node| self.entity(node));
-        if let Some(record) = record.filter(|_| self.set == Set::Shader) {
+        let Some(reference) = attached(self.listing.line(function)) else { return };
+        // Variables that LLVM has optimised away are listed only here.
+        let retained = self.node(self.node(reference).field("retainedNodes").unwrap_or_default()).items;
+        retained
+            .into_iter()
+            .filter(|one| self.node(one).kind == "DILocalVariable")
+            .for_each(|one| _ = self.entity(one));
+        if let Some(record) = self.entity(reference).filter(|_| self.set == Set::Shader) {
             self.put(DebugOp::DebugFunctionDefinition, &[record, id]);
         }
     }

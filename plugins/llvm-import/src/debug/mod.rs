@@ -53,6 +53,8 @@ pub struct Debug<'a> {
     /// By the reference of its node.
     functions: FxHashMap<&'a str, u32>,
     made: RefCell<FxHashMap<&'a str, u32>>,
+    /// The first `typedef` of each type.
+    aliases: RefCell<FxHashMap<&'a str, String>>,
     /// The composites whose members are being made.
     open: RefCell<Vec<&'a str>>,
     depth: Cell<u32>,
@@ -69,12 +71,12 @@ impl<'a> Debug<'a> {
         };
         let unit = units.into_iter().find(has_any)?;
         let described = |&(function, id)| Some((nodes::attached(listing.line(function))?, id));
-        let (made, open, depth, stated) = Default::default();
+        let (made, aliases, open, depth, stated) = Default::default();
         let functions = functions.iter().filter_map(described).collect();
         if set == Set::Shader {
             w.add_extension(extension::NON_SEMANTIC);
         }
-        let debug = Self { w, listing, set, unit, functions, made, open, depth, stated };
+        let debug = Self { w, listing, set, unit, functions, made, aliases, open, depth, stated };
         debug.entity(unit).map(|_| debug)
     }
 

@@ -36,11 +36,13 @@ impl<'a> Debug<'a> {
 
     /// The set for shaders cannot look ahead, so a composite is only declared among its own members.
     fn ahead_of_itself(&self, reference: &'a str) -> Option<u32> {
-        let node = self.open.borrow().contains(&reference).then(|| self.node(reference))?;
-        Some(self.shared(
-            DebugOp::DebugTypeComposite,
-            &self.composite_head(&node, self.none(), self.word(IS_FORWARD)),
-        ))
+        let is_open = self.open.borrow().contains(&reference);
+        is_open.then(|| {
+            self.shared(
+                DebugOp::DebugTypeComposite,
+                &self.composite_head(reference, self.none(), self.word(IS_FORWARD)),
+            )
+        })
     }
 
     fn basic(&self, name: &str, bits: u32, encoding: u32) -> u32 {
@@ -80,12 +82,20 @@ impl<'a> Debug<'a> {
                     .map_or(0, |bit| 0x800 << bit);
                 self.add(D::DebugTypePointer, &[base(), self.word(storage.0), self.word(flags)])
             }
+            // spirv-val lets only a basic type have another name. A struct that has none takes this one.
+            (_, "typedef")
+                if let Some(other) =
+                    node.field("baseType").filter(|&one| self.node(one).kind != "DIBasicType") =>
+            {
+                self.aliases.borrow_mut().entry(other).or_insert_with(|| node.text("name"));
+                base()
+            }
             (_, "typedef") => self.add(
                 D::DebugTypedef,
                 &[&self.typed_head(node, "baseType")[..], &[self.parent(node)]].concat(),
             ),
             (_, "array_type") => self.array(node)?,
-            (_, "enumeration_type") => self.enumeration(node),
+            (_, "enumeration_type") => self.enumeration(reference, node),
             _ if composite_tag(node).is_some() => self.composite(reference, node),
             (_, other) => {
                 let qualifier = self.word(number_among(&QUALIFIERS, other)?);
@@ -122,10 +132,10 @@ impl<'a> Debug<'a> {
         }
     }
 
-    fn enumeration(&self, node: &Node<'a>) -> u32 {
+    fn enumeration(&self, reference: &str, node: &Node<'a>) -> u32 {
         let underlying = node.field("baseType").map_or_else(|| self.none(), |base| self.ty(Some(base)));
         let size = self.w.int(Some(node.number("size")).filter(|&bits| bits != 0).unwrap_or(32)).id;
-        let mut operands = vec![self.text(node, "name"), underlying];
+        let mut operands = vec![self.name(reference, node), underlying];
         operands.extend(self.place(node).into_iter().chain([self.parent(node), size, self.flags(node)]));
         for enumerator in self.parts(node, "elements").map(|one| self.node(one)) {
             let value = enumerator.field("value").and_then(|digits| digits.parse::<i64>().ok());
@@ -136,8 +146,19 @@ impl<'a> Debug<'a> {
         self.add(DebugOp::DebugTypeEnum, &operands)
     }
 
-    fn composite_head(&self, node: &Node<'a>, size: u32, flags: u32) -> Vec<u32> {
-        let start = [self.text(node, "name"), self.word(composite_tag(node).unwrap_or(0))];
+    fn name(&self, reference: &str, node: &Node<'a>) -> u32 {
+        let alias = self
+            .aliases
+            .borrow()
+            .get(reference)
+            .filter(|_| node.field("name").is_none())
+            .map(|alias| self.w.text(alias));
+        alias.unwrap_or_else(|| self.text(node, "name"))
+    }
+
+    fn composite_head(&self, reference: &'a str, size: u32, flags: u32) -> Vec<u32> {
+        let node = &self.node(reference);
+        let start = [self.name(reference, node), self.word(composite_tag(node).unwrap_or(0))];
         [&start[..], &self.place(node), &[self.parent(node), self.text(node, "identifier"), size, flags]]
             .concat()
     }
@@ -150,7 +171,7 @@ impl<'a> Debug<'a> {
         let members = self.parts(node, "elements").map(|part| self.node(part)).filter(is_held);
         let members: Vec<(u32, Node<'a>)> = members.map(|member| (self.w.new_id(), member)).collect();
         let (id, mut operands) =
-            (self.w.new_id(), self.composite_head(node, self.constant(node, "size"), self.flags(node)));
+            (self.w.new_id(), self.composite_head(reference, self.constant(node, "size"), self.flags(node)));
         operands.extend(members.iter().map(|member| member.0));
         let add_members = |parent: &[u32]| {
             for (id, member) in &members {

@@ -210,9 +210,7 @@ impl Writer {
         let (mut all, new) = (self.decorations.borrow_mut(), [&[decoration.0], literals].concat());
         let own = all.entry(id).or_default();
         let compared = match decoration {
-            Decoration::FuncParamAttr
-            | Decoration::CacheControlLoadINTEL
-            | Decoration::CacheControlStoreINTEL => 2,
+            Decoration::FuncParamAttr => 2,
             Decoration::UserSemantic => new.len(),
             _ => 1,
         };
@@ -221,6 +219,14 @@ impl Writer {
             Some(old) => *old = new,
             None => own.push(new),
         }
+    }
+
+    /// Whether it has this decoration with other literals.
+    pub fn contradicts(&self, id: u32, decoration: Decoration, literals: &[u32]) -> bool {
+        self.decorations
+            .borrow()
+            .get(&id)
+            .is_some_and(|own| own.iter().any(|old| old[0] == decoration.0 && old[1..] != *literals))
     }
 
     pub fn link(&self, id: u32, name: &str, linkage: LinkageType) {

@@ -15,7 +15,7 @@ pub mod extension {
     pub const NON_SEMANTIC: &str = "SPV_KHR_non_semantic_info";
     pub const RELAXED_PRINTF: &str = "SPV_EXT_relaxed_printf_string_address_space";
 
-    pub(super) const WITHOUT_A_CAPABILITY: [&str; 2] = [NO_WRAP, RELAXED_PRINTF];
+    pub(super) const WITHOUT_A_CAPABILITY: [&str; 3] = [LINK_ONCE, NO_WRAP, RELAXED_PRINTF];
 }
 
 /// Asked of the host beforehand, since the translation runs in another process.

@@ -303,8 +303,14 @@ impl Writer {
         if let Some(encoding) = encoding(ty) {
             self.enable_value(FPEncoding::KIND, encoding.0)?;
         }
-        if let Ty::Opaque(op, _) = ty {
+        if let Ty::Opaque(op, operands) = ty {
             self.enable_op(op)?;
+            for (spec, operand) in op.operands().iter().zip(operands).filter(|(spec, _)| spec.kind.is_enum())
+            {
+                if let TypeOperand::Literal(value) = *operand {
+                    self.enable_value(spec.kind, value)?;
+                }
+            }
         }
         match ty.component().and_then(encoding) {
             Some(FPEncoding::BFloat16KHR) => self.enable_capability(Capability::BFloat16CooperativeMatrixKHR),

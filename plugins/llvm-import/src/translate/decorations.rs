@@ -105,7 +105,16 @@ impl Translator<'_> {
         let known = Decoration::KIND.enumerant(request.decoration.0);
         let is_vendors = |one: &Enumerant| one.min_version().is_none() && !one.capabilities().is_empty();
         let known = known.filter(|one| is_vendors(one) || request.decoration == Decoration::UserSemantic);
-        let Some(words) = known.and_then(|known| self.plain_operands(known, &request.operands)) else {
+        // spirv-val takes no decoration twice, and cannot read the operand of this one.
+        let is_valid = |words: &Vec<u32>| match request.decoration {
+            Decoration::UserSemantic => true,
+            decoration => {
+                decoration != Decoration::InitModeALTERA && !self.w.contradicts(id, decoration, words)
+            }
+        };
+        let Some(words) =
+            known.and_then(|known| self.plain_operands(known, &request.operands)).filter(is_valid)
+        else {
             return request.drop_or_refuse();
         };
         if let Err(lack) = self.w.enable_value(Decoration::KIND, request.decoration.0) {

@@ -1,6 +1,6 @@
 //! The types that have no layout, by the names that OpenCL C and LLVM give them.
 
-use spvforge_plugin_api::grammar::{AccessQualifier, Dim, Op, OperandKind, Quantifier};
+use spvforge_plugin_api::grammar::{AccessQualifier, Dim, Op, OpClass, OperandKind, Quantifier};
 
 use crate::spirv::{Image, Ty, TypeOperand};
 
@@ -64,8 +64,11 @@ fn spirv_handle(name: &str, operands: Vec<&str>) -> Option<Ty> {
                 other => Ty::Opaque(op, vec![TypeOperand::Type(other)].leak()),
             });
         }
-        (Op::TypeVmeImageINTEL, _) => {
-            return Some(Ty::Opaque(op, vec![TypeOperand::Type(spirv_handle("Image", operands)?)].leak()));
+        // spirv-val takes no module that has one of these.
+        _ if op.class() != OpClass::TypeDeclaration
+            || matches!(op, Op::TypeBufferSurfaceINTEL | Op::TypeStructContinuedINTEL) =>
+        {
+            return None;
         }
         // LLVM has types of its own for these.
         _ if op < Op::TypeEvent && op != Op::TypeImage

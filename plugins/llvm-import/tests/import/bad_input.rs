@@ -47,15 +47,20 @@ fn code_without_a_translation_is_named() -> Result<()> {
     };
     let cases = [
         case("call void asm \"nop\", \"\"()", "", ["call void asm", "inline assembly"]),
-        case("call void @llvm.trap()", "declare void @llvm.trap()", ["@llvm.trap()", "is not translated"]),
+        case(
+            "call void @llvm.novelty()",
+            "declare void @llvm.novelty()",
+            ["@llvm.novelty()", "is not translated"],
+        ),
         case("%v = alloca i32, i32 %n", "", ["%v = alloca", "constant size"]),
-        case("%v = load <5 x i32>, ptr addrspace(1) %p", "", ["%v = load", "type `<5 x i32>` is not"]),
+        case("%v = load <5000 x i32>, ptr addrspace(1) %p", "", ["%v = load", "type `<5000 x i32>` is not"]),
+        case("%v = load bfloat, ptr addrspace(1) %p", "", ["%v = load", "--spirv-ext +SPV_KHR_bfloat16"]),
         case("%v = zext i32 %n to i256", "", ["%v = zext", "type `i256` is not"]),
         case("store ptr @k, ptr addrspace(1) %p", "", ["store ptr @k", "address of the function `k`"]),
         case(
-            "%v = atomicrmw nand ptr addrspace(1) %p, i32 1 monotonic",
+            "%v = atomicrmw or ptr addrspace(1) %p, i8 1 monotonic",
             "",
-            ["%v = atomicrmw", "no atomic `nand`"],
+            ["%v = atomicrmw", "no atomics on i8"],
         ),
         case(
             "%v = atomicrmw fadd ptr addrspace(1) %p, float 1.0 monotonic",
@@ -64,25 +69,44 @@ fn code_without_a_translation_is_named() -> Result<()> {
         ),
         case("%v = call float @_Z3sinf(i32 %n)", "declare float @_Z3sinf(i32)", ["_Z3sinf", "mangled name"]),
         case(
-            "%v = call i32 @_Z3dotDv4_hS_(<4 x i8> undef, <4 x i8> undef)",
-            "declare i32 @_Z3dotDv4_hS_(<4 x i8>, <4 x i8>)",
-            ["_Z3dot", "no such overload"],
+            "call void @__spirv_MemoryBarrier(i32 1)",
+            "declare void @__spirv_MemoryBarrier(i32)",
+            ["call", "too few arguments"],
+        ),
+        case(
+            "call void @__spirv_Return()",
+            "declare void @__spirv_Return()",
+            ["call", "cannot stand for OpReturn"],
+        ),
+        case(
+            "%v = call float @__spirv_DPdx(float 1.0)",
+            "declare float @__spirv_DPdx(float)",
+            ["call", "only a shader"],
+        ),
+        case(
+            "%v = call i32 @__spirv_GroupIAdd(i32 2, i32 %n, i32 1)",
+            "declare i32 @__spirv_GroupIAdd(i32, i32, i32)",
+            ["call", "argument 2 must be a constant GroupOperation"],
+        ),
+        case(
+            "%v = call i64 @_Z17clock_read_devicev()",
+            "declare i64 @_Z17clock_read_devicev()",
+            ["call", "--spirv-ext +SPV_KHR_shader_clock"],
+        ),
+        case(
+            "%v = call float @llvm.experimental.constrained.fadd.f32(float 1.0, float 1.0, metadata !\"round.upward\", metadata !\"fpexcept.strict\")",
+            "declare float @llvm.experimental.constrained.fadd.f32(float, float, metadata, metadata)",
+            ["constrained.fadd", "only a conversion has a rounding"],
         ),
         case(
             "%v = call i8 @_Z12get_work_dimv()",
             "declare i8 @_Z12get_work_dimv()",
             ["%v = call", "another result"],
         ),
-        case(
-            "call void @_Z11intel_magici(i32 1)",
-            "declare void @_Z11intel_magici(i32)",
-            ["call", "`intel_magic`"],
-        ),
         (
             format!("{TRIPLE}@a = addrspace(1) global ptr addrspace(1) @a"),
             vec!["variable `a`", "cannot refer to `a`"],
         ),
-        (format!("{TRIPLE}@a = addrspace(3) global i32 1"), vec!["variable `a`", "initializer"]),
         (
             format!("target datalayout = \"e-i64:32\"\n{TRIPLE}@a = addrspace(1) global {{i32, i64}} undef"),
             vec!["lay out"],

@@ -47,7 +47,11 @@ fn no_overload_in_clangs_header_is_taken_for_the_users() {
         dump.lines().filter_map(|line| line.trim().strip_prefix("\"mangledName\": \"")?.split('"').next());
     let names: Vec<&str> = names.filter(|name| name.starts_with("_Z")).collect();
     assert!(names.len() > 10_000, "{}", names.len());
-    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| is_import(name))), [""; 0]);
+    // These are left to the driver.
+    let is_vendors = |name: &str| {
+        ["amd_", "intel_sub_group_avc_", "intel_sub_group_ime_"].iter().any(|part| name.contains(part))
+    };
+    assert_eq!(Vec::from_iter(names.into_iter().filter(|name| is_import(name) != is_vendors(name))), [""; 0]);
 }
 
 /// A valid list, with what it means. Substitutions are numbered as in the Itanium C++ ABI.

@@ -44,7 +44,10 @@ pub fn unroll(
     let hinted =
         Budget::new("hinted-growth", max_hinted_growth.into(), "a loop marked Unroll is left to the driver");
     let mut judge = |module: &Module, _: Loop, shape: &Shape| {
-        let is_requested = follow_hints && shape.control.contains(LoopControl::Unroll);
+        // With a count it asks only for so many copies of the body, which the driver makes.
+        let is_requested = follow_hints
+            && shape.control.contains(LoopControl::Unroll)
+            && !shape.control.contains(LoopControl::PartialCount);
         let allowed = if is_requested { hinted.left().max(threshold.into()) } else { threshold.into() };
         // A requested loop is counted further, to tell one that is too long from one that has no count.
         let most_iterations = if is_requested {
