@@ -20,6 +20,7 @@ fn build(sandbox: &Sandbox, shape: &Shape, size: u32) -> &'static str {
         Form::Shader => ("spvasm", "vulkan1.1", &[][..]),
         Form::Kernel => ("spvasm", "spv1.2", &[][..]),
         Form::Glsl(flags) => ("comp", "vulkan1.2", flags),
+        Form::Stages => ("vert", "vulkan1.2", &[][..]),
     };
     let source = format!("{}.{extension}", shape.name);
     sandbox.write(&source, (shape.text)(size));
@@ -181,4 +182,14 @@ fn an_endless_input_is_refused() {
     let sandbox = Sandbox::new();
     run_capped(&sandbox, "/dev/zero -o out").fails(1, &["/dev/zero", "limit"]);
     run_capped(&sandbox, "--pipeline /dev/zero in.spv -o out").fails(2, &["/dev/zero", "limit"]);
+}
+
+#[test]
+fn a_function_that_many_entry_points_share_is_not_copied_into_each() {
+    let sandbox = Sandbox::new();
+    let env = build(&sandbox, shape_named("entry_points_over_a_chain"), 200);
+    let said = run_capped(&sandbox, "--family evergreen entry_points_over_a_chain.spv -o out").logs();
+    assert!(said.contains("a function that many call stays"), "{said}");
+    tools::validate(&sandbox.path("out"), env, &[]).unwrap();
+    assert!(sandbox.read("out").len() < 2 * sandbox.read("entry_points_over_a_chain.spv").len());
 }

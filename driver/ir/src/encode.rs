@@ -1,13 +1,29 @@
 //! Puts an instruction's ids and literals back into the order that the grammar gives them.
 
 use spvforge_abi::Id;
-use spvforge_grammar::{MemoryAccess, Op, OperandCursor, OperandKind, Rest, string_words};
+use spvforge_grammar::{Decoration, MemoryAccess, Op, OperandCursor, OperandKind, Rest, string_words};
 
 use crate::{Inst, Module};
 
 pub(crate) enum Operands<'a> {
     Ids(&'a [Id]),
     Literals(&'a [u32]),
+}
+
+/// One that modules have by the hundred, with as many literals as it takes.
+fn is_common_decoration(words: &[u32]) -> bool {
+    use Decoration as D;
+    match *words {
+        [only] => matches!(
+            D(only),
+            D::RelaxedPrecision | D::NoContraction | D::NonWritable | D::Block | D::Constant
+        ),
+        [first, _] => {
+            matches!(D(first), D::Offset | D::ArrayStride | D::Binding | D::DescriptorSet | D::Location)
+                || matches!(D(first), D::Alignment | D::FuncParamAttr | D::SpecId)
+        }
+        _ => false,
+    }
 }
 
 /// True only if so many ids and then the literals fit the opcode. It spares nearly every instruction the grammar.
@@ -27,6 +43,14 @@ pub(crate) fn is_plain(op: Op, ids: usize, literals: &[u32]) -> bool {
             Op::Phi => ids.is_multiple_of(2) && literals.is_empty(),
             // The first two bits of either control take no parameter.
             Op::SelectionMerge | Op::LoopMerge => ids == fixed_ids && matches!(literals, [0..=3]),
+            Op::Variable => ids == 0 && literals.len() == 1,
+            Op::Name | Op::MemberName => {
+                let text = literals.get(fixed_literals..).unwrap_or_default();
+                ids == fixed_ids && string_words(text) == Some(text.len())
+            }
+            Op::Decorate | Op::MemberDecorate => {
+                ids == fixed_ids && literals.get(fixed_literals..).is_some_and(is_common_decoration)
+            }
             _ => false,
         },
     }

@@ -14,16 +14,23 @@ use crate::{ModuleError, Place, text_file};
 
 const VERSION_WORD: usize = 1;
 
-pub(crate) enum Input {
-    Binary(Vec<u32>),
+pub(crate) enum Input<'a> {
+    Binary(Cow<'a, [u32]>),
     /// With its module, if that had to be read to find its version.
     Text(Assembled, Cell<Option<Box<Module>>>),
 }
 
-impl Input {
+impl<'a> Input<'a> {
     /// `newest` bounds the version of text that states none.
-    pub fn decode(bytes: &[u8], newest: Option<u32>, vocabulary: &Vocabulary) -> Result<Self, ModuleError> {
-        let binary = |bytes: &[u8]| Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?));
+    pub fn decode(
+        bytes: &'a [u8],
+        newest: Option<u32>,
+        vocabulary: &Vocabulary,
+    ) -> Result<Self, ModuleError> {
+        let binary = |bytes: &[u8]| Ok(Self::Binary(spvforge_ir::words_from_bytes(bytes)?.into()));
+        if let Ok(words @ [MAGIC, ..]) = bytemuck::try_cast_slice(bytes) {
+            return Ok(Self::Binary(words.into()));
+        }
         if spvforge_ir::is_binary(bytes) {
             return binary(bytes);
         }

@@ -130,11 +130,11 @@ impl Pipeline {
         check_bound(input.words(), "the module has", settings)
     }
 
-    fn decode(&self, bytes: &[u8]) -> Result<Input, ModuleError> {
+    fn decode<'a>(&self, bytes: &'a [u8]) -> Result<Input<'a>, ModuleError> {
         Input::decode(bytes, self.target_env.map(TargetEnv::spirv_version), &self.vocabulary)
     }
 
-    fn read_input(&self, bytes: &[u8], validates: bool) -> Result<(Input, Module), ModuleError> {
+    fn read_input<'a>(&self, bytes: &'a [u8], validates: bool) -> Result<(Input<'a>, Module), ModuleError> {
         without_panics(|| {
             let input = self.decode(bytes)?;
             let admitted = input

@@ -2,12 +2,11 @@
 
 use crate::speed::Row;
 
-const SERIES: [(&str, &str); 3] =
-    [("spvforge -O2", "#0b6bcb"), ("spirv-opt -O", "#8a8f98"), ("with --skip-validation", "#c9ccd1")];
-const BARS_START: f64 = 250.0;
-const FULL_BAR: f64 = 440.0;
+const SERIES: [(&str, &str); 2] = [("spvforge -O2", "#0b6bcb"), ("spirv-opt -O", "#8a8f98")];
+const BARS_START: f64 = 270.0;
+const FULL_BAR: f64 = 420.0;
 const BAR_HEIGHT: usize = 14;
-const ROW_HEIGHT: usize = 56;
+const ROW_HEIGHT: usize = 40;
 const LEGEND_HEIGHT: usize = 40;
 
 /// Each row is scaled to its longest bar.
@@ -21,7 +20,7 @@ pub fn draw(rows: &[Row]) -> String {
     for (number, Row { measure, figures }) in rows.iter().enumerate() {
         let top = LEGEND_HEIGHT + number * ROW_HEIGHT;
         shapes +=
-            &format!("<text x='{}' y='{}' text-anchor='end'>{measure}</text>\n", BARS_START - 10.0, top + 25);
+            &format!("<text x='{}' y='{}' text-anchor='end'>{measure}</text>\n", BARS_START - 10.0, top + 17);
         let longest = figures.iter().copied().fold(0.0, f64::max);
         for (index, (figure, (_, colour))) in figures.iter().zip(SERIES).enumerate() {
             let (y, width) = (top + index * BAR_HEIGHT, FULL_BAR * figure / longest);

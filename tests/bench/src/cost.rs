@@ -12,11 +12,14 @@ use nix::sys::time::TimeValLike;
 /// Each figure is the least of this many runs.
 const RUNS: usize = 3;
 
+/// Where the pinned tools and their libraries are.
+pub fn tools() -> PathBuf {
+    env::var_os("SPV_TOOLS").expect("tests/benchmark sets it").into()
+}
+
 /// The pinned one, whatever else is on the path.
 pub fn khronos(tool: &str) -> Command {
-    Command::new(
-        PathBuf::from(env::var_os("SPV_TOOLS").expect("tests/benchmark sets it")).join("bin").join(tool),
-    )
+    Command::new(tools().join("bin").join(tool))
 }
 
 /// The one that was built with this program.

@@ -4,6 +4,7 @@ mod batch;
 mod chart;
 mod cost;
 mod growth;
+mod library;
 mod shapes;
 mod speed;
 mod validation;
@@ -28,6 +29,13 @@ fn main() -> Result<()> {
                 .help("Measure how these flags cope with ten times the input, on extreme shapes"),
         )
         .arg(
+            Arg::new("shapes")
+                .long("shapes")
+                .value_name("TEXT")
+                .requires("growth")
+                .help("Take only the shapes whose names contain this"),
+        )
+        .arg(
             path("validation")
                 .long("validation")
                 .value_name("FOLDER")
@@ -45,5 +53,6 @@ fn main() -> Result<()> {
     if let Some(folder) = matches.get_one::<PathBuf>("validation").or(matches.get_one("folder")) {
         validation::measure(folder, scratch.path())?;
     }
-    matches.get_one::<String>("growth").map_or(Ok(()), |flags| growth::measure(flags, scratch.path()))
+    let only = matches.get_one::<String>("shapes").map_or("", String::as_str);
+    matches.get_one::<String>("growth").map_or(Ok(()), |flags| growth::measure(flags, only, scratch.path()))
 }

@@ -11,15 +11,22 @@ use spvforge::{PipelinePart, Plugins, Settings, Specializer, Tuning, ir};
 
 use crate::batch;
 use crate::cost::{self, khronos, spvforge};
+use crate::library;
 
 const FREEZE_AND_FOLD: [&str; 2] = ["--freeze-spec-const", "--fold-spec-const-op-composite"];
 
-/// Ours, spirv-opt's, and spirv-opt's with `--skip-validation`.
-type Figures = [f64; 3];
+/// Ours, and spirv-opt's.
+type Figures = [f64; 2];
 
 pub struct Row {
     pub measure: String,
     pub figures: Figures,
+}
+
+impl Row {
+    pub fn new(measure: &str, figures: Figures) -> Self {
+        Self { measure: measure.to_owned(), figures }
+    }
 }
 
 struct Measured {
@@ -31,7 +38,7 @@ struct Measured {
 }
 
 fn total(all: impl Iterator<Item = Figures>) -> Figures {
-    all.fold([0.0; 3], |sum, figures| [0, 1, 2].map(|tool| sum[tool] + figures[tool]))
+    all.fold([0.0; 2], |sum, figures| [0, 1].map(|tool| sum[tool] + figures[tool]))
 }
 
 fn geometric_mean(all: impl ExactSizeIterator<Item = Figures>) -> Figures {
@@ -39,11 +46,11 @@ fn geometric_mean(all: impl ExactSizeIterator<Item = Figures>) -> Figures {
     total(all.map(|figures| figures.map(f64::ln))).map(|sum| (sum / count).exp())
 }
 
-pub fn modules_below(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn files_below(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
     let files =
         walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| Ok(entry?.into_path()));
     let mut files = files.collect::<Result<Vec<PathBuf>>>()?;
-    files.retain(|path| path.extension().is_some_and(|extension| extension == "spv"));
+    files.retain(|path| path.extension().is_some_and(|own| extensions.iter().any(|&one| own == one)));
     Ok(files)
 }
 
@@ -51,7 +58,7 @@ pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     let parts = [PipelinePart::Stock("O2".into())];
     let specializer = Specializer::resolve(&Plugins::new([]), &parts, &Tuning::default())?;
     let (mut modules, mut left_out) = (Vec::new(), 0);
-    for path in modules_below(folder)? {
+    for path in files_below(folder, &["spv"])? {
         match measure(path, &scratch.join("out.spv"), &specializer)? {
             Some(module) => modules.push(module),
             None => left_out += 1,
@@ -67,29 +74,31 @@ pub fn compare(folder: &Path, scratch: &Path) -> Result<Vec<Row>> {
     let largest = modules.iter().max_by_key(|module| module.bytes).expect("there are modules");
     let specialising: Vec<Figures> = modules.iter().filter_map(|module| module.specialising).collect();
     let milliseconds = |figures: Figures| figures.map(|seconds| seconds * 1e3);
-    let mut rows = vec![
-        ("All, a process each (ms)".into(), milliseconds(sum)),
-        ("All, in one batch (ms)".into(), milliseconds([batch.cpu, sum[1], sum[2]])),
-        (
-            "Typical module (ms)".into(),
-            milliseconds(geometric_mean(modules.iter().map(|module| module.seconds))),
+    let mebibytes = |figures: Figures| figures.map(|kibibytes| kibibytes / 1024.0);
+    let prefix = library::install(scratch)?;
+    let mut rows = library::compare(&paths, &prefix)?;
+    rows.extend([
+        Row::new("One batch, against a process each (ms)", milliseconds([batch.cpu, sum[1]])),
+        Row::new("A process each (ms)", milliseconds(sum)),
+        Row::new(&format!("Largest module, {} kB (ms)", largest.bytes / 1000), milliseconds(largest.seconds)),
+        Row::new("Its peak memory (MiB)", mebibytes(largest.memory)),
+        Row::new(
+            "Typical peak memory (MiB)",
+            mebibytes(geometric_mean(modules.iter().map(|module| module.memory))),
         ),
-        (format!("Largest module, {} kB (ms)", largest.bytes / 1000), milliseconds(largest.seconds)),
-        (
-            "Typical peak memory (MiB)".into(),
-            geometric_mean(modules.iter().map(|m| m.memory)).map(|kib| kib / 1024.0),
-        ),
-    ];
+    ]);
     if !specialising.is_empty() {
         let measure = format!("Specialising {} parsed modules (ms)", specialising.len());
-        rows.push((measure, milliseconds(total(specialising.into_iter()))));
+        rows.push(Row::new(&measure, milliseconds(total(specialising.into_iter()))));
     }
-    println!("| Measure | spvforge | spirv-opt | Ratio | to `--skip-validation` |\n|---|--:|--:|--:|--:|");
-    for (measure, [ours, theirs, unchecked]) in &rows {
-        println!("| {measure} | {ours:.1} | {theirs:.1} | {:.3} | {:.3} |", ours / theirs, ours / unchecked);
+    rows.extend(library::under_glslc(&prefix)?);
+    println!("| Measure | spvforge | spirv-opt | Ratio |\n|---|--:|--:|--:|");
+    for Row { measure, figures: [ours, theirs] } in &rows {
+        let digits = if *ours < 10.0 { 2 } else { 1 };
+        println!("| {measure} | {ours:.digits$} | {theirs:.digits$} | {:.3} |", ours / theirs);
     }
     println!("\n{batch}");
-    Ok(rows.into_iter().map(|(measure, figures)| Row { measure, figures }).collect())
+    Ok(rows)
 }
 
 /// None if spirv-opt fails.
@@ -98,27 +107,20 @@ fn measure(path: PathBuf, output: &Path, specializer: &Specializer) -> Result<Op
         command.args(flags).arg(&path).arg("-o").arg(output);
         command
     };
-    let peers = |first: &[&str]| {
-        [&["-O"][..], &["-O", "--skip-validation"]]
-            .map(|last| on_module(khronos("spirv-opt"), &[first, last].concat()))
-    };
-    let (mut ours, [mut theirs, mut unchecked]) = (on_module(spvforge(), &["-O2"]), peers(&[]));
+    let peer = |first: &[&str]| on_module(khronos("spirv-opt"), &[first, &["-O"]].concat());
+    let (mut ours, mut theirs) = (on_module(spvforge(), &["-O2"]), peer(&[]));
     let Ok(their_time) = cost::seconds(&mut theirs) else { return Ok(None) };
-    let seconds = [cost::seconds(&mut ours)?.cpu, their_time.cpu, cost::seconds(&mut unchecked)?.cpu];
-    let memory =
-        [cost::peak_kibibytes(&ours)?, cost::peak_kibibytes(&theirs)?, cost::peak_kibibytes(&unchecked)?];
+    let seconds = [cost::seconds(&mut ours)?.cpu, their_time.cpu];
+    let memory = [cost::peak_kibibytes(&ours)?, cost::peak_kibibytes(&theirs)?];
 
     let bytes = fs::read(&path)?;
     let module = ir::read(&ir::words_from_bytes(&bytes)?)?;
     let has_constants = module.children(ir::section::GLOBALS).any(|id| module.op(id) == Op::SpecConstant);
     let mut specialising = None;
-    if has_constants
-        && let [Ok(theirs), Ok(unchecked)] = peers(&FREEZE_AND_FOLD).each_mut().map(cost::seconds)
-    {
+    if has_constants && let Ok(theirs) = cost::seconds(&mut peer(&FREEZE_AND_FOLD)) {
         let specialise =
             || Ok(ir::write(&mut specializer.run(&module, &[], &Settings::default())?).map(drop)?);
-        specialising =
-            Some([cost::timed(UsageWho::RUSAGE_SELF, specialise)?.wall, theirs.cpu, unchecked.cpu]);
+        specialising = Some([cost::timed(UsageWho::RUSAGE_SELF, specialise)?.wall, theirs.cpu]);
     }
     Ok(Some(Measured { bytes: bytes.len() as u64, path, seconds, memory, specialising }))
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::cost::{self, khronos, spvforge};
-use crate::speed::modules_below;
+use crate::speed::files_below;
 
 /// The ways to run it take turns, so that a busy spell slows them all.
 const TURNS: usize = 15;
@@ -16,7 +16,7 @@ pub fn measure(folder: &Path, scratch: &Path) -> Result<()> {
     let (inputs, outputs) = (scratch.join("valid"), scratch.join("validated"));
     fs::create_dir_all(&inputs)?;
     let (mut count, mut theirs) = (0, 0.0);
-    for module in modules_below(folder)? {
+    for module in files_below(folder, &["spv"])? {
         if let Ok(seconds) = cost::seconds(khronos("spirv-val").arg(&module)) {
             fs::copy(&module, inputs.join(format!("{count}.spv")))?;
             (count, theirs) = (count + 1, theirs + seconds.cpu);

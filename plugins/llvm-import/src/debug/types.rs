@@ -84,10 +84,9 @@ impl<'a> Debug<'a> {
             }
             // spirv-val lets only a basic type have another name. A struct that has none takes this one.
             (_, "typedef")
-                if let Some(other) =
-                    node.field("baseType").filter(|&one| self.node(one).kind != "DIBasicType") =>
+                if node.field("baseType").is_some_and(|one| self.node(one).kind != "DIBasicType") =>
             {
-                self.aliases.borrow_mut().entry(other).or_insert_with(|| node.text("name"));
+                self.aliases.borrow_mut().entry(node.field("baseType")?).or_insert_with(|| node.text("name"));
                 base()
             }
             (_, "typedef") => self.add(

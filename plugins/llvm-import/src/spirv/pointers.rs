@@ -3,7 +3,7 @@
 //! A pointer keeps the type that it was made with, and even its storage class when LLVM makes it generic.
 //! Each use converts it, by an access chain where that serves, since casts keep variables in memory.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use smallvec::SmallVec;
 use spvforge_plugin_api::grammar::{MemoryAccess, Op, StorageClass};
 
@@ -30,11 +30,10 @@ impl Writer {
                 Ty::Pointer(S::Generic, pointee),
             ) => self.op(Op::PtrCastToGeneric, wanted, &[self.repoint(value, *pointee)?]),
             // SPIR 1.2 has no type for samplers.
-            (Ty::INT, Ty::Sampler)
-                if let Some(sampler) = value.literal().and_then(|bits| self.sampler(bits)) =>
-            {
-                sampler
-            }
+            (Ty::INT, Ty::Sampler) => value
+                .literal()
+                .and_then(|bits| self.sampler(bits))
+                .context("a sampler must be an argument or a constant")?,
             _ => bail!("{} is used as {wanted}", value.ty),
         })
     }

@@ -55,8 +55,8 @@ fn spirv_handle(name: &str, operands: Vec<&str>) -> Option<Ty> {
     match (op, &operands[..]) {
         (Op::TypeSampler, []) => return Some(Ty::Sampler),
         (Op::TypeEvent, []) => return Some(Ty::Event),
-        (Op::TypeImage, ["void", rest @ ..]) if let Some(image) = opencl_image(rest) => {
-            return Some(Ty::Image(image));
+        (Op::TypeImage, ["void", rest @ ..]) if opencl_image(rest).is_some() => {
+            return opencl_image(rest).map(Ty::Image);
         }
         (Op::TypeSampledImage, _) => {
             return Some(match spirv_handle("Image", operands)? {

@@ -30,6 +30,9 @@ pub fn inline(
     budget: u32,
     /// Inline only the functions that take or return an image or a sampler, also inside an aggregate or by pointer.
     only_opaque: bool,
+    /// How many instructions the copies of one function may have together, if many entry points or exports share it.
+    #[option(default = 100_000)]
+    max_shared: u32,
 ) -> Result<()> {
     if module.insts(section::FUNCTIONS).nth(1).is_none() {
         return Ok(());
@@ -38,7 +41,7 @@ pub fn inline(
     if graph.bottom_up().iter().all(|&function| graph.callees(function).is_empty()) {
         return Ok(());
     }
-    let policy = Policy::new(module, &graph, threshold, force, only_opaque);
+    let policy = Policy::new(module, &graph, threshold, force, only_opaque, max_shared);
     let mut inliner = Inliner {
         policy,
         budget: Budget::new("inline-budget", budget.into(), "calls stay"),

@@ -1,5 +1,8 @@
 //! Which functions to inline.
 
+use std::cell::LazyCell;
+
+use spvforge_plugin_api::Budget;
 use spvforge_plugin_api::CallGraph;
 use spvforge_plugin_api::prelude::*;
 
@@ -8,14 +11,25 @@ use crate::support::linkage;
 /// LLVM's, in which such thresholds are usually quoted.
 const UNITS_FOR_EACH_INSTRUCTION: u64 = 5;
 
+/// With fewer roots, or fewer callers, copies do not grow with the square of the module.
+const MANY: usize = 16;
+
 pub(super) struct Policy {
     /// For each function to inline: its size once its own calls are.
     sizes: IdMap<u64>,
 }
 
 impl Policy {
-    pub fn new(module: &Module, graph: &CallGraph, threshold: u32, force: bool, only_opaque: bool) -> Self {
-        let opaque = only_opaque.then(|| opaque_types(module));
+    pub fn new(
+        module: &Module,
+        graph: &CallGraph,
+        threshold: u32,
+        force: bool,
+        only_opaque: bool,
+        max_shared: u32,
+    ) -> Self {
+        let opaque = LazyCell::new(|| opaque_types(module));
+        let shared = Budget::new("shared-copies", max_shared.into(), "a function that many call stays");
         let mut calls = IdMap::<u32>::default();
         for &callee in
             graph.reachable_from(graph.roots()).iter().flat_map(|&function| graph.callees(function))
@@ -33,7 +47,7 @@ impl Policy {
             let inst = module.inst(function);
             let control = inst.function_control();
             if inst.has(flag::FROZEN)
-                || opaque.as_ref().is_some_and(|types| !types.contains(inst.function_type()))
+                || only_opaque && !opaque.contains(inst.function_type())
                 || has_scopes
                 || !linkage::may_be_copied(module, function)
                 || !force && control.contains(FunctionControl::DontInline)
@@ -55,6 +69,15 @@ impl Policy {
                 if graph.is_root(function) { 0 } else { size.saturating_add(parameters.len() as u64 + 2) };
             let shrinks =
                 growth.saturating_mul(calls.get(function).map_or(0, |&count| count.into())) <= freed;
+            if growth.saturating_mul(calls.get(function).map_or(0, |&count| count.into())) > shared.left()
+                && is_widely_shared(module, graph, function)
+                && !(module.is_shader()
+                    && (opaque.contains(inst.function_type())
+                        || passes_resources(module, inst.function_type())))
+            {
+                shared.warn(module, function);
+                continue;
+            }
             let is_wanted = control.contains(FunctionControl::Inline) && threshold > 0;
             if threshold == u32::MAX
                 || growth.saturating_mul(UNITS_FOR_EACH_INSTRUCTION) <= threshold.into()
@@ -71,6 +94,21 @@ impl Policy {
     pub fn cost(&self, function: Id) -> Option<u64> {
         self.sizes.get(function).copied()
     }
+}
+
+fn is_widely_shared(module: &Module, graph: &CallGraph, function: Id) -> bool {
+    let mut callers = IdSet::default();
+    let uses = module.uses(function);
+    let all = uses.iter().filter_map(|one| module.function_of(one.user));
+    graph.roots().len() >= MANY && all.filter(|&caller| callers.insert(caller)).count() >= MANY
+}
+
+/// A shader may need such a call inlined to be legal, or to be lowered.
+fn passes_resources(module: &Module, function_type: Id) -> bool {
+    let parts = module.inst(function_type).args.iter().map(|&ty| module.inst(ty));
+    parts
+        .filter(|ty| ty.op == Op::TypePointer)
+        .any(|pointer| pointer.storage_class() != StorageClass::Function)
 }
 
 /// `None` if it has no body, or allocates memory that only returning frees.

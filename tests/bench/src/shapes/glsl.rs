@@ -105,3 +105,50 @@ pub fn debugged_unrolling(size: u32) -> String {
     let copies = each(size, |n| format!("uint t{n} = x;"));
     shader("", &format!("[[unroll]] for (int i = 0; i < {size}; i++) {{ {copies} x = x * 3u + v[i]; }}"))
 }
+
+/// Each copy can be read where it came from.
+pub fn copies_of_uniforms(size: u32) -> String {
+    let tables = format!("layout(binding = 1) uniform Tables {{ uvec4 t[{}][4]; }};", size + 1);
+    shader(
+        &tables,
+        &each(size, |n| format!("uvec4 a{n}[4] = t[{n}]; if (x > {n}u) x += a{n}[x & 3u].y + a1[k & 3u].x;")),
+    )
+}
+
+/// The load can be narrowed to the members that are read.
+pub fn members_of_a_load(size: u32) -> String {
+    let members = each(size, |n| format!("uvec4 m{n};"));
+    let buffer = format!("struct S {{ {members} }}; layout(binding = 1) readonly buffer B {{ S s; }};");
+    shader(&buffer, &format!("S whole = s; {}", each(size / 8, |n| format!("v[{n}] = whole.m{}.y;", 8 * n))))
+}
+
+/// Their chains can share a load.
+pub fn components(size: u32) -> String {
+    let vectors = format!("layout(binding = 1) uniform Vectors {{ uvec4 u[{}]; }};", size + 1);
+    shader(&vectors, &each(size, |n| format!("x = x * u[{n}].x + u[{n}].z + gl_GlobalInvocationID.y;")))
+}
+
+/// As halves they can be worked on two at a time.
+pub fn relaxed_pairs(size: u32) -> String {
+    let steps = each(size, |n| format!("a = a * a + 0.{n}; b = b * b + 0.5;"));
+    shader("", &format!("mediump float a = float(x & 1u), b = float(k & 1u); {steps} x = uint(a < b);"))
+}
+
+/// A third of them are never read, and a third are constant.
+pub fn varyings(size: u32) -> String {
+    let declared =
+        |direction: &str| each(size, |n| format!("layout(location = {}) {direction} float v{n};", n - 1));
+    let written =
+        each(size, |n| if n % 3 == 1 { format!("v{n} = {n}.0;") } else { format!("v{n} = given * {n}.0;") });
+    let read = each(size, |n| if n % 3 == 0 { String::new() } else { format!("sum = sum * v{n} + 1.0;") });
+    format!(
+        "#version 450
+        #ifdef FRAGMENT
+        {} layout(location = 0) out float sum; void main() {{ sum = 1.0; {read} }}
+        #else
+        {} layout(location = 0) in float given; void main() {{ gl_Position = vec4(given); {written} }}
+        #endif\n",
+        declared("in"),
+        declared("out")
+    )
+}

@@ -165,3 +165,46 @@ pub fn edges_to_one_block(size: u32) -> String {
     lines!(text, "OpBranch %end\n%end = OpLabel");
     kernel.finish()
 }
+
+/// A function as unoptimised clang writes it: marked `DontInline`, and with its parameter in a variable.
+fn kept_function(kernel: &mut Kernel, n: u32, callee: Option<u32>) {
+    let text = &mut kernel.globals;
+    lines!(text, "%f{n} = OpFunction %uint DontInline %step\n%p{n} = OpFunctionParameter %to_word");
+    lines!(
+        text,
+        "%a{n} = OpFunctionParameter %uint\n%first{n} = OpLabel\n%copy{n} = OpVariable %to_local Function"
+    );
+    lines!(
+        text,
+        "OpStore %copy{n} %a{n}\n%old{n} = OpLoad %uint %p{n}\n%is{n} = OpULessThan %bool %old{n} %c4"
+    );
+    lines!(text, "OpBranchConditional %is{n} %then{n} %last{n}\n%then{n} = OpLabel\nOpStore %p{n} %a{n}");
+    lines!(text, "OpBranch %last{n}\n%last{n} = OpLabel\n%b{n} = OpLoad %uint %copy{n}");
+    match callee {
+        Some(callee) => lines!(text, "%r{n} = OpFunctionCall %uint %f{callee} %p{n} %b{n}"),
+        None => lines!(text, "%r{n} = OpIMul %uint %b{n} %old{n}"),
+    }
+    lines!(text, "%sum{n} = OpIAdd %uint %r{n} %old{n}\nOpReturnValue %sum{n}\nOpFunctionEnd");
+}
+
+/// A constant is handed down it. Only `--family` inlines it.
+pub fn chain_of_kept_calls(size: u32) -> String {
+    let mut kernel = Kernel::new(0);
+    lines!(kernel.globals, "%step = OpTypeFunction %uint %to_word %uint");
+    (0..=size).for_each(|n| kept_function(&mut kernel, n, n.checked_sub(1)));
+    lines!(kernel.body, "%found = OpFunctionCall %uint %f{size} %out %c3\nOpStore %x %found");
+    kernel.finish()
+}
+
+/// They can be merged into one.
+pub fn kept_twins(size: u32) -> String {
+    let mut kernel = Kernel::new(0);
+    lines!(kernel.globals, "%step = OpTypeFunction %uint %to_word %uint");
+    lines!(kernel.body, "%v0 = OpLoad %uint %out");
+    for n in 1..=size {
+        kept_function(&mut kernel, n, None);
+        lines!(kernel.body, "%v{n} = OpFunctionCall %uint %f{n} %out %v{}", n - 1);
+    }
+    lines!(kernel.body, "OpStore %x %v{size}");
+    kernel.finish()
+}

@@ -23,6 +23,8 @@ pub enum Form {
     Kernel,
     /// With flags for glslang.
     Glsl(&'static [&'static str]),
+    /// A vertex shader in GLSL, and with `FRAGMENT` defined the fragment shader to link with it.
+    Stages,
 }
 
 const GLSL: Form = Form::Glsl(&[]);
@@ -42,6 +44,7 @@ pub const SHAPES: &[Shape] = shapes! {
     shaders::loop_exits, Form::Shader, 2000;
     shaders::constant_array, Form::Shader, 6000;
     shaders::entry_points, Form::Shader, 1000;
+    shaders::entry_points_over_a_chain, Form::Shader, 500;
     shaders::decorations, Form::Shader, 4000;
     shaders::struct_members, Form::Shader, 1600;
     shaders::nested_types, Form::Shader, 2000;
@@ -56,6 +59,11 @@ pub const SHAPES: &[Shape] = shapes! {
     glsl::wide_element, GLSL, 1000;
     glsl::locals_of_wide_struct, GLSL, 500;
     glsl::copies_of_cube, GLSL, 100;
+    glsl::copies_of_uniforms, GLSL, 500;
+    glsl::members_of_a_load, GLSL, 500;
+    glsl::components, GLSL, 1000;
+    glsl::relaxed_pairs, GLSL, 500;
+    glsl::varyings, Form::Stages, 400;
     glsl::debugged_globals, DEBUG, 500;
     glsl::debugged_array, DEBUG, 500;
     glsl::debugged_calls, DEBUG, 600;
@@ -65,6 +73,8 @@ pub const SHAPES: &[Shape] = shapes! {
     kernels::nested_repeats, Form::Kernel, 1000;
     kernels::paired_cases, Form::Kernel, 1000;
     kernels::identity_calls, Form::Kernel, 1000;
+    kernels::chain_of_kept_calls, Form::Kernel, 500;
+    kernels::kept_twins, Form::Kernel, 500;
     kernels::repeated_constants, Form::Kernel, 3000;
     kernels::edges_to_one_block, Form::Kernel, 1000;
 };

@@ -375,3 +375,26 @@ pub fn layout_conversions(count: u32) -> String {
     (0..count).for_each(|n| lines!(shader.body, "%copy{n} = OpLoad %Plain %at"));
     shader.finish()
 }
+
+/// Each entry point reaches every function, so the rules of its stage apply to all.
+pub fn entry_points_over_a_chain(size: u32) -> String {
+    let mut shader = Shader::new(size);
+    let text = &mut shader.functions;
+    for n in 0..=size {
+        lines!(
+            text,
+            "%f{n} = OpFunction %void DontInline %action\n%first{n} = OpLabel\n{}",
+            load(&format!("v{n}"), n)
+        );
+        lines!(text, "%w{n} = OpIAdd %uint %v{n} %c{n}\nOpStore %v{n}_at %w{n}");
+        if n > 0 {
+            lines!(text, "%call{n} = OpFunctionCall %void %f{}", n - 1);
+        }
+        lines!(text, "OpReturn\nOpFunctionEnd");
+        lines!(shader.entry_points, "OpEntryPoint GLCompute %main{n} \"main{n}\"");
+        lines!(shader.modes, "OpExecutionMode %main{n} LocalSize 1 1 1");
+        lines!(text, "%main{n} = OpFunction %void None %action\n%entry{n} = OpLabel");
+        lines!(text, "%start{n} = OpFunctionCall %void %f{size}\nOpReturn\nOpFunctionEnd");
+    }
+    shader.finish()
+}
