@@ -62,7 +62,8 @@ fn range_sizes(w: &Writer, dimensions: u32, arguments: &[Val]) -> Result<Vec<Val
 fn load_range(w: &Writer, place: Val) -> Result<Val> {
     match place.ty {
         Ty::Struct(_) => Ok(place),
-        Ty::Pointer(_, &range @ Ty::Struct(_)) => w.load(range, place, &[]),
+        // It stays in memory, since llvm-spirv 15 can read an `OpBuildNDRange` only if that is stored.
+        Ty::Pointer(_, &range @ Ty::Struct(_)) => w.load(range, place, &w.access(range, 0, true)),
         other => bail!("{other} is used as an `ndrange_t`"),
     }
 }

@@ -138,8 +138,13 @@ impl<'a> Debug<'a> {
 
     fn source(&self, node: &Node<'a>) -> u32 {
         let file = node.field("file").or(self.node(self.unit).field("file"));
-        file.and_then(|file| self.entity(file))
-            .unwrap_or_else(|| self.shared(DebugOp::DebugSource, &[self.w.text("")]))
+        file.and_then(|file| self.entity(file)).unwrap_or_else(|| self.file(""))
+    }
+
+    /// llvm-spirv 15, through which drivers read kernels, fails without the optional text.
+    fn file(&self, path: &str) -> u32 {
+        let text = (self.set == Set::OpenCl).then(|| self.w.text(""));
+        self.shared(DebugOp::DebugSource, &[&[self.w.text(path)], text.as_slice()].concat())
     }
 
     /// Its source, line and column.
@@ -164,7 +169,9 @@ impl<'a> Debug<'a> {
                 kind => kind == "DINamespace",
             }
         };
-        let scope = node.field("scope").filter(is_scope).or(node.field("unit"));
+        // llvm-spirv 15 cannot read a second unit.
+        let scope =
+            node.field("scope").filter(is_scope).or(node.field("unit").filter(|_| self.set == Set::Shader));
         scope.and_then(|scope| self.entity(scope)).unwrap_or_else(|| self.made.borrow()[self.unit])
     }
 
@@ -189,7 +196,7 @@ impl<'a> Debug<'a> {
         Some(match node.kind {
             "DIFile" => {
                 let path = std::path::Path::new(&node.text("directory")).join(node.text("filename"));
-                self.shared(D::DebugSource, &[self.w.text(&path.to_string_lossy())])
+                self.file(&path.to_string_lossy())
             }
             "DICompileUnit" => {
                 let language = match node.field("language").unwrap_or_default() {

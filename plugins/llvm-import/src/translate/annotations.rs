@@ -2,8 +2,8 @@
 
 use spvforge_plugin_api::grammar::{Decoration, Op};
 
-use super::Translator;
 use super::inference::pointed_at;
+use super::{MAX_DEPTH, Translator};
 use crate::llvm::{Opcode, TypeKind, Value, ValueKind};
 use crate::spirv::{Section, Ty, VERSION_1_4};
 
@@ -22,6 +22,13 @@ impl Translator<'_> {
 
     /// Of a variable, or of the member that an address is of. Nothing else can have one.
     pub(super) fn annotate_place(&self, pointer: Value, text: Value) {
+        let annotated = |one: &Value| {
+            let is_annotation =
+                one.opcode() == Opcode::Call && one.callee().name().starts_with("llvm.ptr.annotation");
+            is_annotation.then(|| one.operand(0))
+        };
+        let pointer =
+            std::iter::successors(Some(pointer), annotated).take(MAX_DEPTH).last().unwrap_or(pointer);
         let variable = pointed_at(pointer);
         if pointer.opcode() == Opcode::GetElementPtr && pointer.operand_count() == 3 {
             let holder = self.inference.held_type(pointer.operand(0), pointer.element_type());
@@ -30,7 +37,7 @@ impl Translator<'_> {
             {
                 let operands =
                     [vec![self.w.ty(holder), member as u32, Decoration::UserSemantic.0], text].concat();
-                self.w.add_once(Section::Decorations, Op::MemberDecorateString, &operands);
+                self.w.add_once(Section::Decorations, Op::MemberDecorate, &operands);
             }
         } else if let Some(defined) =
             self.value(variable).ok().filter(|_| variable.opcode() == Opcode::Alloca)

@@ -152,3 +152,22 @@ fn a_write_names_its_level_of_a_mipmap() -> Result<()> {
         Ok(())
     })
 }
+
+/// Drivers read kernels through it.
+#[test]
+fn khronos_translator_reads_the_output() -> Result<()> {
+    Scratch::with("llvm/reverse", |scratch| {
+        let source = "struct Pair { int plain, marked __attribute__((annotate(\"hot\"))); };
+            kernel void k(global struct Pair *pair, queue_t queue) {
+                enqueue_kernel(queue, 0, ndrange_1D(4), ^{ pair->marked = 1; });
+            }";
+        let bitcode = compile(scratch, "k", source, &["-cl-std=CL2.0", "-g"])?;
+        for level in ["-O0", "-O2"] {
+            run(scratch, "19", &[level, &bitcode, "-o", "k.spv"])?.success()?;
+            let arguments = ["-r", "--spirv-target-env=CL2.0", "k.spv", "-o", "back.bc"];
+            process::run(Command::new("llvm-spirv-15").current_dir(scratch.folder()).args(arguments))?
+                .success()?;
+        }
+        Ok(())
+    })
+}
