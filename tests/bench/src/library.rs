@@ -88,7 +88,14 @@ pub fn under_glslc(prefix: &Path) -> Result<[Row; 2]> {
                 .arg(prefix.join("out.spv"));
             command
         };
-        let Ok(theirs) = cost::seconds(&mut glslc("-O")) else { continue };
+        // Some of the tests keep spirv-opt busy for hours.
+        let probe = glslc("-O");
+        if cost::run_once(Command::new("timeout").arg("2").arg(probe.get_program()).args(probe.get_args()))
+            .is_err()
+        {
+            continue;
+        }
+        let theirs = cost::seconds(&mut glslc("-O"))?;
         let drop_in = prefix.join("lib/spirv-tools/libSPIRV-Tools-opt.so");
         let Ok(ours) = cost::seconds(glslc("-O").env("LD_PRELOAD", drop_in)) else { continue };
         let times = [ours, theirs, cost::seconds(&mut glslc("-O0"))?];
