@@ -28,11 +28,10 @@ fn a_hinted_loop_with_a_break_grows_in_proportion() {
         {each} x += t[i]; v[0] = x;"
     );
     let sandbox = compiled("", &body);
-    let unbounded = "-O2 --option opt-levels/unroll:max-hinted-growth=1000000";
-    assert!(size(&sandbox, unbounded, "in.spv", "out.spv") < 400 * COUNT);
+    assert!(size(&sandbox, "-O2", "in.spv", "out.spv") < 400 * COUNT);
     assert!(!sandbox.run("out.spv -S -o -").prints().contains("Unroll"));
 
-    let log = sandbox.run("-O2 in.spv -o out.spv").logs();
+    let log = sandbox.run("-O2 --option opt-levels/unroll:small-hinted-loop=0 in.spv -o out.spv").logs();
     assert_contains(&log, &["warning: in.spv: opt-levels/unroll: hinted-growth: ", "1024"]);
     assert_eq!(log.lines().count(), 1);
     assert_contains(&sandbox.run("out.spv -S -o -").prints(), &["Unroll"]);

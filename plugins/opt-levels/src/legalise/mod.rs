@@ -62,7 +62,7 @@ pub fn legalise(
                 return Ok(true);
             }
             continues::leave_switches(module)?;
-            unroll(module, threshold, true, UNROLL_BUDGET, UNROLL_BUDGET).map(|()| false)
+            unroll(module, threshold, true, UNROLL_BUDGET, UNROLL_BUDGET, 0).map(|()| false)
         })?;
     }
     match find_fault(module) {

@@ -38,9 +38,14 @@ pub fn unroll(
     /// How many instructions a loop marked `Unroll` may grow by. A larger one keeps the mark, for the driver.
     #[option(default = 1024)]
     max_hinted_growth: u32,
+    /// A marked loop of at most this many instructions is exempt from that: it grows only with the count that its
+    /// author wrote, while a nest multiplies.
+    #[option(default = 32)]
+    small_hinted_loop: u32,
 ) -> Result<()> {
     let (mut fuel, mut copier) = (u64::from(budget), Copier::default());
-    let mut budget = Budget::new("unroll-budget", budget.into(), "loops stay");
+    let most_added = u64::from(budget);
+    let mut budget = Budget::new("unroll-budget", most_added, "loops stay");
     let hinted =
         Budget::new("hinted-growth", max_hinted_growth.into(), "a loop marked Unroll is left to the driver");
     let mut judge = |module: &Module, _: Loop, shape: &Shape| {
@@ -48,10 +53,14 @@ pub fn unroll(
         let is_requested = follow_hints
             && shape.control.contains(LoopControl::Unroll)
             && !shape.control.contains(LoopControl::PartialCount);
-        let allowed = if is_requested { hinted.left().max(threshold.into()) } else { threshold.into() };
+        let allowed = match is_requested {
+            true if shape.size <= small_hinted_loop.into() => most_added,
+            true => hinted.left().max(threshold.into()),
+            false => threshold.into(),
+        };
         // A requested loop is counted further, to tell one that is too long from one that has no count.
         let most_iterations = if is_requested {
-            MAX_COUNTED.max(allowed)
+            MAX_COUNTED.max(hinted.left()).max(threshold.into())
         } else {
             (allowed + shape.size) / shape.least_left(module)
         };
