@@ -133,8 +133,9 @@ fn nested_aggregates_are_not_split_without_end() {
 fn no_pass_recurses_as_deep_as_the_input_nests() {
     let sandbox = Sandbox::new();
     for shape in SHAPES.iter().filter(|shape| shape.name.starts_with("nested")) {
-        sandbox.write("deep.spvasm", (shape.text)(3000));
-        sandbox.shell("ulimit -s 256; spvforge -O4 -Os --unsafe-math deep.spvasm -S -o out").succeeds();
+        sandbox.write("deep.spvasm", (shape.text)(3750));
+        // An unoptimised build needs 270 kB to read its flags.
+        sandbox.shell("ulimit -s 320; spvforge -O4 -Os --unsafe-math deep.spvasm -S -o out").succeeds();
     }
 }
 
