@@ -837,6 +837,58 @@ struct SpvfImportTable {
 #define SPVF_IMPORT_TABLE_NAME "import/1"
 
 /*==========================================================================================================*/
+/* `instruction-sets/1`: the instructions and enumerants that the drops' grammars declare. The threading
+ * and lifetime rules of SpvfIrTable apply, but texts last until the pass returns. */
+
+/* A declared instruction is inserted like any other: by its opcode, or as an `OpExtInst`. */
+struct SpvfInstructionSetsTable {
+    /* The name has no `Op`.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*named)(SpvfModuleRef module, SpvfStr name, SpvfDeclaration *out);
+    /* False for one of the built-in grammar.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*of_instruction)(SpvfModuleRef module, SpvfId instruction, SpvfDeclaration *out);
+    /* The value of a `Capability`, a `Decoration` or the like.
+     * Returns: found.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    bool (*enumerant)(SpvfModuleRef module, SpvfStr kind, SpvfStr name, uint32_t *out);
+    /* Adds the capability and the extension that an enumerant needs, unless the module has them. With an
+     * empty kind the name is an instruction's.
+     * Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    bool (*enable)(SpvfModuleRef module, SpvfStr kind, SpvfStr name);
+    /* Of an instruction's operands after its result, as the grammar spells it, then `?` if it is optional
+     * or `*` if it repeats. It is empty past the last, and lasts until the next call.
+     * Returns: kind.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, for as long as said above. */
+    SpvfStr (*operand)(SpvfModuleRef module, SpvfStr name, uint32_t position);
+};
+
+#define SPVF_INSTRUCTION_SETS_TABLE_NAME "instruction-sets/1"
+
+struct SpvfDeclaration {
+    SpvfStr name;
+    /* What its extended set is imported as. It is empty for an opcode. */
+    SpvfStr set;
+    uint32_t number;
+    /* Bits of SPVF_FLAG_*. */
+    uint32_t effects;
+    bool has_result;
+    /* Whether its first two operands may change places. */
+    bool is_commutative;
+};
+
+/*==========================================================================================================*/
 /* `loops/1`: a function's natural loops. The rules of SpvfCfgTable apply. */
 
 /* Stands for "no loop" where a loop's number is expected. */
@@ -1063,6 +1115,69 @@ struct SpvfRemarksTable {
 #define SPVF_REMARKS_TABLE_NAME "remarks/1"
 
 /*==========================================================================================================*/
+/* `scoped-uniformity/1`: as `uniformity/1`, for fewer invocations. */
+
+struct SpvfScopedUniformityTable {
+    /* Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*in_subgroup)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
+    /* Helper invocations count.
+     * Returns: ok.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    bool (*in_quad)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
+};
+
+#define SPVF_SCOPED_UNIFORMITY_TABLE_NAME "scoped-uniformity/1"
+
+/*==========================================================================================================*/
+/* Analyses that plugins offer, to their own passes and to others'. A plugin lists its own in `offered-
+ * analyses/1`, and asks the host for any through `shared-analyses/1`. */
+
+/* Everything reachable from it lives as long as the process. */
+struct SpvfOfferedAnalysesTable {
+    SpvfAnalysisDescriptorSlice analyses;
+};
+
+#define SPVF_OFFERED_ANALYSES_TABLE_NAME "offered-analyses/1"
+
+struct SpvfAnalysisDescriptor {
+    SpvfStr name;
+    /* It should say what the words of the result mean. */
+    SpvfStr help;
+    /* Whether it looks only at one function and the globals that it uses. Any edit outdates another. */
+    bool is_of_function;
+    /* Handed back to `run`. */
+    const void *data;
+    /* It only reads, and gives its result to SpvfSharedAnalysesTable.answer. It fails as a pass does. The
+     * function is none for an analysis of the module.
+     * Returns: status.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    uint32_t (*run)(const void *data, SpvfModuleRef module, SpvfId function);
+};
+
+/* The threading and lifetime rules of SpvfIrTable apply. */
+struct SpvfSharedAnalysesTable {
+    /* The result of `plugin/analysis`, which runs only if an edit has outdated the last. That plugin is
+     * loaded if need be. The error is empty if `out` is filled in.
+     * Returns: error.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
+     * back, which is valid until the next call. */
+    SpvfStr (*ask)(SpvfModuleRef module, SpvfStr name, SpvfId function, SpvfU32Slice *out);
+    /* The result of the analysis that is running. The host copies it.
+     * Thread: that of the running pass.
+     * Memory: The caller keeps what it passes, and lends it for the call. */
+    void (*answer)(SpvfModuleRef module, SpvfU32Slice words);
+};
+
+#define SPVF_SHARED_ANALYSES_TABLE_NAME "shared-analyses/1"
+
+/*==========================================================================================================*/
 /* `stage-inputs/1`: the input locations and built-ins that entry points may read. The threading and
  * lifetime rules of SpvfIrTable apply. */
 
@@ -1142,58 +1257,6 @@ struct SpvfTargetTable {
 #define SPVF_TARGET_TABLE_NAME "target/1"
 
 /*==========================================================================================================*/
-/* `instruction-sets/1`: the instructions and enumerants that the drops' grammars declare. The threading
- * and lifetime rules of SpvfIrTable apply, but texts last until the pass returns. */
-
-/* A declared instruction is inserted like any other: by its opcode, or as an `OpExtInst`. */
-struct SpvfInstructionSetsTable {
-    /* The name has no `Op`.
-     * Returns: found.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, which is valid until the next call. */
-    bool (*named)(SpvfModuleRef module, SpvfStr name, SpvfDeclaration *out);
-    /* False for one of the built-in grammar.
-     * Returns: found.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, which is valid until the next call. */
-    bool (*of_instruction)(SpvfModuleRef module, SpvfId instruction, SpvfDeclaration *out);
-    /* The value of a `Capability`, a `Decoration` or the like.
-     * Returns: found.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. */
-    bool (*enumerant)(SpvfModuleRef module, SpvfStr kind, SpvfStr name, uint32_t *out);
-    /* Adds the capability and the extension that an enumerant needs, unless the module has them. With an
-     * empty kind the name is an instruction's.
-     * Returns: ok.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. */
-    bool (*enable)(SpvfModuleRef module, SpvfStr kind, SpvfStr name);
-    /* Of an instruction's operands after its result, as the grammar spells it, then `?` if it is optional
-     * or `*` if it repeats. It is empty past the last, and lasts until the next call.
-     * Returns: kind.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, for as long as said above. */
-    SpvfStr (*operand)(SpvfModuleRef module, SpvfStr name, uint32_t position);
-};
-
-#define SPVF_INSTRUCTION_SETS_TABLE_NAME "instruction-sets/1"
-
-struct SpvfDeclaration {
-    SpvfStr name;
-    /* What its extended set is imported as. It is empty for an opcode. */
-    SpvfStr set;
-    uint32_t number;
-    /* Bits of SPVF_FLAG_*. */
-    uint32_t effects;
-    bool has_result;
-    /* Whether its first two operands may change places. */
-    bool is_commutative;
-};
-
-/*==========================================================================================================*/
 /* `traits/1`: more that a plugin says about itself. Everything reachable from it lives as long as the
  * process. */
 
@@ -1215,69 +1278,6 @@ struct SpvfTraitsTable {
 #define SPVF_PASS_TRAIT_CHANGES_RESULTS 2u
 /* It makes inexact float rewrites, for which `--check-results` has a tolerance. */
 #define SPVF_PASS_TRAIT_INEXACT 4u
-
-/*==========================================================================================================*/
-/* Analyses that plugins offer, to their own passes and to others'. A plugin lists its own in `offered-
- * analyses/1`, and asks the host for any through `shared-analyses/1`. */
-
-/* Everything reachable from it lives as long as the process. */
-struct SpvfOfferedAnalysesTable {
-    SpvfAnalysisDescriptorSlice analyses;
-};
-
-#define SPVF_OFFERED_ANALYSES_TABLE_NAME "offered-analyses/1"
-
-struct SpvfAnalysisDescriptor {
-    SpvfStr name;
-    /* It should say what the words of the result mean. */
-    SpvfStr help;
-    /* Whether it looks only at one function and the globals that it uses. Any edit outdates another. */
-    bool is_of_function;
-    /* Handed back to `run`. */
-    const void *data;
-    /* It only reads, and gives its result to SpvfSharedAnalysesTable.answer. It fails as a pass does. The
-     * function is none for an analysis of the module.
-     * Returns: status.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. */
-    uint32_t (*run)(const void *data, SpvfModuleRef module, SpvfId function);
-};
-
-/* The threading and lifetime rules of SpvfIrTable apply. */
-struct SpvfSharedAnalysesTable {
-    /* The result of `plugin/analysis`, which runs only if an edit has outdated the last. That plugin is
-     * loaded if need be. The error is empty if `out` is filled in.
-     * Returns: error.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, which is valid until the next call. */
-    SpvfStr (*ask)(SpvfModuleRef module, SpvfStr name, SpvfId function, SpvfU32Slice *out);
-    /* The result of the analysis that is running. The host copies it.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. */
-    void (*answer)(SpvfModuleRef module, SpvfU32Slice words);
-};
-
-#define SPVF_SHARED_ANALYSES_TABLE_NAME "shared-analyses/1"
-
-/*==========================================================================================================*/
-/* `scoped-uniformity/1`: as `uniformity/1`, for fewer invocations. */
-
-struct SpvfScopedUniformityTable {
-    /* Returns: ok.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, which is valid until the next call. */
-    bool (*in_subgroup)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
-    /* Helper invocations count.
-     * Returns: ok.
-     * Thread: that of the running pass.
-     * Memory: The caller keeps what it passes, and lends it for the call. The callee owns what it gives
-     * back, which is valid until the next call. */
-    bool (*in_quad)(SpvfModuleRef module, SpvfId function, SpvfUniformityView *out);
-};
-
-#define SPVF_SCOPED_UNIFORMITY_TABLE_NAME "scoped-uniformity/1"
 
 /*==========================================================================================================*/
 /* `uniformity/1`: what is the same for all invocations of a work-group, or of a draw in a stage that has

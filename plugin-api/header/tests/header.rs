@@ -59,7 +59,8 @@ fn reachable_structs() -> Vec<&'static TypeLayout> {
         Table, PluginTable, ImportersTable, OptionChecksTable, IrTable, CfgTable, LogTable, LoopsTable, CallsTable,
         AliasingTable, PostDominatorsTable, EvolutionTable, PressureTable, ValueNumbersTable, UniformityTable,
         StageInputsTable, DebugInfoTable, BuiltInsTable, RemarksTable, TargetTable, ImportTable, RecordsTable,
-        DeclaredInputsTable
+        DeclaredInputsTable, InstructionSetsTable, ProgramTable, ScopedUniformityTable, OfferedAnalysesTable,
+        SharedAnalysesTable, TraitsTable
     ];
     let (mut seen, mut structs) = (BTreeSet::new(), Vec::new());
     while let Some(layout) = pending.pop() {
