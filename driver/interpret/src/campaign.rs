@@ -193,10 +193,10 @@ impl Campaign<'_> {
     }
 }
 
-/// An earlier trial, with one input moved so that a comparison comes out the other way.
+/// An earlier trial, with inputs moved so that a comparison comes out the other way.
 fn steered(past: &mut Experience) -> Option<Plan> {
     let (mut plan, hint) =
         std::iter::from_fn(|| past.hints.pop_front()).find(|(_, hint)| past.guide.attempt(hint.goal))?;
-    plan.choice.steered.push((hint.key, hint.bits));
+    plan.choice.steered.extend(hint.moves);
     Some(plan)
 }

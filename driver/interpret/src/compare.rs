@@ -33,6 +33,7 @@ pub fn compare(first: &mut Module, second: &mut Module, options: &Options) -> Co
         tally: Tally::default(),
         constants: Vec::new(),
         own: Vec::new(),
+        cases: Vec::new(),
         blocks: 0,
         has_effect: Vec::new(),
     };
@@ -52,6 +53,8 @@ struct State<'a> {
     /// Of the first module, as the following.
     constants: Vec<SpecConstant>,
     own: Vec<u64>,
+    /// The values that constants are tested for, as far as no round has had them.
+    cases: Vec<(u32, u64)>,
     blocks: usize,
     /// By entry point.
     has_effect: Vec<bool>,
@@ -62,7 +65,9 @@ impl State<'_> {
     fn round(&mut self, first: &mut Module, second: &mut Module, number: u32) -> Result<(), Box<Difference>> {
         let (options, seed) = (self.options, Seed(self.options.seed).with(number));
         let mut values = specialization(&self.constants, seed, number);
-        if number > OTHER_SPECIALIZATIONS && !self.own.is_empty() {
+        if number > OTHER_SPECIALIZATIONS && !self.cases.is_empty() {
+            values.extend([self.cases.swap_remove(seed.below(self.cases.len() as u64) as usize)]);
+        } else if number > OTHER_SPECIALIZATIONS && !self.own.is_empty() {
             let is_switch =
                 |constant: &&SpecConstant| constant.scalar.kind == Kind::Int && !constant.is_width;
             let switches =
@@ -89,6 +94,7 @@ impl State<'_> {
         };
         if number == 0 {
             self.constants.clone_from(&before.spec_constants);
+            self.cases.extend(&before.spec_cases);
             self.own.extend(before.pool.integers.iter().filter(|&&value| value <= USUAL_WIDTH));
         }
         if self.has_effect.is_empty() {

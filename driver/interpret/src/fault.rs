@@ -38,6 +38,7 @@ pub enum Hazard {
     Read,
     Descriptor,
     Barrier,
+    Interlock,
 }
 
 impl Hazard {
@@ -54,6 +55,7 @@ impl Hazard {
             Self::Read => "reads out of bounds, or through an undefined pointer",
             Self::Descriptor => "indexes descriptors or push constants with a value that is not uniform",
             Self::Barrier => "reaches a barrier without the rest of its group",
+            Self::Interlock => "enters or leaves the interlock out of turn",
         }
     }
 }

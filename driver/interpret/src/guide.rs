@@ -12,15 +12,15 @@ use crate::random::Seed;
 /// How often one outcome is tried for.
 const ATTEMPTS: u8 = 3;
 /// How many of its runs in a trial count apart, for a test for equality and for any other comparison.
-const STEERED_ROUNDS: [u32; 2] = [20, 4];
+const STEERED_ROUNDS: [u32; 2] = [40, 4];
 
 /// A comparison's step with its outcome, or a switch's with the number of a case.
 pub type Goal = (u32, u32);
 
 pub struct Hint {
     pub goal: Goal,
-    pub key: Seed,
-    pub bits: u64,
+    /// The inputs that are to be other bits.
+    pub moves: Vec<(Seed, u64)>,
 }
 
 #[derive(Default)]
@@ -82,11 +82,11 @@ impl Guide {
         !progress.is_reached && progress.attempts <= ATTEMPTS
     }
 
-    /// The goal lies where the two sides meet, or with `passes` just beyond.
+    /// The goal lies where the two sides of each pair meet, or with `passes` just beyond.
     pub fn missed(
         &mut self,
         goal: Goal,
-        sides: [Cell; 2],
+        pairs: impl IntoIterator<Item = [Cell; 2]>,
         scalar: Scalar,
         passes: bool,
         inputs: &Inputs<'_>,
@@ -99,20 +99,35 @@ impl Guide {
             return;
         }
         let seed = inputs.choice.seed.with(goal.0).with(self.trial);
-        let first = seed.below(2) as usize;
-        let movable =
-            |side: usize| Some((inputs.source_of(sides[side].origin)?, sides[side], sides[1 - side]));
-        let Some((source, own, other)) = movable(first).or(movable(1 - first)) else { return };
-        let distance = scalar.number(other.bits) - scalar.number(own.bits);
-        let direction = if distance == 0.0 { seed.with(0_u8).pick(&[1.0, -1.0]) } else { distance.signum() };
-        let beyond = if passes || distance == 0.0 { direction } else { 0.0 };
-        let bits = match source.scalar.format() {
-            _ if own.bits == source.bits && beyond == 0.0 => other.bits,
-            Some(format) => format
-                .encode(format.decode(source.bits) + distance + beyond * seed.with(1_u8).fraction() / 4.0),
-            None => source.bits.wrapping_add((distance + beyond) as i64 as u64),
-        };
-        progress.hinted_in = self.trial;
-        self.hints.push(Hint { goal, key: source.key, bits });
+        let moves =
+            Vec::from_iter(pairs.into_iter().filter_map(|sides| step(sides, scalar, passes, seed, inputs)));
+        if !moves.is_empty() {
+            progress.hinted_in = self.trial;
+            self.hints.push(Hint { goal, moves });
+        }
     }
+}
+
+/// An input of one side, with the bits that would take that side to the other.
+fn step(
+    sides: [Cell; 2],
+    scalar: Scalar,
+    passes: bool,
+    seed: Seed,
+    inputs: &Inputs<'_>,
+) -> Option<(Seed, u64)> {
+    let first = seed.below(2) as usize;
+    let movable = |side: usize| Some((inputs.source_of(sides[side].origin)?, sides[side], sides[1 - side]));
+    let (source, own, other) = movable(first).or(movable(1 - first))?;
+    let distance = scalar.number(other.bits) - scalar.number(own.bits);
+    let direction = if distance == 0.0 { seed.with(0_u8).pick(&[1.0, -1.0]) } else { distance.signum() };
+    let beyond = if passes || distance == 0.0 { direction } else { 0.0 };
+    let bits = match source.scalar.format() {
+        _ if own.bits == source.bits && beyond == 0.0 => other.bits,
+        Some(format) => {
+            format.encode(format.decode(source.bits) + distance + beyond * seed.with(1_u8).fraction() / 4.0)
+        }
+        None => source.bits.wrapping_add((distance + beyond) as i64 as u64),
+    };
+    Some((source.key, bits))
 }

@@ -88,3 +88,8 @@ fn kernel() {
 fn rays() {
     run_file("rays");
 }
+
+#[test]
+fn interlock() {
+    run_file("interlock");
+}

@@ -135,8 +135,10 @@ impl Format {
     pub fn round(self, value: f64, error: f64, rounding: Rounding) -> u64 {
         let (sign, size, excess) =
             if value.is_sign_negative() { (self.sign(), -value, -error) } else { (0, value, error) };
+        let outward = if sign == 0 { Rounding::Up } else { Rounding::Down };
         if !size.is_finite() {
-            return sign | if size.is_nan() { self.nan() } else { self.beyond() };
+            let stops_short = excess < 0.0 && ![Rounding::Nearest, outward].contains(&rounding);
+            return sign | if size.is_nan() { self.nan() } else { self.beyond() - u64::from(stops_short) };
         }
         let (below, rest) = if self == Self::DOUBLE {
             (size.to_bits(), 0.0)
@@ -146,7 +148,6 @@ impl Format {
             let steps = (exponent - self.least_exponent()) as u64;
             ((steps << self.fraction) + scaled as u64, scaled - (scaled as u64) as f64)
         };
-        let outward = if sign == 0 { Rounding::Up } else { Rounding::Down };
         sign | if rounding == Rounding::Nearest {
             let breaks_tie_upward = excess > 0.0 || excess == 0.0 && below & 1 == 1;
             (below + u64::from(rest > 0.5 || rest == 0.5 && breaks_tie_upward)).min(self.beyond())

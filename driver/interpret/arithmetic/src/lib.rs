@@ -13,6 +13,7 @@
 //! ```
 #![warn(missing_docs)]
 
+mod errors;
 mod format;
 mod integers;
 mod reals;

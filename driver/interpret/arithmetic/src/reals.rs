@@ -15,9 +15,9 @@ pub type RealFunction = fn(&Reals) -> f64;
 pub struct Reals {
     /// Of the first operand.
     pub format: Format,
-    x: f64,
-    y: f64,
-    z: f64,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    pub(crate) z: f64,
 }
 
 impl Reals {
@@ -103,19 +103,6 @@ impl Function {
             Self::OpenCl(OpenCl::ilogb) => |v| v.x != 0.0 && v.x.is_finite(),
             _ => return None,
         })
-    }
-
-    /// A number with the sign of what the double `result` lacks, for [rounding](Format::round) in a direction.
-    pub fn error(self, &Reals { x, y, z, .. }: &Reals, result: f64) -> f64 {
-        let of_sum = |x: f64, y: f64| if x.abs() < y.abs() { x - (result - y) } else { y - (result - x) };
-        match self {
-            Self::Core(Op::FAdd) => of_sum(x, y),
-            Self::Core(Op::FSub) => of_sum(x, -y),
-            Self::Core(Op::FMul | Op::VectorTimesScalar | Op::MatrixTimesScalar) => x.mul_add(y, -result),
-            Self::Core(Op::FDiv) => result.mul_add(-y, x) * y.signum(),
-            Self::Core(Op::FmaKHR) | Self::Glsl(Glsl::Fma) => x.mul_add(y, z - result),
-            _ => 0.0,
-        }
     }
 
     /// Whether every device must give the correctly rounded result.

@@ -269,6 +269,7 @@ impl Arithmetic {
             if op.grants.saturates { value.clamp(-format.largest(), format.largest()) } else { value };
         let bits = match op.grants.rounding.unwrap_or(self.modes.rounding[place]) {
             Rounding::Nearest => format.encode(value),
+            Rounding::Down if op.function.cancels(&Reals::new(format, values), value) => format.encode(-0.0),
             directed => format.round(value, op.function.error(&Reals::new(format, values), value), directed),
         };
         if self.modes.flushes[place] {

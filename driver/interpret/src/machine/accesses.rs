@@ -6,6 +6,7 @@ use super::Machine;
 use crate::cell::{Cell, Scalar, VARYING};
 use crate::compute::{Span, select};
 use crate::fault::{Hazard, Lane, Stop};
+use crate::inputs::ResourceName;
 use crate::memory::{By, Home, Place, Word};
 use crate::program::steps::{Access, Atomic, Cooperative};
 use crate::program::{Field, MATRIX_HOLDERS, Port};
@@ -61,10 +62,23 @@ impl Machine<'_, '_> {
             self.cells[at] =
                 self.memory.read(self.inputs, place, field.offset, field.scalar, self.site.into());
         }
-        if access.is_coherent && self.task.traces_volatile {
+        if self.is_contested(access, place) {
+            self.cells[first..][..access.fields.len()].fill(Cell::UNDEFINED);
+        } else if access.is_coherent && self.task.traces_volatile {
             self.poll(access, place, first);
         }
         if access.is_volatile || place.is_volatile { self.note_volatile(place, None) } else { Ok(()) }
+    }
+
+    /// Outside the interlock, an overlapping fragment may be using the same texel or coherent memory.
+    #[inline]
+    fn is_contested(&self, access: &Access, place: Place) -> bool {
+        self.task.entry.has_interlock
+            && self.invocations[usize::from(self.site.lane)].crossings != 1
+            && self
+                .inputs
+                .resource_at(place.address)
+                .is_some_and(|(name, _)| access.is_coherent || *name == ResourceName::Texels)
     }
 
     /// After a long wait, coherent memory that this run has not written holds other values.
@@ -99,15 +113,10 @@ impl Machine<'_, '_> {
     #[inline]
     fn write_from(&mut self, access: &Access, pointer: Cell, first: usize) -> Result<(), Stop> {
         let Some(place) = self.target(access, pointer)? else { return Ok(()) };
+        let is_contested = self.is_contested(access, place);
         for (field, at) in access.fields.iter().zip(first..) {
-            self.memory.write(
-                self.inputs,
-                place,
-                field.offset,
-                field.scalar,
-                self.cells[at],
-                self.site.into(),
-            );
+            let cell = if is_contested { Cell::UNDEFINED } else { self.cells[at] };
+            self.memory.write(self.inputs, place, field.offset, field.scalar, cell, self.site.into());
         }
         if access.is_volatile || place.is_volatile {
             self.note_volatile(place, Some((access, first)))

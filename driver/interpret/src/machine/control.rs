@@ -173,7 +173,7 @@ impl Machine<'_, '_> {
                 if case == value.bits {
                     guide.reached(goal)
                 } else {
-                    guide.missed(goal, sides, switch.scalar, false, self.inputs)
+                    guide.missed(goal, [sides], switch.scalar, false, self.inputs)
                 }
             }
         }

@@ -52,6 +52,8 @@ struct Invocation {
     is_discarded: bool,
     /// How many of the device's effects it has had.
     effects: u32,
+    /// 0 before the interlock, 1 inside it and 2 after it.
+    crossings: u8,
 }
 
 struct Machine<'a, 'i> {
@@ -274,6 +276,14 @@ impl Machine<'_, '_> {
                 (invocation.is_discarded, invocation.is_helper) = (true, true);
                 self.update_built_in(BuiltIn::HelperInvocation)?;
             }
+            Action::Interlock { enters } => {
+                let crossings = &mut self.invocations[usize::from(lane)].crossings;
+                let is_in_turn = *crossings == u8::from(!enters);
+                *crossings = if enters { 1 } else { 2 };
+                if !is_in_turn {
+                    self.hazard(Hazard::Interlock);
+                }
+            }
             Action::IsHelper => return Ok(Some(Cell::new(self.is_helper(lane).into(), VARYING))),
             Action::Assume if first.known() != Some(1) => {
                 return Err(Stop::Undefined("assumes what is not true"));
@@ -302,11 +312,22 @@ impl Machine<'_, '_> {
         let boundary =
             (!is_equality && scalar.format().is_none()).then(|| (sides[0].bits == sides[1].bits, false));
         let goals = outcomes.into_iter().map(|is_seen| (is_seen, !is_equality)).chain(boundary);
-        for (outcome, (is_seen, passes)) in (3 * round..).zip(goals) {
+        for (outcome, (is_seen, passes)) in (4 * round..).zip(goals) {
             if is_seen {
                 guide.reached((step, outcome))
             } else {
-                guide.missed((step, outcome), sides, scalar, passes, self.inputs)
+                guide.missed((step, outcome), [sides], scalar, passes, self.inputs)
+            }
+        }
+        // Two vectors are equal only if all their components are.
+        if is_equality && result.len > 1 {
+            let (goal, last) = ((step, 4 * round + 3), lanes[lanes.len() - 1]);
+            let pairs = (0..result.len)
+                .map(|component| [0, 1].map(|side| self.cells[args[side].at(last, component)]));
+            let mut unequal = pairs.filter(|[one, other]| one.bits != other.bits).peekable();
+            match unequal.peek() {
+                None => guide.reached(goal),
+                Some(_) => guide.missed(goal, unequal, scalar, false, self.inputs),
             }
         }
     }

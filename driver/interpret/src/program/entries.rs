@@ -1,6 +1,7 @@
 //! What can be started: entry points, or in a library the exported functions.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -17,6 +18,9 @@ use super::types::Field;
 use crate::compute::FloatModes;
 use crate::fault::Stop;
 
+const INTERLOCKS: RangeInclusive<ExecutionMode> =
+    ExecutionMode::PixelInterlockOrderedEXT..=ExecutionMode::ShadingRateInterlockUnorderedEXT;
+
 pub struct Entry {
     /// `None` for an exported function.
     pub model: Option<ExecutionModel>,
@@ -26,6 +30,7 @@ pub struct Entry {
     /// Of a geometry shader.
     pub instances: u32,
     pub has_tiled_quads: bool,
+    pub has_interlock: bool,
     pub float_modes: FloatModes,
     pub parameters: Vec<Parameter>,
     pub result: Rc<[Field]>,
@@ -179,6 +184,7 @@ impl Builder<'_> {
             group_size: None,
             instances: 1,
             has_tiled_quads: false,
+            has_interlock: false,
             float_modes: FloatModes::default(),
             parameters: parameters.map(parameter).collect::<Result<_, _>>()?,
             result: self.fields_of(function)?,
@@ -216,6 +222,10 @@ impl Builder<'_> {
                 let scalar = self.program.types.scalar(self.program.types.of(self.module, ty));
                 floats.fast_math[FloatModes::place(scalar.map_or(0, |scalar| scalar.width.into()))] =
                     integer(bits);
+            }
+            (which, ..) if INTERLOCKS.contains(&which) => {
+                entry.has_interlock = true;
+                entry.requests.push(format!("has the mode {which}"));
             }
             // These modes of the core say how primitives and fragments are made and tested.
             (which, parameters, _)

@@ -136,6 +136,12 @@ impl Builder<'_> {
         Ok(())
     }
 
+    pub(super) fn note_spec_case(&mut self, tested: Id, value: Option<u64>) {
+        if self.module.op(tested) == Op::SpecConstant {
+            self.program.spec_cases.extend(self.module.number(tested, Decoration::SpecId).zip(value));
+        }
+    }
+
     fn compute(&mut self, id: Id, inst: Inst<'_>) -> Result<(), Stop> {
         let translated = self.translate(id, inst);
         let steps = std::mem::take(&mut self.program.steps);

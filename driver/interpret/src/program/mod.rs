@@ -11,7 +11,7 @@ mod translate;
 mod types;
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -57,6 +57,8 @@ pub struct Program {
     pub constants: Vec<Cell>,
     pub pool: Pool,
     pub spec_constants: Vec<SpecConstant>,
+    /// Each `SpecId` with the values that the module tests it for.
+    pub spec_cases: BTreeSet<(u32, u64)>,
     pub globals: Vec<Global>,
     pub resources: FxHashMap<ResourceName, Declared>,
     pub volatile_images: Vec<ResourceName>,
@@ -136,6 +138,7 @@ impl Program {
             constants: Vec::new(),
             pool: Pool::default(),
             spec_constants: Vec::new(),
+            spec_cases: BTreeSet::new(),
             globals: Vec::new(),
             resources: FxHashMap::default(),
             volatile_images: Vec::new(),

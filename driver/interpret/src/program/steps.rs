@@ -94,6 +94,9 @@ pub enum Action {
     /// Perhaps a stream.
     EmitVertex,
     Demote,
+    Interlock {
+        enters: bool,
+    },
     IsHelper,
     /// Condition.
     Assume,

@@ -26,8 +26,8 @@ impl Builder<'_> {
         self.current = id;
         match inst.op {
             Op::Nop | Op::MemoryBarrier | Op::LoopControlINTEL | Op::UntypedPrefetchKHR => Ok(()),
-            // The fragments of a trial never overlap.
-            Op::BeginInvocationInterlockEXT | Op::EndInvocationInterlockEXT => Ok(()),
+            Op::BeginInvocationInterlockEXT => self.finish(Action::Interlock { enters: true }, &[]),
+            Op::EndInvocationInterlockEXT => self.finish(Action::Interlock { enters: false }, &[]),
             Op::Branch | Op::BranchConditional | Op::Switch => self.translate_branch(inst),
             Op::Return | Op::ReturnValue => self.finish(Action::Return, inst.args),
             Op::Kill | Op::TerminateInvocation => self.finish(Action::End { discards: true }, &[]),

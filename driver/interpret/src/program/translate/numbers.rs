@@ -118,6 +118,10 @@ impl Builder<'_> {
             _ => {
                 let result = self.scalar_of(self.current)?;
                 let op = self.lanewise_op(function, operands, result)?;
+                if let (&[one, other], true) = (operands, op.is_equality()) {
+                    self.note_spec_case(one, self.integer(other));
+                    self.note_spec_case(other, self.integer(one));
+                }
                 match (operands, result.kind) {
                     (&[first, _], Kind::Bool) if self.frame.is_some() && self.scalar_of(first)? != result => {
                         Action::Comparison(op.into(), self.scalar_of(first)?)
