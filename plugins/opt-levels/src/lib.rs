@@ -8,6 +8,7 @@ mod dead_members;
 mod duplicates;
 mod fold_built_ins;
 mod if_convert;
+mod implied_alignments;
 mod inline;
 mod legalise;
 mod loops;
@@ -44,6 +45,7 @@ pub static PLUGIN: Plugin = plugin!(
         duplicates::remove_duplicates,
         fold_built_ins::fold_built_ins,
         if_convert::if_convert,
+        implied_alignments::drop_implied_alignments,
         inline::inline,
         inline::single_return::merge_returns,
         legalise::fix_interpolants,
@@ -80,6 +82,7 @@ pub static PLUGIN: Plugin = plugin!(
         unread_outputs::remove_unread_outputs,
         whole_program::fold_globals::fold_globals,
         whole_program::merge_functions::merge_functions,
+        whole_program::pass_by_value::pass_by_value,
         whole_program::propagate_arguments::propagate_arguments,
     ]
 );

@@ -1,5 +1,6 @@
 //! Access chains that need fewer words, and fewer constants and types of their own.
 
+use rustc_hash::FxHashMap;
 use spvforge_plugin_api::prelude::*;
 
 /// Loads an input vector whole instead of by component, and indexes with constants that the module has anyway.
@@ -34,38 +35,41 @@ fn load_whole_input(module: &mut Module, chain: Id) -> Option<()> {
 
 /// Front ends index members with signed constants and components with unsigned ones.
 fn share_indexes(module: &mut Module) {
-    let is_word = |&ty: &Id| module.numeric(ty).is_some_and(|number| number.width == 32);
-    let &[one, other] = &module.globals(Op::TypeInt).into_iter().filter(is_word).collect::<Args>()[..] else {
-        return;
-    };
-    let is_index = |module: &Module, constant: Id| {
-        module.index(constant).is_some_and(|index| i32::try_from(index).is_ok())
-            && module.users(constant).all(|user| user.op.is_inner_chain() && module.is_editable_code(user.id))
-    };
-    let constants: Vec<Id> = module.globals(Op::Constant);
-    let has_other_users = |ty: Id| {
-        let typed = module.code().chain(module.insts(section::GLOBALS)).filter(|inst| inst.ty == ty);
-        module.users(ty).next().is_some() || typed.into_iter().any(|inst| !is_index(module, inst.id))
-    };
+    let is_word = |id: Id| module.op(id) == Op::TypeInt && module.inst(id).width() == 32;
+    let is_index =
+        |id: Id| module.index(id).is_some_and(|at| i32::try_from(at).is_ok()) && is_word(module.ty(id));
+    let (mut needed, mut places) = (IdSet::default(), Vec::new());
+    for inst in module.code().chain(module.entry_points()).filter(|inst| !inst.has(flag::DEBUG)) {
+        let is_open = inst.op.is_inner_chain() && module.is_editable_code(inst.id);
+        needed.insert(inst.ty);
+        for (&arg, at) in inst.args.iter().zip(0..) {
+            if is_open && is_index(arg) { places.push((inst.id, at, arg)) } else { _ = needed.insert(arg) }
+        }
+    }
+    // What only debug information needs does not count, or it would change the code.
+    let mut found = Vec::new();
+    for global in module.children(section::GLOBALS).into_iter().rev() {
+        if needed.contains(global) {
+            needed.extend(module.args(global).iter().copied().chain([module.ty(global)]));
+            found.extend(Some(global).filter(|&id| is_word(id) || is_index(id)));
+        }
+    }
+    let (types, mut constants): (Vec<Id>, Vec<Id>) = found.into_iter().partition(|&id| is_word(id));
+    constants.sort_by_key(|&constant| module.type_of(constant).signedness());
+    let mut by_value = FxHashMap::from_iter(constants.into_iter().map(|id| (module.index(id), id)));
     // The constants of a type that only indexes all go, and so does the type.
-    let (idle, kept) = match [one, other].map(has_other_users) {
-        [false, _] => (Some(one), other),
-        [_, false] => (Some(other), one),
-        _ => (None, one),
+    let only_type = match types[..] {
+        [] => places.first().map(|&(.., first)| module.ty(first)),
+        [only] => Some(only),
+        _ => None,
     };
-    let mut first_of_value = rustc_hash::FxHashMap::<u32, Id>::default();
-    let words = constants.into_iter().filter(|&constant| [one, other].contains(&module.ty(constant)));
-    let (indexes, needed): (Vec<Id>, Vec<Id>) = words.partition(|&constant| is_index(module, constant));
-    first_of_value
-        .extend(needed.into_iter().filter_map(|constant| Some((module.index(constant)?, constant))));
-    for constant in indexes {
-        let Some(value) = module.index(constant) else { continue };
-        let shared = *first_of_value.entry(value).or_insert_with(|| match idle {
-            Some(_) => module.constant(kept, &[value.into()]),
-            None => constant,
+    for (chain, at, constant) in places {
+        let value = module.index(constant);
+        let shared = *by_value.entry(value).or_insert_with(|| {
+            only_type.zip(value).map_or(constant, |(ty, value)| module.constant(ty, &[value.into()]))
         });
-        for found in module.uses(constant) {
-            module.set_arg(found.user, found.index, shared);
+        if shared != constant {
+            module.set_arg(chain, at, shared);
         }
     }
 }

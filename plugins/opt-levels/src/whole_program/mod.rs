@@ -2,6 +2,7 @@
 
 pub mod fold_globals;
 pub mod merge_functions;
+pub mod pass_by_value;
 pub mod propagate_arguments;
 
 use spvforge_plugin_api::prelude::*;
