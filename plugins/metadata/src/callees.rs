@@ -37,7 +37,7 @@ pub fn check_modes(module: &Module, kernels: &[Kernel], elsewhere: &[StatedMode]
         let disagrees =
             |kernel: &&Kernel| leading.contains(kernel.function) && !kernel.modes.serves(mode, width);
         if let Some(kernel) = kernels.iter().find(disagrees) {
-            let own = reached_from(module, std::slice::from_ref(kernel));
+            let own = reached_from(module, [kernel]);
             let name = functions.iter().find(|&&one| own.contains(one)).and_then(|&one| module.name(one));
             return Err(kernel.blame(Error::new(format!(
                 "it calls `{}`, which asks for {mode} {width}; only a kernel's modes hold, so give it the same",
@@ -76,9 +76,10 @@ fn askers(module: &Module, elsewhere: &[StatedMode]) -> Result<BTreeMap<(Executi
     Ok(askers)
 }
 
-fn reached_from(module: &Module, kernels: &[Kernel]) -> IdSet {
+/// The kernels' functions, and all that they lead to.
+pub fn reached_from<'k>(module: &Module, kernels: impl IntoIterator<Item = &'k Kernel>) -> IdSet {
     let (mut found, mut pending) =
-        (IdSet::default(), Vec::from_iter(kernels.iter().map(|kernel| kernel.function)));
+        (IdSet::default(), Vec::from_iter(kernels.into_iter().map(|kernel| kernel.function)));
     while let Some(function) = pending.pop() {
         if found.insert(function) {
             let insts = module.function(function).body();

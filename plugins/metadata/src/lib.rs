@@ -4,11 +4,13 @@ mod arguments;
 mod callees;
 mod constructors;
 mod contraction;
+mod directed_kernels;
 mod kernels;
 mod memory_model;
 mod modes;
 mod nodes;
 mod requirements;
+mod rounding;
 mod source;
 mod vector_compute;
 
@@ -40,6 +42,8 @@ fn apply(
     constructors::arrange(module, &mut kernels, &elsewhere)?;
     vector_compute::mark_functions(module)?;
     callees::check_modes(module, &kernels, &elsewhere)?;
+    directed_kernels::emulate(module, &mut kernels);
+    rounding::spell_out(module)?;
     contraction::decide(module, &mut kernels, &elsewhere, &contraction)?;
     memory_model::set(module)?;
     for kernel in &kernels {

@@ -38,6 +38,15 @@ impl Modes {
         self.0.iter().any(|(other, _)| *other == mode)
     }
 
+    /// For floats of that width.
+    pub fn has_for(&self, mode: ExecutionMode, width: u32) -> bool {
+        self.0.iter().any(|(other, operands)| *other == mode && *operands == [width])
+    }
+
+    pub fn remove_for(&mut self, mode: ExecutionMode, width: u32) {
+        self.0.retain(|(other, operands)| *other != mode || *operands != [width]);
+    }
+
     /// Whether code that asks for `mode` on floats of that width gets what it needs under these.
     pub fn serves(&self, mode: ExecutionMode, width: u32) -> bool {
         match self.0.iter().find(|(other, operands)| question(*other, operands) == question(mode, &[width])) {

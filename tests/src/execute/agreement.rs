@@ -42,6 +42,17 @@ impl Launch {
 impl Outcome<'_> {
     /// Each float operation may be as far off as a device's, but all else must be equal wherever it is defined.
     pub fn beside_interpreter(&self, module: &Path) -> Result<Agreement> {
+        match self.exactly_beside_interpreter(module)? {
+            Agreement::Differs(_) => self.agreement(module, true),
+            exact => Ok(exact),
+        }
+    }
+
+    pub fn exactly_beside_interpreter(&self, module: &Path) -> Result<Agreement> {
+        self.agreement(module, false)
+    }
+
+    fn agreement(&self, module: &Path, is_inexact: bool) -> Result<Agreement> {
         let launch = self.launch;
         let mut module = spvforge_ir::read(&spvforge_ir::words_from_bytes(&std::fs::read(module)?)?)?;
         spvforge_ir::verify(&mut module)?;
@@ -57,11 +68,7 @@ impl Outcome<'_> {
             if let Api::OpenCl { group_size: [size, ..] } = launch.api {
                 dispatch.kernel_size = size as u32;
             }
-            let mut check =
-                |is_inexact| dispatch.check(&mut module, Some(&launch.entry_point), &expected, 0, is_inexact);
-            match check(false)
-                .or_else(|unmet| if matches!(unmet, Unmet::Differs(_)) { check(true) } else { Err(unmet) })
-            {
+            match dispatch.check(&mut module, Some(&launch.entry_point), &expected, 0, is_inexact) {
                 Ok(checked) => written += checked.written,
                 Err(Unmet::Differs(how)) => {
                     return Ok(Agreement::Differs(format!("in round {round}, by the driver, {how}")));

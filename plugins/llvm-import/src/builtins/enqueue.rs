@@ -31,13 +31,13 @@ pub fn dimensions_named(name: &str) -> Option<u32> {
     ["ndrange_1D", "ndrange_2D", "ndrange_3D"].iter().zip(1..).find(|row| *row.0 == name).map(|row| row.1)
 }
 
-pub fn translate(call: &Call<'_>) -> Result<Option<Val>> {
+pub(super) fn translate(call: &Call<'_>) -> Result<Option<Val>> {
     let (w, arguments) = (call.w, &call.arguments[..]);
     let (op, values) = if let Some(dimensions) = dimensions_named(call.name) {
         (Op::BuildNDRange, range_sizes(w, dimensions, arguments)?)
     } else if let Some(&(_, op)) = QUERIES.iter().find(|row| row.0 == call.name) {
         let &[ref range @ .., kernel, literal] = arguments else { bail!(MISMATCH) };
-        let range = range.first().map(|&place| load_range(w, place)).transpose()?;
+        let range = range.first().map(|&given| range_of(w, given)).transpose()?;
         (op, range.into_iter().chain(block(w, kernel, literal)?).collect())
     } else if let Some(&(_, has_events, has_sizes)) = STARTS.iter().find(|row| row.0 == call.name) {
         (Op::EnqueueKernel, start(w, arguments, has_events, has_sizes)?)
@@ -59,11 +59,11 @@ fn range_sizes(w: &Writer, dimensions: u32, arguments: &[Val]) -> Result<Vec<Val
     })
 }
 
-fn load_range(w: &Writer, place: Val) -> Result<Val> {
-    match place.ty {
-        Ty::Struct(_) => Ok(place),
+fn range_of(w: &Writer, given: Val) -> Result<Val> {
+    match given.ty {
+        Ty::Struct(_) => Ok(given),
         // It stays in memory, since llvm-spirv 15 can read an `OpBuildNDRange` only if that is stored.
-        Ty::Pointer(_, &range @ Ty::Struct(_)) => w.load(range, place, &w.access(range, 0, true)),
+        Ty::Pointer(_, &range @ Ty::Struct(_)) => w.load(range, given, &w.access(range, 0, true)),
         other => bail!("{other} is used as an `ndrange_t`"),
     }
 }
@@ -80,8 +80,8 @@ fn start(w: &Writer, arguments: &[Val], has_events: bool, has_sizes: bool) -> Re
         true => (arguments[3..6].to_vec(), &arguments[6..]),
         false => (vec![w.int(0), none, none], &arguments[3..]),
     };
-    let head = [arguments[0], arguments[1], load_range(w, arguments[2])?];
-    let mut values = [&head[..], &events, &block(w, rest[0], rest[1])?].concat();
+    // The range is loaded last, or its volatile load would keep the others from becoming constants.
+    let mut values = [&events[..], &block(w, rest[0], rest[1])?].concat();
     if let &[_, _, count, sizes] = rest {
         let count = count.literal().filter(|&count| count <= MAX_LOCAL_SIZES);
         for index in 0..count.context("the number of its local sizes must be a small constant")? {
@@ -89,5 +89,5 @@ fn start(w: &Writer, arguments: &[Val], has_events: bool, has_sizes: bool) -> Re
             values.push(w.resize(Ty::INT, w.load(w.size_type(), place, &[])?, false));
         }
     }
-    Ok(values)
+    Ok([&[arguments[0], arguments[1], range_of(w, arguments[2])?], &values[..]].concat())
 }

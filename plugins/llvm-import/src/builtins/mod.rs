@@ -6,7 +6,7 @@ mod atomics;
 mod barriers;
 mod bits;
 mod conversions;
-mod enqueue;
+pub mod enqueue;
 pub mod friendly;
 mod groups;
 mod images;

@@ -10,6 +10,10 @@ use crate::translate::{COMPARISONS, Integer};
 /// In the order of `COMPARISONS`.
 const PREDICATES: [&str; 14] =
     ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
+const ARITHMETIC: [(&str, Op); 5] =
+    [("fadd", Op::FAdd), ("fsub", Op::FSub), ("fmul", Op::FMul), ("fdiv", Op::FDiv), ("frem", Op::FRem)];
+/// SPIR-V gives a rounding only to conversions, so `metadata/apply` spells it out for these.
+const DIRECTABLE: [&str; 6] = ["fadd", "fsub", "fmul", "fdiv", "sqrt", "fmuladd"];
 
 pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
     let Some(name) =
@@ -46,22 +50,22 @@ pub fn translate(call: &Call<'_>, name: &str) -> Result<Option<Val>> {
             w.op(COMPARISONS[place.context("the predicate is unknown")?], ty, &pair()?)
         }
         _ => {
+            let directed = rounding.filter(|&mode| mode != FPRoundingMode::RTE && name != "frem");
             ensure!(
-                rounding.is_none_or(|mode| mode == FPRoundingMode::RTE),
-                "in SPIR-V only a conversion has a rounding of its own"
+                directed.is_none() || DIRECTABLE.contains(&name) && !ty.is_bfloat(),
+                "it can only be rounded to nearest"
             );
-            let arithmetic = [
-                ("fadd", Op::FAdd),
-                ("fsub", Op::FSub),
-                ("fmul", Op::FMul),
-                ("fdiv", Op::FDiv),
-                ("frem", Op::FRem),
-            ];
-            let Some((_, op)) = arithmetic.into_iter().find(|row| row.0 == name) else {
-                return floats::translate(call, name);
+            let result = match ARITHMETIC.into_iter().find(|row| row.0 == name) {
+                Some((_, op)) => {
+                    let [a, b] = pair()?;
+                    Some(w.convert(Op::FConvert, ty, w.binary(op, a, b)))
+                }
+                None => floats::translate(call, name)?,
             };
-            let [a, b] = pair()?;
-            w.convert(Op::FConvert, ty, w.binary(op, a, b))
+            if let Some((result, mode)) = result.zip(directed) {
+                w.decorate(result.id, Decoration::FPRoundingMode, &[mode.0]);
+            }
+            return Ok(result);
         }
     }))
 }

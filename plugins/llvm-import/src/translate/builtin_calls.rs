@@ -32,6 +32,9 @@ impl Translator<'_> {
         };
         let returned = copied(0, "sret").transpose()?;
         let argument = |(place, argument)| match copied(place, "byval") {
+            Some(ty) if builtins::enqueue::has_plain(symbol) => {
+                self.w.coerce(self.readable(argument)?, Ty::pointer(StorageClass::Function, ty?))
+            }
             Some(ty) => self.w.load(ty?, self.readable(argument)?, &[]),
             None => self.builtin_argument(argument, symbol),
         };

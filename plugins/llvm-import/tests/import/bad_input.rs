@@ -94,9 +94,9 @@ fn code_without_a_translation_is_named() -> Result<()> {
             ["call", "--spirv-ext +SPV_KHR_shader_clock"],
         ),
         case(
-            "%v = call float @llvm.experimental.constrained.fadd.f32(float 1.0, float 1.0, metadata !\"round.upward\", metadata !\"fpexcept.strict\")",
-            "declare float @llvm.experimental.constrained.fadd.f32(float, float, metadata, metadata)",
-            ["constrained.fadd", "only a conversion has a rounding"],
+            "%v = call float @llvm.experimental.constrained.pow.f32(float 1.0, float 1.0, metadata !\"round.upward\", metadata !\"fpexcept.strict\")",
+            "declare float @llvm.experimental.constrained.pow.f32(float, float, metadata, metadata)",
+            ["constrained.pow", "only be rounded to nearest"],
         ),
         case(
             "%v = call i8 @_Z12get_work_dimv()",
@@ -154,6 +154,12 @@ fn what_changes_meaning_is_never_ignored() -> Result<()> {
     };
     let list = |name: &str, node: &str| format!("!{name} = !{{!0}}\n!0 = {node}");
     let with_control = |word: &str| KERNEL.replace(") {", &format!(") \"VCFloatControl\"=\"{word}\" {{"));
+    let with_sine = |word: &str| {
+        with_control(word).replace("ret void", "%v = call float @llvm.sin.f32(float 1.0)\nret void")
+            + "declare float @llvm.sin.f32(float)"
+    };
+    let sharing = "define spir_func float @f(float %x) { %v = fadd float %x, 1.0\nret float %v }
+        define spir_kernel void @near() { %v = call spir_func float @f(float 1.0)\nret void }";
     let (call, function) = ("call spir_func void @f()", "define spir_func void @f() #0 { ret void }\n");
     let to_zero = format!("{function}attributes #0 = {{ \"VCFloatControl\"=\"48\" }}");
     let cases = [
@@ -178,9 +184,14 @@ fn what_changes_meaning_is_never_ignored() -> Result<()> {
             &list("spirv.ExecutionMode", "!{ptr @k, i32 4461, i32 32}"),
             "SignedZeroInfNanPreserve needs",
         ),
-        (with_control("16"), vec!["RoundingModeRTPINTEL needs `--spirv-ext +SPV_INTEL_float_controls2`"]),
+        (
+            with_control("16").replace("ret void", "%v = call spir_func float @f(float 1.0)\nret void")
+                + sharing,
+            vec!["RoundingModeRTPINTEL needs"],
+        ),
+        (with_sine("16"), vec!["RoundingModeRTPINTEL needs `--spirv-ext +SPV_INTEL_float_controls2`"]),
         (with_control("1"), vec!["FloatingPointModeALTINTEL needs"]),
-        (with_control("48"), vec!["RoundingModeRTZ needs `--spirv-ext +SPV_KHR_float_controls`", "1.4"]),
+        (with_sine("48"), vec!["RoundingModeRTZ needs `--spirv-ext +SPV_KHR_float_controls`", "1.4"]),
         (with_control("128"), vec!["DenormPreserve needs"]),
         case(call, &to_zero, "it calls `f`, which asks for RoundingModeRTZ"),
         case(call, &to_zero.replace("spir_func", "spir_kernel"), "it calls `f.body`"),

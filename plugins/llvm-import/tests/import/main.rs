@@ -5,6 +5,7 @@ mod files;
 mod generated;
 mod integers;
 mod mangling;
+mod rounding;
 mod toolchain;
 
 use std::path::PathBuf;
