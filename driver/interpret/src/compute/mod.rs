@@ -175,6 +175,10 @@ impl Arithmetic {
             Lanewise::ToFloat { from, is_signed, to, grants } => {
                 self.to_float(from, is_signed, to, grants, a)
             }
+            // The bits that the two choices share are not traced through the minimum that a select may become.
+            Lanewise::Select if self.leniency.is_some() && a.undefined != 0 && b.bits != c.bits => {
+                Cell::UNDEFINED
+            }
             Lanewise::Select => select(a, b, c),
             Lanewise::Freeze if self.leniency.is_some() => a,
             Lanewise::Freeze => Cell { undefined: 0, ..a },

@@ -182,7 +182,7 @@ impl Module {
         self.of_values(function, |analyses| &mut analyses.aliasing, Aliasing::build)
     }
 
-    /// Takes `O(n * log(n))` in the function's instructions, and a step for each loop that a used value has left.
+    /// Takes `O(n * log(n))` in the function's instructions.
     pub fn evolution(&mut self, function: Id) -> Arc<Evolution> {
         self.of_values(function, |analyses| &mut analyses.evolution, Evolution::build)
     }

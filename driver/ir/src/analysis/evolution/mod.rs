@@ -177,17 +177,40 @@ impl Solver<'_> {
         Some(RecurrenceFacts { value, in_loop, width, is_induction_variable, start, step })
     }
 
+    /// For each loop one around it, or itself if there is none. Their distances are those of a skew binary number, so a
+    /// search of a deep nest takes logarithmic time.
+    fn leaps(&self) -> Vec<u32> {
+        let (nodes, mut leaps) = (&self.loops.loops, Vec::<u32>::new());
+        for (node, number) in nodes.iter().zip(0..) {
+            let span = |from: u32| nodes[from as usize].depth - nodes[leaps[from as usize] as usize].depth;
+            leaps.push(match leaps.get(node.parent as usize) {
+                None => number,
+                Some(&far) if span(node.parent) == span(far) => leaps[far as usize],
+                Some(_) => node.parent,
+            });
+        }
+        leaps
+    }
+
+    /// The innermost loop that encloses the two.
+    fn around_both(&self, mut one: u32, other: u32, leaps: &[u32]) -> Option<u32> {
+        while !self.encloses(one, other) {
+            let far = *leaps.get(one as usize)?;
+            one = if far == one || self.encloses(far, other) {
+                self.loops.loops[one as usize].parent
+            } else {
+                far
+            };
+        }
+        Some(one)
+    }
+
     /// A pure instruction varies where its operands do, and any other wherever it runs.
     fn variations(&self, values: &[Id]) -> Vec<Variation> {
-        let mut varies_in: FxHashMap<Id, u32> = FxHashMap::default();
+        let (mut varies_in, leaps) = (FxHashMap::<Id, u32>::default(), self.leaps());
         for &value in values {
             let home = self.loop_of(value);
-            let shared_with = |operand: &Id| {
-                let parent =
-                    |&inner: &u32| Some(self.loops.loops[inner as usize].parent).filter(|&up| up != NO_LOOP);
-                std::iter::successors(varies_in.get(operand).copied(), parent)
-                    .find(|&outer| self.encloses(outer, home))
-            };
+            let shared_with = |operand: &Id| self.around_both(*varies_in.get(operand)?, home, &leaps);
             let args = self.module.args(value);
             let innermost = match home {
                 NO_LOOP => None,
