@@ -50,6 +50,8 @@ fn convert(module: &mut Module, function: Id, calls: &[Id], stores: &IdMap<Id>) 
     let mut has_changed = false;
     for (at, &parameter) in parameters.iter().enumerate() {
         let Some(held) = module.pointee(module.ty(parameter)) else { continue };
+        let value_of = |passed: &Vec<Id>| Some(module.inst(*stores.get(passed[at])?).object());
+        let Some(values) = arguments.iter().map(value_of).collect::<Option<Vec<Id>>>() else { continue };
         // A kernel may look at an aggregate's padding.
         let is_suitable = module.is_plain_data(held)
             && (module.is_shader() && module.op(held) != Op::TypePointer || module.numeric(held).is_some())
@@ -57,13 +59,11 @@ fn convert(module: &mut Module, function: Id, calls: &[Id], stores: &IdMap<Id>) 
             && !calls.is_empty()
             // The address must not outlive the call.
             && pointers::accesses(module, parameter).is_some()
-            && arguments.iter().all(|passed| stores.contains(passed[at]));
+            && values.iter().all(|&value| module.ty(value) == held);
         if !is_suitable {
             continue;
         }
-        for argument in arguments.iter_mut().map(|passed| &mut passed[at]) {
-            *argument = module.inst(*stores.get(*argument).expect("each has its store")).object();
-        }
+        arguments.iter_mut().zip(values).for_each(|(passed, value)| passed[at] = value);
         let copy = module.add_variable(function, held, None);
         module.inherit(copy, parameter);
         module.replace_uses(parameter, copy);
