@@ -38,6 +38,14 @@ fn a_hinted_loop_with_a_break_grows_in_proportion() {
 }
 
 #[test]
+fn a_long_hinted_loop_stays_if_no_address_becomes_constant() {
+    let body = "[[unroll]] for (uint i = 0u; i < 2048u; i++) v[i + gl_LocalInvocationID.x + gl_WorkGroupID.x] *= 2.0;";
+    let sandbox = compiled("", body);
+    assert_contains(&sandbox.run("-O2 in.spv -o out.spv").logs(), &["hinted-growth"]);
+    assert_contains(&sandbox.run("out.spv -S -o -").prints(), &["Unroll"]);
+}
+
+#[test]
 fn calls_past_the_budget_are_warned_of_once() {
     let sandbox = compiled("void add() { v[0] += v[1] * v[2]; }", "add(); add(); add();");
     let log = sandbox.run("-O4 --option opt-levels/inline:budget=5 in.spv -o out.spv").logs();

@@ -38,8 +38,8 @@ pub fn unroll(
     /// How many instructions a loop marked `Unroll` may grow by. A larger one keeps the mark, for the driver.
     #[option(default = 1024)]
     max_hinted_growth: u32,
-    /// A marked loop of at most this many instructions is exempt from that: it grows only with the count that its
-    /// author wrote, while a nest multiplies.
+    /// A marked loop of at most this many instructions is exempt from that, if its counter is an index: it grows only
+    /// with its count, and its addresses become constants.
     #[option(default = 32)]
     small_hinted_loop: u32,
 ) -> Result<()> {
@@ -54,7 +54,7 @@ pub fn unroll(
             && shape.control.contains(LoopControl::Unroll)
             && !shape.control.contains(LoopControl::PartialCount);
         let allowed = match is_requested {
-            true if shape.size <= small_hinted_loop.into() => most_added,
+            true if shape.size <= small_hinted_loop.into() && shape.indexes_by_counter(module) => most_added,
             true => hinted.left().max(threshold.into()),
             false => threshold.into(),
         };

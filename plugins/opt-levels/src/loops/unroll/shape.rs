@@ -31,6 +31,13 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// Whether a phi of the header is itself an index of an access chain.
+    pub fn indexes_by_counter(&self, module: &Module) -> bool {
+        let is_counter = |&index: &Id| module.op(index) == Op::Phi && module.parent(index) == self.header;
+        let mut code = self.region.blocks.iter().flat_map(|&block| module.insts(block));
+        code.any(|inst| inst.op.is_access_chain() && inst.indexes().iter().any(is_counter))
+    }
+
     /// `None` if it cannot be copied, or holds a block that `is_taken`.
     pub fn of(
         module: &Module,
